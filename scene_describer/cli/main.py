@@ -1,0 +1,63 @@
+"""Finds the command and runs it. Each command is a module with `add_arguments` and `run`."""
+
+import argparse
+import logging
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from scene_describer.errors import InputError
+
+_COMMANDS = {
+    "describe": "say what is in an image pair, a folder or a bag",
+    "ask": "answer questions about an image pair, a folder or a bag",
+    "caption": "give a one-sentence gist of object layouts or photographs",
+    "demo": "play the rendered sample through the ROS nodes",
+    "doctor": "check the installation, models, sound and camera",
+    "benchmark": "time each stage beside two peers",
+    "train vision": "train the heads, the CRF, attributes and saliency",
+    "train grammar": "learn a grammar from text",
+    "train captioner": "train OBJ2TEXT",
+    "train answers": "learn how people ask and answer",
+    "evaluate vision": "measure boxes, labels, rooms and mentions",
+    "evaluate text": "measure descriptions",
+    "evaluate captions": "measure captions",
+    "evaluate answers": "measure answers",
+    "evaluate tracking": "measure object identity and change reports",
+    "convert-nyu": "make a training folder from NYU's official .mat files",
+}
+
+
+def _parser(words: Sequence[str]) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="scene-describer", description="Say what an RGB-D camera sees.")
+    groups = {"": parser.add_subparsers(required=True, metavar="COMMAND")}
+    for command, summary in _COMMANDS.items():
+        group, _, name = command.rpartition(" ")
+        if group not in groups:
+            kinds = ", ".join(other.split()[1] for other in _COMMANDS if other.startswith(f"{group} "))
+            groups[group] = (
+                groups[""].add_parser(group, help=kinds).add_subparsers(required=True, metavar="WHAT")
+            )
+        options = groups[group].add_parser(name, help=summary, description=summary)
+        # Only the chosen command is imported, because some take seconds to load.
+        if list(words[: len(command.split())]) == command.split():
+            module = import_module("scene_describer.cli." + command.replace(" ", "_").replace("-", "_"))
+            module.add_arguments(options)
+            options.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = sys.argv[1:] if argv is None else argv
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("scene_describer").setLevel(logging.INFO)
+    try:
+        arguments = _parser(words).parse_args(words)
+        return int(arguments.run(arguments))
+    except BrokenPipeError:
+        return 141
+    except (InputError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,1 @@
+"""Gravity, the room's layout and cuboids."""

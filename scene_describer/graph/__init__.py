@@ -1,0 +1,1 @@
+"""The scene graph and its relation rules."""

@@ -1,0 +1,22 @@
+"""A scene with its position and pairwise edges. The attribute edges are each object's `attributes`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from scene_describer.scene import Scene
+
+
+@dataclass(frozen=True)
+class Relation:
+    """Reads as "source is relation target", by object id."""
+
+    source: int
+    relation: str
+    target: int
+
+
+@dataclass(frozen=True)
+class SceneGraph:
+    scene: Scene
+    positions: Mapping[int, tuple[str, ...]]
+    relations: tuple[Relation, ...]

@@ -1,0 +1,1 @@
+"""Camera motion, object identity and changes."""
