@@ -1,0 +1,176 @@
+"""A labelled data set in the layout of docs/training.md."""
+
+import csv
+import gzip
+import json
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import dropwhile
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from scene_describer.arrays import Array
+from scene_describer.errors import InputError
+from scene_describer.sensors.frame import Frame
+
+
+@dataclass(frozen=True, eq=False)
+class LabelledFrame:
+    name: str
+    folder: Path
+    room_type: str
+    room: str
+    """Frames of one room share this, and stay together in any fold."""
+    rotation: Array | None
+    """p_upright = rotation @ p_optical, if the data set has it."""
+
+    def read(self) -> Frame:
+        from scene_describer.sensors.camera import Camera
+
+        color = cv2.imread(str(self.folder / "rgb" / f"{self.name}.jpg"))[..., ::-1].copy()
+        depth = self._image("depth").astype(np.float32) / 1000
+        return Frame(
+            color, depth, Camera(640, 480, 518.857901, 519.469611, 324.582449, 252.736166), self.name
+        )
+
+    def label40(self) -> Array:
+        return self._image("label40")
+
+    def label894(self) -> Array:
+        return self._image("label894")
+
+    def _image(self, kind: str) -> Array:
+        path = self.folder / kind / f"{self.name}.png"
+        image = cv2.imread(str(path), cv2.IMREAD_UNCHANGED) if path.is_file() else None
+        if image is None or image.ndim != 2:
+            raise InputError(f"{path} is missing or is not a one-channel PNG")
+        return image
+
+
+@dataclass(frozen=True)
+class Family:
+    """Classes that one word may fairly name."""
+
+    name: str
+    class_ids: tuple[int, ...]
+    fine_ids: tuple[int, ...]
+    words: re.Pattern[str]
+
+    def pixels(self, counts40: Array, counts894: Array) -> int:
+        """Its area in a frame, from the histograms of the frame's two label images."""
+        return int(counts40[list(self.class_ids)].sum() + counts894[list(self.fine_ids)].sum())
+
+
+@dataclass(frozen=True)
+class DataSet:
+    root: Path
+
+    def frames(self, split: str) -> list[LabelledFrame]:
+        rows = self._table("frames.csv", "frame", "split", "scene_type", "scene_name")
+        frames = [
+            LabelledFrame(
+                self._stems(split).get(row["frame"].lstrip("0"), row["frame"]),
+                self.root / split,
+                row["scene_type"].lower().replace("_", " "),
+                row["scene_name"],
+                _rotation(row),
+            )
+            for row in rows
+            if row["split"].lower() == split
+        ]
+        if not frames:
+            raise InputError(f"{self.root / 'frames.csv'} lists no frame of the split '{split}'")
+        return frames
+
+    @cached_property
+    def ids40(self) -> dict[str, int]:
+        return self._ids("classes40.csv")
+
+    @cached_property
+    def ids894(self) -> dict[str, int]:
+        return self._ids("classes894.csv")
+
+    def families(self) -> list[Family]:
+        def ids(cell: str) -> tuple[int, ...]:
+            return tuple(int(number) for number in cell.split("|") if number)
+
+        return [
+            Family(
+                row["family"],
+                ids(row["class_ids"]),
+                ids(row["fine_ids"]),
+                re.compile(rf"\b(?:{row['words']})(?:e?s)?\b", re.IGNORECASE),
+            )
+            for row in self._table("families.csv", "family", "class_ids", "fine_ids", "words")
+        ]
+
+    def boxes(self) -> dict[str, list[tuple[str, Array]]]:
+        """Each frame's labels and upright boxes (x, y, z, dx, dy, dz, yaw)."""
+        return {
+            row["frame"]: [
+                (box["class"].replace("_", " "), np.array([*box["center"], *box["size"], box["yaw"]]))
+                for box in row["boxes"]
+            ]
+            for row in read_json_lines(self.root / "boxes3d.jsonl")
+        }
+
+    def questions(self, split: str) -> list[dict[str, Any]]:
+        """Rows of frame, question and answers; none if the data set has no questions."""
+        path = self.root / "questions.jsonl.gz"
+        return [row for row in read_json_lines(path) if row["split"] == split] if path.exists() else []
+
+    def _stems(self, split: str) -> dict[str, str]:
+        """File stems by their form without leading zeros, which a spreadsheet drops from frames.csv."""
+        if split not in self._stem_cache:
+            files = (self.root / split / "label40").glob("*.png")
+            self._stem_cache[split] = {file.stem.lstrip("0"): file.stem for file in files}
+        return self._stem_cache[split]
+
+    @cached_property
+    def _stem_cache(self) -> dict[str, dict[str, str]]:
+        return {}
+
+    def _ids(self, table: str) -> dict[str, int]:
+        rows = self._table(table, "id", "name")
+        try:
+            return {row["name"].lower(): int(row["id"]) for row in rows}
+        except ValueError as error:
+            raise InputError(f"{self.root / table}: an id is not a whole number ({error})") from error
+
+    def _table(self, name: str, *columns: str) -> list[dict[str, str]]:
+        """The rows under the first line that names the columns, whichever separator that line uses."""
+        path = self.root / name
+        try:
+            lines = path.read_text(encoding="utf-8-sig").splitlines()
+        except UnicodeDecodeError as error:
+            raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from error
+        for separator in ",;\t":
+            rows = ([cell.strip() for cell in row] for row in csv.reader(lines, delimiter=separator))
+            table = list(dropwhile(lambda row: not set(columns) <= set(map(str.lower, row)), rows))
+            if table:
+                header = [cell.lower() for cell in table[0]]
+                padding = [""] * len(header)
+                return [dict(zip(header, row + padding, strict=False)) for row in table[1:] if any(row)]
+        raise InputError(f"{path} has no header line with the columns {', '.join(columns)}")
+
+
+def _rotation(row: dict[str, str]) -> Array | None:
+    cells = [row.get(f"r{line}{column}", "") for line in range(3) for column in range(3)]
+    try:
+        return (
+            np.array([float(cell.replace(",", ".")) for cell in cells]).reshape(3, 3) if any(cells) else None
+        )
+    except ValueError as error:
+        raise InputError(f"frames.csv: the rotation of frame {row['frame']} is not nine numbers") from error
+
+
+def read_json_lines(path: Path) -> list[dict[str, Any]]:
+    try:
+        with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
+            return [json.loads(line) for line in file if line.strip()]
+    except ValueError as error:
+        raise InputError(f"{path} is not JSON Lines in UTF-8: {error}") from error
