@@ -1,0 +1,43 @@
+# `make demo` and `make test` set up whatever is missing, in .venv, and then run.
+
+WITH_ROS := .venv/bin/with-ros
+PYTHON_PACKAGES := .venv/installed-for-$(or $(ROS_DISTRO),wheels)
+PINNED_PYTHONS := 3.10 3.11 3.12
+
+.PHONY: demo test lint setup debian-packages pins clean
+
+demo: setup
+	.venv/bin/scene-describer demo
+
+test: lint
+	@scripts/install_debian_packages.sh requirements/debian-test.txt
+	$(WITH_ROS) python -m pytest $(PYTEST_OPTIONS)
+
+lint: setup
+	.venv/bin/ruff format --check .
+	.venv/bin/ruff check .
+	.venv/bin/mypy
+
+setup: $(WITH_ROS) install/setup.bash
+
+debian-packages:
+	@scripts/install_debian_packages.sh requirements/debian.txt
+
+$(PYTHON_PACKAGES): pyproject.toml $(wildcard requirements/python*.txt) | debian-packages
+	scripts/install_python_packages.sh
+	@touch $@
+
+$(WITH_ROS) install/setup.bash &: $(PYTHON_PACKAGES) CMakeLists.txt package.xml $(wildcard msg/* srv/* scripts/*)
+	scripts/build_ros_package.sh
+
+# Run after changing the dependencies in pyproject.toml. Versions that are still allowed stay as they are.
+pins:
+	for version in $(PINNED_PYTHONS); do \
+	  pins=requirements/python$$version.txt; \
+	  .venv/bin/uv pip compile pyproject.toml --extra dev --extra ros-wheels --quiet --no-header --no-annotate \
+	    --python-version $$version --python-platform x86_64-manylinux_2_35 --output-file $$pins || exit 1; \
+	  sed -i -E '/^(cuda-|nvidia-|triton==)/d' $$pins; \
+	done
+
+clean:
+	rm -rf .venv build install log output

@@ -1,0 +1,118 @@
+"""What all the nodes share: settings, health, guarded callbacks and a clean exit."""
+
+import logging
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable
+from typing import Any, Generic, NoReturn
+
+import rclpy
+from rclpy.clock import Clock, ClockType
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.signals import SignalHandlerOptions
+from rclpy.subscription import Subscription
+
+from scene_describer.errors import InputError
+from scene_describer.ros.health import Health
+from scene_describer.ros.settings import LiveSettings, Settings
+
+NAMESPACE = "scene_describer"
+NEWEST = QoSProfile(depth=1)
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+"""A node that starts late, or starts again, gets the last message."""
+PATIENCE = 3.0
+"""Seconds of silence that count as a fault."""
+
+
+class BaseNode(Node, Generic[Settings]):
+    def __init__(self, name: str, defaults: Settings, **options: Any) -> None:
+        super().__init__(name, **{"namespace": NAMESPACE, **options})
+        self._settings: LiveSettings[Settings] = LiveSettings(self, defaults)
+        self.health = Health(self)
+        self.started = time.monotonic()
+        self.every(0.5, self._report)
+
+    @property
+    def settings(self) -> Settings:
+        return self._settings.current
+
+    def check(self) -> None:
+        """Looks for faults and for new publishers, twice a second."""
+
+    def close(self) -> None:
+        """Ends the node's threads and children."""
+
+    def every(self, seconds: float, callback: Callable[[], None]) -> None:
+        # The steady clock ticks even when use_sim_time is set and nothing publishes /clock.
+        self.create_timer(seconds, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+    def listen(
+        self, kind: type, topic: str, callback: Callable[[Any], None], qos: QoSProfile | int
+    ) -> Subscription:
+        def guarded(message: Any) -> None:
+            with self.health.guard(topic):
+                callback(message)
+
+        return self.create_subscription(kind, topic, guarded, qos)
+
+    def serve(self, kind: Any, name: str, handle: Callable[[Any, Any], None]) -> None:
+        """`handle(request, response)` fills the response. What it raises becomes the reason for failure."""
+
+        def guarded(request: Any, response: Any) -> Any:
+            with self.health.guard(name):
+                try:
+                    handle(request, response)
+                    response.success = True
+                except (InputError, OSError) as error:
+                    response.message = str(error)
+            if not (response.success or response.message):
+                response.message = "an internal error; see the node's log"
+            return response
+
+        self.create_service(kind, name, guarded)
+
+    def expect_publisher(self, topic: str, node: str) -> None:
+        missing = time.monotonic() - self.started > PATIENCE and not self.count_publishers(
+            self.resolve_topic_name(topic)
+        )
+        advice = (
+            f"nothing publishes {self.resolve_topic_name(topic)}; start the {node} node in this namespace"
+        )
+        self.health.error(f"publisher of {topic}", advice if missing else None)
+
+    def _report(self) -> None:
+        with self.health.guard("self-check"):
+            self.check()
+        self.health.publish()
+
+
+def run_node(create: Callable[[], BaseNode]) -> NoReturn:
+    """Spins a node until SIGINT or SIGTERM."""
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("scene_describer").setLevel(logging.INFO)
+    # Under `ros2 launch`, Ctrl-C arrives twice. A flag cannot interrupt the clean-up as an exception would.
+    signals: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda received, _: signals.append(received))
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        node = create()
+    except InputError as error:
+        sys.exit(f"error: {error}")
+    executor = SingleThreadedExecutor()
+    executor.add_node(node)
+    while not signals:
+        with node.health.guard("a message"):
+            executor.spin_once()
+    node.close()
+    executor.shutdown()
+    node.destroy_node()
+    rclpy.try_shutdown()
+    if threading.active_count() > 1:
+        os._exit(0)  # A thread that is still loading a network would crash the interpreter's own exit.
+    sys.exit(0)

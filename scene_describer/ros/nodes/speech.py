@@ -1,0 +1,83 @@
+"""The node that owns the loudspeaker."""
+
+import math
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from threading import Event
+from typing import Any
+
+from std_msgs.msg import Bool
+from std_srvs.srv import SetBool, Trigger
+
+from scene_describer import msg
+from scene_describer.errors import InputError
+from scene_describer.ros.base_node import LATCHED, BaseNode, run_node
+from scene_describer.ros.geometry_messages import to_seconds
+from scene_describer.ros.settings import setting
+from scene_describer.speech.loudspeaker import speak
+from scene_describer.speech.speaker import Priority, Speaker, Utterance
+from scene_describer.speech.voice import DEFAULT_VOICE, ENGINES, Voice, check_length
+
+
+@dataclass(frozen=True)
+class SpeechSettings:
+    engine: str = setting("espeak", "Piper sounds more natural, and needs the piper extra.", choices=ENGINES)
+    voice: str = setting("", "An eSpeak voice, a Piper voice or a Piper .onnx file. Empty for English.")
+    rate: int = setting(DEFAULT_VOICE.rate, "Words per minute.", within=(80, 450))
+    volume: float = setting(DEFAULT_VOICE.volume, "From silent to full.", within=(0, 1))
+    device: str = setting("default", "The ALSA device, as listed by aplay -L.")
+    deadline: float = setting(
+        DEFAULT_VOICE.deadline, "Seconds until the engine counts as hung.", within=(0.1, 300)
+    )
+    wav_file: str = setting("", "Where to keep the sound of the last utterance. Empty for nowhere.")
+
+
+class SpeechNode(BaseNode[SpeechSettings]):
+    def __init__(self, **options: Any) -> None:
+        super().__init__("speech", SpeechSettings(), **options)
+        self._muted = False
+        self._speaking = self.create_publisher(Bool, "speaking", LATCHED)
+        self._speaking.publish(Bool(data=False))
+        self._speaker = Speaker(self._say)
+        self.listen(msg.Utterance, "utterance", self._on_utterance, 10)
+        self.serve(Trigger, "stop_speaking", lambda *_: self._speaker.stop())
+        self.serve(SetBool, "mute", self._mute)
+
+    def check(self) -> None:
+        self.expect_publisher("utterance", "language")
+        self.health.values["muted"] = self._muted
+
+    def close(self) -> None:
+        self._speaker.close()
+
+    def _on_utterance(self, message: msg.Utterance) -> None:
+        check_length(message.text)
+        if message.priority > max(Priority):
+            raise InputError(f"the priority {message.priority} is above the highest, {max(Priority):d}")
+        if message.text.strip() and not self._muted:
+            expires = time.monotonic() + (to_seconds(message.expiry) or math.inf)
+            self._speaker.offer(Utterance(message.text, Priority(message.priority), expires))
+
+    def _mute(self, request: SetBool.Request, _: SetBool.Response) -> None:
+        self._muted = request.data
+        if self._muted:
+            self._speaker.stop()
+
+    def _say(self, text: str, cancel: Event) -> None:
+        settings = self.settings
+        voice = Voice(settings.engine, settings.voice, settings.rate, settings.volume, settings.deadline)
+        keep = Path(settings.wav_file).expanduser() if settings.wav_file else None
+        self._speaking.publish(Bool(data=True))
+        with self.health.guard("speaking"):
+            try:
+                speak(text, voice, device=settings.device, keep=keep, cancel=cancel)
+                self.health.error("sound", None)
+                self.health.count("utterances")
+            except (InputError, OSError) as error:
+                self.health.error("sound", f"{error}. The text is still published.")
+        self._speaking.publish(Bool(data=False))
+
+
+if __name__ == "__main__":
+    run_node(SpeechNode)

@@ -1,0 +1,37 @@
+"""Child processes with a deadline, because speech engines and sound cards hang."""
+
+import subprocess
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from threading import Event
+
+_POLL = 0.05
+
+
+class SpeechError(OSError):
+    """Nothing could be said. The message is one line and names the remedy."""
+
+
+def run_child(
+    what: str, command: Sequence[str], *, deadline: float, cancel: Event | None = None, stdin: bytes = b""
+) -> None:
+    """Returns when the child succeeds or `cancel` is set. The child never outlives the call."""
+    end = time.monotonic() + deadline
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+    ) as child:
+        unsent: bytes | None = stdin
+        try:
+            while not (cancel and cancel.is_set()):
+                if time.monotonic() > end:
+                    raise SpeechError(f"{what} hung for {deadline:.0f} s and was stopped")
+                with suppress(subprocess.TimeoutExpired):
+                    _, errors = child.communicate(unsent, timeout=_POLL)
+                    if child.returncode:
+                        last_words = errors.decode(errors="replace").strip().rpartition("\n")[2]
+                        raise SpeechError(f"{what} failed: {last_words or f'status {child.returncode}'}")
+                    return
+                unsent = None
+        finally:
+            child.kill()

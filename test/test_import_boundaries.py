@@ -1,0 +1,51 @@
+"""The dependency rules of the architecture, checked on the source."""
+
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+PACKAGE = Path(__file__).parents[1] / "scene_describer"
+ROS = (
+    "ament_index_python", "cv_bridge", "launch", "launch_ros", "message_filters", "rcl_interfaces",
+    "builtin_interfaces", "rclpy", "tf2_ros", "scene_describer.msg", "scene_describer.srv", "std_srvs",
+)  # fmt: skip
+OFFLINE = ("scene_describer.learning", "scene_describer.evaluation")
+
+
+def imports_of(path):
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def within(name, packages):
+    return any(name == package or name.startswith(f"{package}.") for package in packages)
+
+
+def offenders(is_forbidden, exempt):
+    paths = [path for path in PACKAGE.rglob("*.py") if path.relative_to(PACKAGE).parts[0] not in exempt]
+    assert paths
+    return [f"{path.name}: {name}" for path in paths for name in imports_of(path) if is_forbidden(name)]
+
+
+def test_only_the_ros_folder_imports_ros():
+    assert offenders(lambda name: within(name, ROS) or name.split(".")[0].endswith("_msgs"), {"ros"}) == []
+
+
+def test_nothing_on_the_robots_path_imports_learning_or_evaluation():
+    assert offenders(lambda name: within(name, OFFLINE), {"learning", "evaluation", "cli"}) == []
+
+
+def test_nothing_is_pickled():
+    assert offenders(lambda name: within(name, ("pickle", "joblib", "cloudpickle")), set()) == []
+
+
+@pytest.mark.parametrize("module", ["scene_describer", "scene_describer.ros.presets"])
+def test_what_the_launch_file_imports_needs_no_pip_package(module):
+    # `ros2 launch` runs on the system's Python, outside the virtual environment.
+    subprocess.run([sys.executable, "-S", "-c", f"import {module}"], cwd=PACKAGE.parent, check=True)
