@@ -1,0 +1,23 @@
+"""What a question gets back."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+
+class Status(str, Enum):
+    ANSWERED = "answered"
+    AMBIGUOUS = "ambiguous"
+    """The text is a question back, and the next question may be the reply to it."""
+    NOT_SEEN = "not-seen"
+    NOT_UNDERSTOOD = "not-understood"
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    answers: tuple[str, ...] = ()
+    """The short answer, such as ("night_stand",) or ("3",). Empty unless the question was answered."""
+    confidence: float = 0.0
+    objects: tuple[int, ...] = ()
+    """The ids of the objects meant, or of the candidates if the question was ambiguous."""
+    status: Status = Status.ANSWERED

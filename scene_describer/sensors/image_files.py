@@ -1,0 +1,75 @@
+"""JPEG, PNG, TIFF and similar images, from a file or from a message's payload."""
+
+from io import BytesIO
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, UnidentifiedImageError
+
+from scene_describer.arrays import Array
+from scene_describer.errors import InputError
+from scene_describer.reading import blaming
+from scene_describer.sensors.limits import MAX_IMAGE_BYTES, MAX_RANGE, check_image_size
+
+MILLIMETRES = 1000.0
+SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".ppm", ".pgm", ".webp")
+_FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "PPM", "WEBP")
+_DEPTH_MODES = ("I", "I;16", "I;16B", "I;16L", "F")
+
+
+def read_color(path: Path) -> Array:
+    """(height, width, 3) uint8 RGB."""
+    with blaming(path):
+        return color_pixels(_read(path))
+
+
+def read_depth(path: Path, depth_scale: float | None = None) -> Array:
+    """(height, width) float32 metres, with 0 where nothing was measured."""
+    with blaming(path):
+        return to_metres(depth_pixels(_read(path)), depth_scale)
+
+
+def color_pixels(encoded: bytes) -> Array:
+    image = _decode(encoded)
+    if image.mode in _DEPTH_MODES:
+        raise InputError("this is a depth image, where a colour image is expected")
+    return np.array(image if image.mode == "RGB" else image.convert("RGB"))
+
+
+def depth_pixels(encoded: bytes) -> Array:
+    image = _decode(encoded)
+    if image.mode not in _DEPTH_MODES:
+        raise InputError(f"depth must be one 16-bit or float channel, not an 8-bit {image.format} image")
+    return np.asarray(image)
+
+
+def to_metres(values: Array, depth_scale: float | None = None) -> Array:
+    """Integers are millimetres and floats are metres, unless `depth_scale` gives the units per metre."""
+    if depth_scale is None:
+        depth_scale = 1.0 if values.dtype.kind == "f" else MILLIMETRES
+    if not 0 < depth_scale < np.inf:
+        raise InputError(f"the depth scale is {depth_scale}; it must be a positive number of units per metre")
+    with np.errstate(over="ignore", invalid="ignore"):
+        depth = values.astype(np.float32) / np.float32(depth_scale)
+        depth[~((depth > 0) & (depth <= MAX_RANGE))] = 0  # Written so that NaN fails too.
+    return depth
+
+
+def _read(path: Path) -> bytes:
+    if path.stat().st_size > MAX_IMAGE_BYTES:
+        raise InputError(f"the file is over the limit of {MAX_IMAGE_BYTES:,} bytes")
+    return path.read_bytes()
+
+
+def _decode(encoded: bytes) -> Image.Image:
+    try:
+        image = Image.open(BytesIO(encoded), formats=_FORMATS)
+        check_image_size(*image.size)
+        image.load()
+    except InputError:
+        raise
+    except UnidentifiedImageError:
+        raise InputError(f"not an image ({', '.join(_FORMATS)})") from None
+    except Exception as error:  # Pillow's decoders raise half a dozen unrelated types.
+        raise InputError(f"the image cannot be decoded: {error}") from None
+    return image

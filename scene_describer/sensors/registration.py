@@ -1,0 +1,117 @@
+"""Brings depth into the colour image's pixels, and the two into a Frame."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import cv2
+import numpy as np
+from transforms3d.quaternions import quat2mat
+
+from scene_describer.arrays import Array, Vector
+from scene_describer.errors import InputError
+from scene_describer.sensors.calibration import fit_camera, same_shape
+from scene_describer.sensors.camera import Camera
+from scene_describer.sensors.frame import Frame
+from scene_describer.sensors.limits import check_image_size
+
+DRIVER_SETTINGS = (
+    "RealSense: align_depth.enable:=true; Orbbec, Kinect v1 and Xtion: depth_registration:=true; "
+    "Azure Kinect: use depth_to_rgb/image_raw; Kinect v2: use qhd/image_depth_rect"
+)
+_MAX_BASELINE = 1.0
+_GRID_DENSITY = 0.8
+_MAX_SLOPE = 4.0
+
+
+@dataclass(frozen=True, eq=False)
+class DepthSensor:
+    """The calibration of depth that is not registered."""
+
+    camera: Camera
+    to_color: Array
+    """The 4x4 transform of points from its optical frame to the colour camera's."""
+
+    def __post_init__(self) -> None:
+        if not np.isfinite(self.to_color).all() or np.linalg.norm(self.to_color[:3, 3]) > _MAX_BASELINE:
+            raise InputError(
+                f"the transform from depth to colour must be finite and under {_MAX_BASELINE:g} m"
+            )
+
+
+def rigid_transform(translation: Sequence[float], rotation: Sequence[float]) -> Array:
+    """A 4x4 matrix from metres and an (x, y, z, w) quaternion."""
+    if not (all(map(math.isfinite, translation)) and abs(math.hypot(*rotation) - 1) < 0.02):
+        raise InputError("the transform holds NaN, or its rotation is not a unit quaternion")
+    x, y, z, w = rotation
+    transform = np.eye(4)
+    transform[:3, :3], transform[:3, 3] = quat2mat((w, x, y, z)), translation
+    return transform
+
+
+def make_frame(
+    color: Array,
+    depth: Array,
+    camera: Camera,
+    *,
+    depth_sensor: DepthSensor | None = None,
+    name: str = "",
+    stamp: float | None = None,
+    up_hint: Vector | None = None,
+) -> Frame:
+    """A Frame at the colour image's size, from RGB and depth in metres (see `to_metres`).
+
+    Without `depth_sensor` the depth must be registered already, at any resolution.
+    """
+    if color.ndim != 3 or color.shape[2] != 3 or color.dtype != np.uint8:
+        raise InputError(f"colour must be (height, width, 3) uint8, not {color.shape} {color.dtype}")
+    if depth.ndim != 2:
+        raise InputError(f"depth must be (height, width), not {depth.shape}")
+    size, depth_size = (color.shape[1], color.shape[0]), (depth.shape[1], depth.shape[0])
+    check_image_size(*size)
+    check_image_size(*depth_size)
+    camera = fit_camera(camera, *size)
+    if depth_sensor is not None:
+        depth = register_depth(depth, depth_sensor, camera)
+    elif not same_shape(size, depth_size):
+        raise InputError(
+            "depth ({}x{}) is not registered to colour ({}x{}). {}".format(
+                *depth_size, *size, DRIVER_SETTINGS
+            )
+        )
+    elif size != depth_size:
+        # Interpolation would invent surfaces between near and far pixels.
+        depth = cv2.resize(depth, size, interpolation=cv2.INTER_NEAREST_EXACT)
+    return Frame(color, depth, camera, name, stamp, up_hint)
+
+
+def register_depth(depth: Array, sensor: DepthSensor, color_camera: Camera) -> Array:
+    """The depth as the colour camera would have measured it.
+
+    Points fall on an undistorted grid slightly coarser than the depth image, so that surfaces stay closed
+    and the nearest wins. Each colour pixel then looks its ray up in that grid.
+    """
+    depth_camera = fit_camera(sensor.camera, depth.shape[1], depth.shape[0])
+    transform = sensor.to_color.astype(np.float32)
+    points = depth_camera.back_project(depth)[depth > 0] @ transform[:3, :3].T + transform[:3, 3]
+    points = points[points[:, 2] > 0.01]
+    grid, lookup = _grid(color_camera, min(_GRID_DENSITY * depth_camera.fx, color_camera.fx))
+    columns, rows = np.rint(grid.project(points)).T
+    inside = (columns >= 0) & (columns < grid.width) & (rows >= 0) & (rows < grid.height)
+    nearest = np.full(grid.height * grid.width, np.inf, np.float32)
+    np.minimum.at(nearest, (rows * grid.width + columns)[inside].astype(int), points[inside, 2])
+    image = np.nan_to_num(nearest, posinf=0).reshape(grid.height, grid.width)
+    image = np.where(image > 0, image, cv2.medianBlur(image, 3))
+    return cv2.remap(image, lookup[..., 0], lookup[..., 1], cv2.INTER_NEAREST)
+
+
+@lru_cache(maxsize=2)
+def _grid(camera: Camera, focal: float) -> tuple[Camera, Array]:
+    """A pinhole camera that covers this one's view, and each pixel's place in it."""
+    rays = camera.back_project(np.ones((camera.height, camera.width), np.float32))
+    places = np.nan_to_num(rays[..., :2]).clip(-_MAX_SLOPE, _MAX_SLOPE) * np.float32(focal)
+    origin = places.min(axis=(0, 1))
+    width, height = (np.ceil(places.max(axis=(0, 1)) - origin).astype(int) + 1).tolist()
+    check_image_size(width, height)
+    return Camera(width, height, focal, focal, -float(origin[0]), -float(origin[1])), places - origin

@@ -1,0 +1,35 @@
+"""A recording whose frames are decoded only when they are wanted."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from scene_describer.arrays import Array
+from scene_describer.errors import InputError
+from scene_describer.sensors.frame import Frame
+
+
+@dataclass(frozen=True)
+class PendingFrame:
+    name: str
+    stamp: float | None
+    load: Callable[[], Frame]
+    """Raises InputError if this frame is broken. The others may still be fine."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """Iterate over it for frames, or over `pending()` to skip some and to outlive broken ones."""
+
+    pending: Callable[[], Iterator[PendingFrame]]
+    count: int
+    """Exact for files, and an upper bound for a bag."""
+
+    def __iter__(self) -> Iterator[Frame]:
+        return (frame.load() for frame in self.pending())
+
+
+def measured(depth: Array) -> Array:
+    """Refuses a recorded depth image in which nothing was measured."""
+    if not depth.any():
+        raise InputError("the depth image is empty: no pixel holds a distance between 0 and 65 m")
+    return depth

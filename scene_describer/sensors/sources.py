@@ -1,0 +1,42 @@
+"""Opens whatever kind of recording a path holds."""
+
+from os import PathLike
+from pathlib import Path
+
+from scene_describer.errors import InputError
+from scene_describer.sensors.bag_topics import Topics
+from scene_describer.sensors.folders import child, open_stills, open_tum
+from scene_describer.sensors.source import Source
+
+_BAG_SUFFIXES = (".bag", ".db3", ".mcap")
+
+
+def open_source(
+    path: str | PathLike[str],
+    *,
+    camera: str | PathLike[str] | None = None,
+    depth_scale: float | None = None,
+    color_topic: str = "",
+    depth_topic: str = "",
+    info_topic: str = "",
+) -> Source:
+    """The frames of a folder with `rgb/` and `depth/`, a TUM folder, or a bag.
+
+    `camera` is a calibration file to use in place of the recording's own, and `depth_scale` gives depth
+    units per metre. A bag's topics are found unless they are named.
+    """
+    path, calibration = Path(path), Path(camera) if camera else None
+    if not path.exists():
+        raise InputError(f"{path}: no such file or folder")
+    if path.is_dir() and child(path, "rgb.txt", "depth.txt"):
+        return open_tum(path, calibration, depth_scale)
+    if path.is_dir() and child(path, "rgb", "depth"):
+        return open_stills(path, calibration, depth_scale)
+    if child(path, "metadata.yaml") if path.is_dir() else path.suffix.lower() in _BAG_SUFFIXES:
+        from scene_describer.sensors.bags import open_bag  # Its message types are slow to load.
+
+        return open_bag(path, Topics(color_topic, depth_topic, info_topic), calibration, depth_scale)
+    raise InputError(
+        f"{path}: not a folder with rgb/ and depth/, a TUM folder or a bag; "
+        "for one image give --color, --depth and --camera"
+    )
