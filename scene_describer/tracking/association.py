@@ -1,0 +1,74 @@
+"""Decides which sighting is which remembered object."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from scene_describer.arrays import Array
+from scene_describer.geometry.upright import shared_volume
+from scene_describer.tracking.sighting import PERSON, Sighting
+from scene_describer.tracking.track import Track
+
+_PADDING = np.array([0, 0, 0, 0.1, 0.1, 0.1, 0])
+"""Makes flat and small boxes overlap in spite of a few centimetres of error."""
+_MIN_AFFINITY = 0.25
+_PERSON_STRIDE = 1.5
+
+
+def overlap(first: Array, second: Array) -> tuple[float, float]:
+    """The volume that two boxes share, as a part of their union and as a part of the smaller."""
+    first, second = first + _PADDING, second + _PADDING
+    shared, volumes = shared_volume(first, second), (first[3:6].prod(), second[3:6].prod())
+    return float(shared / (sum(volumes) - shared)), float(shared / min(volumes))
+
+
+def associate(tracks: Sequence[Track], sightings: Sequence[Sighting]) -> dict[Sighting, Track]:
+    scores = np.zeros((len(tracks), len(sightings)))
+    if scores.size:
+        boxes, others = (np.array([one.box for one in group]) for group in (tracks, sightings))
+        reach = np.add.outer(*(np.linalg.norm(group[:, 3:6], axis=1) / 2 for group in (boxes, others)))
+        distances = np.linalg.norm(boxes[:, None, :3] - others[None, :, :3], axis=-1)
+        for row, column in np.argwhere(distances < reach + 0.2):
+            scores[row, column] = _affinity(tracks[row], sightings[column])
+    rows, columns = linear_sum_assignment(scores, maximize=True)
+    return {
+        sightings[column]: tracks[row]
+        for row, column in zip(rows, columns, strict=True)
+        if scores[row, column]
+    }
+
+
+def is_duplicate(track: Track, elder: Track) -> bool:
+    of_union, of_smaller = overlap(track.box, elder.box)
+    if track.is_person != elder.is_person:
+        return False
+    return of_union > 0.6 or (track.label == elder.label and of_smaller > 0.7 and track.seen != elder.seen)
+
+
+def looks_alike(first: Track, second: Track) -> bool:
+    """Whether two tracks in different places could be one object that was moved."""
+    if first.is_person or second.is_person:
+        return first.is_person and second.is_person
+    same_kind = max(first.label_share(second.label), second.label_share(first.label)) > 0.3
+    lengths = [np.linalg.norm(track.box[3:6]) for track in (first, second)]
+    colors = [set(track.attributes) & set(track.color_votes) for track in (first, second)]
+    other_color = all(colors) and not first.color_votes.keys() & second.color_votes.keys()
+    return same_kind and max(lengths) < 1.8 * min(lengths) and not other_color
+
+
+def _affinity(track: Track, sighting: Sighting) -> float:
+    if track.is_person != (sighting.source.label == PERSON):
+        return 0.0
+    of_union, of_smaller = overlap(track.box, sighting.box)
+    if track.is_person:
+        return max(
+            0.0, of_union + 1 - float(np.linalg.norm(track.box[:3] - sighting.box[:3])) / _PERSON_STRIDE
+        )
+    # Under the same label, a part is as good as the whole. Under another, a pillow is not its bed.
+    agreement = min(1.0, 2 * track.label_share(sighting.source.label))
+    affinity = (1 - agreement) * 0.7 * of_union + agreement * (of_union + of_smaller) / 2
+    if affinity < _MIN_AFFINITY:
+        return 0.0
+    # Of several candidates, the surer sighting and the better-known track belong together.
+    return (affinity + 0.5) * (0.5 + sighting.source.confidence) * (1 + min(track.sightings, 10) / 10)

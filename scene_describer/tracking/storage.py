@@ -1,0 +1,97 @@
+"""The memory file: a safetensors file whose header holds the records, and whose tensors are their arrays."""
+
+import json
+import os
+from dataclasses import dataclass, fields, is_dataclass
+from pathlib import Path
+from typing import Any, get_args, get_origin
+
+import numpy as np
+import safetensors.numpy
+from safetensors import SafetensorError, safe_open
+
+from scene_describer.arrays import Array
+from scene_describer.errors import InputError
+from scene_describer.tracking.memory import Memory
+
+VERSION = 1
+_MAX_BYTES = 64 << 20
+
+
+@dataclass(frozen=True, eq=False)
+class Stored:
+    memories: list[Memory]
+    """The current one is last."""
+    anchor: Array | None
+    clock: float
+    stamp: float | None
+    next_id: int
+
+
+def write_memory(path: Path, stored: Stored) -> None:
+    arrays: dict[str, Array] = {}
+    records = json.dumps(_encode(stored, arrays))
+    content = safetensors.numpy.save(arrays, {"memory_version": str(VERSION), "records": records})
+    path = path.expanduser()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(path.name + ".partial")
+    with partial.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    partial.replace(path)
+
+
+def read_memory(path: Path) -> Stored:
+    path = path.expanduser()
+    if not path.is_file():
+        raise InputError(f"{path}: no such memory file")
+    if path.stat().st_size > _MAX_BYTES:
+        raise InputError(f"{path}: a memory file is at most {_MAX_BYTES >> 20} MB")
+    try:
+        with safe_open(path, "numpy") as file:
+            header = file.metadata()
+            version = int(header["memory_version"])
+            if version == VERSION:
+                return _decode(Stored, json.loads(header["records"]), file)
+    except (SafetensorError, AttributeError, KeyError, RecursionError, TypeError, ValueError) as error:
+        raise InputError(f"{path}: not a memory file, or a damaged one") from error
+    raise InputError(f"{path}: the memory is of version {version}, and this program reads version {VERSION}")
+
+
+def _encode(value: Any, arrays: dict[str, Array]) -> Any:
+    if isinstance(value, np.ndarray):
+        arrays[key := str(len(arrays))] = np.ascontiguousarray(value)
+        return key
+    if is_dataclass(value):
+        return {
+            field.name: _encode(getattr(value, field.name), arrays) for field in fields(value) if field.init
+        }
+    if isinstance(value, list):
+        return [_encode(item, arrays) for item in value]
+    return value
+
+
+def _decode(kind: Any, value: Any, file: Any) -> Any:
+    """The value as the annotated kind, which also checks that it is one."""
+    origin, inner = get_origin(kind), get_args(kind)
+    if type(None) in inner:
+        return None if value is None else _decode(inner[0], value, file)
+    if kind == Array:
+        array = file.get_tensor(value)
+        if not np.isfinite(array).all():
+            raise ValueError(value)
+        return array
+    if origin in (list, tuple):
+        return origin(_decode(inner[0], item, file) for item in value)
+    if origin is dict:
+        return {key: _decode(inner[1], item, file) for key, item in value.items()}
+    if is_dataclass(kind) and isinstance(kind, type):
+        return kind(
+            **{
+                field.name: _decode(field.type, value[field.name], file)
+                for field in fields(kind)
+                if field.init
+            }
+        )
+    return kind(value)
