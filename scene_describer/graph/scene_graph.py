@@ -1,7 +1,7 @@
 """A scene with its position and pairwise edges. The attribute edges are each object's `attributes`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from scene_describer.scene import Scene
 
@@ -13,6 +13,8 @@ class Relation:
     source: int
     relation: str
     target: int
+    margin: float = field(default=1.0, compare=False)
+    """How many metres the cuboids could be off before it stops holding."""
 
 
 @dataclass(frozen=True)

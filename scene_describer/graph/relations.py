@@ -1,0 +1,133 @@
+"""The pairwise rules.
+
+Each rule gives a margin in metres: how far the boxes could be off before it stops holding. A relation
+holds where its margin is positive. docs/scene-graph.md states the rules in words.
+"""
+
+from collections.abc import Collection, Sequence
+from functools import reduce
+
+import numpy as np
+
+from scene_describer.arrays import Array
+from scene_describer.graph import labels as kinds
+from scene_describer.graph.layout import Pairs, measure_pairs
+
+INVERSES = {
+    "next-to": "next-to",
+    "near": "near",
+    "on-top-of": "under",
+    "above": "under",
+    "under": "above",
+    "in-front-of": "behind",
+    "behind": "in-front-of",
+    "to-left-of": "to-right-of",
+    "to-right-of": "to-left-of",
+}
+RELATIONS = (*INVERSES, "around")
+
+_NEVER = -1.0
+
+
+def relation_margins(boxes: Array, labels: Sequence[str]) -> dict[str, Array]:
+    """For each relation, the (source, target) margins between (n, 7) upright boxes."""
+    pairs = measure_pairs(boxes)
+    on = _on_top_of(pairs, boxes, labels)
+    unstacked = np.maximum(on, on.T) <= 0
+    above = np.where(unstacked, _above(pairs, boxes), _NEVER)
+    left = np.where(unstacked, _to_left_of(pairs, boxes), _NEVER)
+    front = np.where(unstacked, _in_front_of(pairs, boxes), _NEVER)
+    next_to = np.where(unstacked, _next_to(pairs, labels), _NEVER)
+    margins = {
+        "next-to": next_to,
+        "near": 1.0 - np.hypot(np.maximum(pairs.gap, 0), np.maximum(pairs.vertical_gap, 0)),
+        "on-top-of": on,
+        "above": above,
+        "under": np.maximum.reduce([above.T, on.T, _tucked_under(pairs, boxes, labels, on)]),
+        "in-front-of": front,
+        "behind": front.T,
+        "to-left-of": left,
+        "to-right-of": left.T,
+        "around": _around(next_to, boxes, labels),
+    }
+    for margin in margins.values():
+        np.fill_diagonal(margin, _NEVER)
+    return margins
+
+
+def _on_top_of(pairs: Pairs, boxes: Array, labels: Sequence[str]) -> Array:
+    seat, shelf = _among(labels, kinds.SEATS), _among(labels, kinds.SHELVES)
+    sunken = np.where(
+        seat | shelf, boxes[:, 5] - np.where(seat, 0.2, -0.05), np.minimum(0.2, boxes[:, 5] / 2)
+    )
+    sunken = sunken + 0.15 * _among(labels, {"sink"})[:, None]
+    area = boxes[:, 3] * boxes[:, 4]
+    hung = _among(labels, kinds.ON_WALLS)[:, None]
+    possible = (
+        ~_among(labels, kinds.NEVER_SUPPORTED)[:, None]
+        & ~_among(labels, kinds.NEVER_SUPPORT)
+        & ~(hung & seat)
+        & (area[:, None] < 1.2 * area)
+    )
+    resting = _all(pairs.inset + 0.08, np.where(hung, 0.08, 0.18) - pairs.rise, pairs.rise + sunken)
+    return np.where(possible, resting, _NEVER)
+
+
+def _above(pairs: Pairs, boxes: Array) -> Array:
+    in_line = np.maximum(pairs.half_width, pairs.half_width.T) + 0.05 - np.abs(pairs.rightward)
+    allowed_overlap = np.minimum(0.15, np.minimum(boxes[:, 5:6], boxes[:, 5]) / 3)
+    return _all(pairs.rise + allowed_overlap, 1.6 - pairs.rise, 0.35 - pairs.gap, in_line)
+
+
+def _tucked_under(pairs: Pairs, boxes: Array, labels: Sequence[str], on: Array) -> Array:
+    top = boxes[:, 2] + boxes[:, 5] / 2
+    possible = _among(labels, kinds.TABLES) & ~_among(labels, kinds.SEATS | kinds.TABLES)[:, None] & (on <= 0)
+    return np.where(possible, _all(pairs.inset, top - 0.03 - top[:, None], 0.5 - pairs.vertical_gap), _NEVER)
+
+
+def _to_left_of(pairs: Pairs, boxes: Array) -> Array:
+    return _all(
+        -pairs.rightward - 0.6 * np.maximum(pairs.half_width, pairs.half_width.T),
+        boxes[:, 0] - boxes[:, 0:1],
+        0.5 + pairs.half_depth + pairs.half_depth.T - np.abs(pairs.onward),
+        1.3 - pairs.gap,
+        0.5 - pairs.vertical_gap,
+    )
+
+
+def _in_front_of(pairs: Pairs, boxes: Array) -> Array:
+    return _all(
+        -pairs.onward - 0.6 * np.maximum(pairs.half_depth, pairs.half_depth.T),
+        boxes[:, 1] - boxes[:, 1:2],
+        np.maximum(pairs.half_width, pairs.half_width.T) + 0.15 - np.abs(pairs.rightward),
+        1.5 - pairs.gap,
+        0.4 - pairs.vertical_gap,
+    )
+
+
+def _next_to(pairs: Pairs, labels: Sequence[str]) -> Array:
+    # A chair pushed in is still next to its table; anything else that deep is inside or on the other.
+    pushed_in = _among(labels, kinds.SEATS)[:, None] & _among(labels, kinds.TABLES)
+    outside = np.where(pushed_in | pushed_in.T, 1.0, 0.1 - np.maximum(pairs.inset, pairs.inset.T))
+    return _all(0.45 - pairs.gap, 0.05 - pairs.vertical_gap, outside)
+
+
+def _around(next_to: Array, boxes: Array, labels: Sequence[str]) -> Array:
+    margin = np.full_like(next_to, _NEVER)
+    centres = boxes[:, 0] + 1j * boxes[:, 1]
+    for target in np.flatnonzero(_among(labels, kinds.TABLES)):
+        for label in ("chair", "stool"):
+            group = np.flatnonzero((next_to[:, target] > 0) & _among(labels, {label}))
+            if len(group) >= 3:
+                angles = np.sort(np.angle(centres[group] - centres[target]))
+                if np.diff(angles, append=angles[0] + 2 * np.pi).max() < np.radians(250):
+                    margin[group, target] = next_to[group, target]
+    return margin
+
+
+def _among(labels: Sequence[str], wanted: Collection[str]) -> Array:
+    return np.array([label in wanted for label in labels], bool)
+
+
+def _all(*margins: Array) -> Array:
+    return reduce(np.minimum, margins)

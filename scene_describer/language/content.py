@@ -1,0 +1,72 @@
+"""Chooses what is worth saying: the large, salient and sure objects, of different kinds."""
+
+from dataclasses import dataclass
+
+from scene_describer.graph import labels as kinds
+from scene_describer.scene import Scene, SceneObject, Visibility
+
+_LARGE_FACE = 0.4
+"""Square metres. Anything with such a face is a landmark that a listener can find."""
+_ALIKE = {
+    "dresser": "cabinet",
+    "drawer": "cabinet",
+    "blinds": "window",
+    "bookshelf": "shelves",
+    "book": "books",
+    "headboard": "bed",
+    "oven": "stove",
+}
+_PARTS = {"headboard": "bed", "drawer": "cabinet", "faucet": "sink", "plant pot": "plant", "book": "books"}
+
+
+@dataclass(frozen=True)
+class Topic:
+    """Like objects that are introduced together if they are in the same place."""
+
+    members: tuple[SceneObject, ...]
+    interest: float
+
+
+def speakable(scene: Scene) -> list[SceneObject]:
+    return [one for one in scene.objects if not one.doubtful and one.visibility is Visibility.VISIBLE]
+
+
+def bulk(one: SceneObject) -> float:
+    """The area of the largest face, which unlike the volume does justice to a door or a rug."""
+    _, middle, longest = sorted(one.cuboid.size)
+    return middle * longest
+
+
+def can_place(source: SceneObject, target: SceneObject) -> bool:
+    """Small things are placed by large ones. Two large things may place each other."""
+    return bulk(target) >= bulk(source) or bulk(target) >= max(_LARGE_FACE, bulk(source) / 3)
+
+
+def interest(one: SceneObject, scene: Scene) -> float:
+    share = one.box2d[2] * one.box2d[3] / (scene.image_size[0] * scene.image_size[1])
+    return (share + 1e-3) ** 0.5 * (0.3 + one.saliency) * one.confidence**2
+
+
+def choose_topics(scene: Scene, limit: int) -> list[Topic]:
+    """At most `limit` kinds of object, the most interesting first."""
+    objects = sorted(speakable(scene), key=lambda one: -interest(one, scene))
+    labels = {one.label for one in objects}
+    by_name: dict[str, list[SceneObject]] = {}
+    for one in objects:
+        if _PARTS.get(one.name) not in labels:
+            by_name.setdefault(one.name, []).append(one)
+    topics = []
+    families: set[str] = set()
+    for members in by_name.values():
+        family = _ALIKE.get(members[0].label, members[0].label)
+        value = sum(interest(one, scene) ** 2 for one in members) ** 0.5
+        topics.append(Topic(tuple(members), value * (0.5 if family in families else 1.0)))
+        families.add(family)
+    return sorted(topics, key=lambda topic: -topic.interest)[:limit]
+
+
+def prominence(topic: Topic) -> float:
+    """How well a topic opens a thread: furniture does, and what hangs on a wall does not."""
+    first = topic.members[0]
+    backdrop = first.label in kinds.ON_WALLS or first.label in ("floor mat", "person", "chair", "cabinet")
+    return topic.interest * min(bulk(first), 1.5) ** 0.5 * (0.35 if backdrop else 1.0)

@@ -1,0 +1,79 @@
+"""A paragraph from a scene graph."""
+
+from dataclasses import dataclass
+from random import Random
+
+from scene_describer.errors import InputError
+from scene_describer.graph.scene_graph import SceneGraph
+from scene_describer.language.content import speakable
+from scene_describer.language.description import Description
+from scene_describer.language.discourse import Discourse, Statement
+from scene_describer.language.grammar import Grammar, load_grammar
+from scene_describer.language.paper_planner import LEVELS, plan_as_published
+from scene_describer.language.planner import plan_facts
+from scene_describer.language.realiser import Realiser
+from scene_describer.language.tree import node
+from scene_describer.scene import View
+
+
+@dataclass(frozen=True)
+class _Style:
+    topics: int
+    facts: int
+    adjectives: int
+    distances: int = 0
+
+
+_STYLES = {
+    "brief": _Style(topics=3, facts=2, adjectives=0),
+    "normal": _Style(topics=6, facts=5, adjectives=1),
+    "detailed": _Style(topics=10, facts=8, adjectives=2, distances=5),
+}
+STYLES = tuple(_STYLES)
+
+
+def describe(
+    graph: SceneGraph,
+    *,
+    seed: int = 0,
+    level: int | None = None,
+    style: str = "normal",
+    grammar: Grammar | None = None,
+) -> Description:
+    """The same arguments give the same words. A `level` selects the paper's generator, which has no styles."""
+    if style not in _STYLES:
+        raise InputError(f"unknown style {style!r}; choose from {', '.join(STYLES)}")
+    if level is not None and level not in LEVELS:
+        raise InputError(f"the level must be from {LEVELS[0]} to {LEVELS[-1]}, not {level}")
+    grammar = grammar or load_grammar()
+    random = Random(seed)
+    objects = speakable(graph.scene)
+    if level is not None and objects and graph.scene.view is View.CLEAR:
+        statements = [Statement(tree) for tree in plan_as_published(graph, objects, level, grammar, random)]
+    else:
+        statements = plan_paragraph(graph, style, random)
+    realiser = Realiser(grammar, random, polish=level is None)
+    return Description(tuple(realiser.sentence(one.tree, one.avoid) for one in statements))
+
+
+def plan_paragraph(graph: SceneGraph, style: str, random: Random) -> list[Statement]:
+    scene, limits = graph.scene, _STYLES[style]
+    if scene.view is not View.CLEAR:
+        return [Statement(node(scene.view.value))]
+    facts = plan_facts(graph, limits.topics, limits.facts, random)
+    if not facts:
+        return [Statement(node("nothing"))]
+    discourse = Discourse(scene, limits.adjectives)
+    statements = []
+    distances = limits.distances
+    for fact in facts:
+        if fact is not facts[0] or scene.room.doubtful:
+            statements.append(discourse.state(fact))
+        elif style != "brief" and fact.relation and random.random() < 0.5:
+            statements += [discourse.opening(None), discourse.state(fact)]
+        else:
+            statements.append(discourse.opening(fact))
+        if distances and fact.relation not in ("on-top-of", "above", "under", "around"):
+            statements.append(discourse.locate(fact.sources[0]))
+            distances -= 1
+    return statements

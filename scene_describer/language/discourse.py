@@ -1,0 +1,126 @@
+"""Words planned facts as trees, keeping track of what the listener has heard."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from scene_describer.graph import labels as kinds
+from scene_describer.graph.layout import bearings, ranges, upright_boxes
+from scene_describer.language import noun_phrases as phrases
+from scene_describer.language.planner import Fact, Group
+from scene_describer.language.tree import Node, Number, Tree, Word, node
+from scene_describer.scene import Room, Scene, SceneObject
+
+_ROOM_NAMES = {
+    "excercise room": "exercise room",
+    "home storage": "storage room",
+    "reception room": "reception area",
+    "printer room": "copy room",
+    "dinette": "dining area",
+}
+_COLOURLESS = frozenset(
+    {"window", "mirror", "picture", "television", "monitor", "whiteboard", "books", "light"}
+)
+
+
+@dataclass(frozen=True)
+class Statement:
+    tree: Node
+    avoid: tuple[str, ...] = ()
+    """Words that would make it say more than is known."""
+
+
+def room_name(room: Room) -> str:
+    name = room.label.replace("_", " ")
+    return _ROOM_NAMES.get(name, name)
+
+
+def overstating_words(relation: str, target: SceneObject | None) -> tuple[str, ...]:
+    """Books on a shelf are not on top of it, nor pillows on top of a bed."""
+    inside = relation == "on-top-of" and target is not None and target.label in kinds.SEATS | kinds.SHELVES
+    return ("top", "atop") if inside else ()
+
+
+class Discourse:
+    def __init__(self, scene: Scene, adjectives: int) -> None:
+        self._scene = scene
+        self._adjectives = adjectives
+        self._known: list[SceneObject] = []
+        self._previous: list[Group] = []
+        self._used_adjectives: list[str] = []
+
+    def opening(self, fact: Fact | None) -> Statement:
+        """Names the room, with its main object if `fact` gives one."""
+        room = node("indet", Word(room_name(self._scene.room)))
+        if fact is None:
+            return Statement(node("scene", room))
+        tree = node("scene-with", room, self._introduce(fact.sources))
+        self._previous = []  # "It" could now be the room.
+        return Statement(tree)
+
+    def state(self, fact: Fact) -> Statement:
+        target = self._refer(fact.target) if fact.target else None
+        relation = fact.relation or ("also" if self._known else "exists")
+        sources = self._introduce(fact.sources)
+        self._previous = [*fact.sources, *([(fact.target,)] if fact.target else [])]
+        tree = node(relation, sources, target) if target else node(relation, sources)
+        return Statement(tree, overstating_words(fact.relation, fact.target))
+
+    def locate(self, group: Group) -> Statement:
+        """The distance and bearing of an object, or of the nearest of a group."""
+        boxes = upright_boxes([one.cuboid for one in group], self._scene.up)
+        distances = ranges(boxes)
+        nearest = int(np.argmin(distances))
+        one = group[nearest]
+        subject: Tree = self._refer(one, subject=True)
+        if len(group) > 1 and phrases.noun([one]).number is Number.SINGULAR:
+            subject = node("det", node("nearest", phrases.noun([one])))
+        self._previous = [(one,)]
+        distance, bearing = spoken_distance(distances[nearest]), spoken_bearing(bearings(boxes)[nearest])
+        return Statement(node("located", subject, Word(distance), Word(bearing)))
+
+    def _introduce(self, groups: Sequence[Group]) -> Tree:
+        trees = []
+        for group in groups:
+            further = any(one.name == group[0].name for one in self._known)
+            trees.append(phrases.indefinite(group, [] if further else self._describe(group), further=further))
+            self._known += group
+        return phrases.conjoined(trees)
+
+    def _describe(self, group: Group) -> list[str]:
+        words = [word for word in phrases.shared_attributes(group) if word not in group[0].name]
+        sizes = [word for word in words if word in phrases.SIZES]
+        looks = [word for word in words if word not in phrases.SIZES]
+        if group[0].label in _COLOURLESS:
+            looks = []
+        looks.sort(key=lambda word: (word != "wooden", word == "bright"))
+        fresh = [word for word in looks[:1] + sizes[:1] if word not in self._used_adjectives[-2:]]
+        chosen = fresh[: self._adjectives + (not self._known)]
+        self._used_adjectives += chosen
+        return chosen
+
+    def _refer(self, one: SceneObject, subject: bool = False) -> Tree:
+        plural = phrases.noun([one]).number is Number.PLURAL
+        candidates = [
+            group for group in self._previous if (phrases.noun(group).number is Number.PLURAL) == plural
+        ]
+        if candidates == [(one,)] and one.label != "person":
+            return phrases.pronoun([one], subject=subject)
+        return phrases.told_apart(one, self._known)
+
+
+def spoken_distance(metres: float) -> str:
+    """To the half metre within 5 m, and to the metre beyond."""
+    halves = round(metres * 2) if metres < 5 else 2 * round(metres)
+    if metres < 0.4:
+        return "less than half a metre"
+    if halves <= 2:
+        return "about half a metre" if halves == 1 else "about one metre"
+    return f"about {phrases.spell(halves // 2)}{' and a half' if halves % 2 else ''} metres"
+
+
+def spoken_bearing(degrees: float) -> str:
+    """To the nearest ten degrees; positive is to the robot's right."""
+    tens = round(abs(degrees) / 10)
+    return f"{tens * 10} degrees to my {'right' if degrees > 0 else 'left'}" if tens else "straight ahead"

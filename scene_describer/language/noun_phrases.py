@@ -1,0 +1,105 @@
+"""Trees for objects and groups: "a large white bed", "four chairs", "the chair on the left"."""
+
+from collections.abc import Sequence
+
+from scene_describer.language.english import number_of, plural, spell
+from scene_describer.language.tree import GAP, Node, Number, Tree, Word, node
+from scene_describer.scene import SceneObject
+
+SIZES = ("large", "small", "tall", "wide")
+MATERIALS = ("wooden", "bright")
+
+_UNCOUNTED = frozenset({"cabinet", "shelf", "curtain", "book", "drawer"})
+"""These come in runs and heaps, which the parser and a person would divide differently."""
+_ONE_PIECE = frozenset({"counter", "shower curtain", "headboard", "fireplace"})
+"""Several cuboids of these are parts of one thing."""
+_TAKES_SOME = frozenset({"book", "books", "clothes", "flowers", "shelf"})
+_MOST_COUNTED = 8
+
+
+def noun(group: Sequence[SceneObject]) -> Word:
+    """The name of one object, or of several like ones."""
+    name = " ".join(group[0].name.split()) or "object"
+    ids = tuple(one.id for one in group)
+    if len(group) == 1 or name in _ONE_PIECE or number_of(name) is not Number.SINGULAR:
+        return Word(name, ids, number_of(name))
+    return Word(plural(name), ids, Number.PLURAL)
+
+
+def is_counted(group: Sequence[SceneObject]) -> bool:
+    """Whether a listener would take these for separate things."""
+    name = group[0].name
+    return name not in _UNCOUNTED and name not in _ONE_PIECE and number_of(name) is Number.SINGULAR
+
+
+def shared_attributes(group: Sequence[SceneObject]) -> list[str]:
+    """What can be said of every member. People are never described by colour or size."""
+    if group[0].label == "person":
+        return []
+    return [word for word in group[0].attributes if all(word in one.attributes for one in group)]
+
+
+def modified(head: Tree, attributes: Sequence[str]) -> Tree:
+    """Adds adjectives in English order: "large bright white wooden"."""
+    for word in sorted(attributes, key=lambda word: (word != "wooden", word in SIZES, word == "bright")):
+        head = node(
+            "size" if word in SIZES else "material" if word in MATERIALS else "color", head, Word(word)
+        )
+    return head
+
+
+def indefinite(
+    group: Sequence[SceneObject], attributes: Sequence[str] = (), *, further: bool = False
+) -> Node:
+    """A first mention. `further` says that others of the kind were mentioned before."""
+    word = noun(group)
+    head = modified(word, attributes)
+    if len(group) > 1 and is_counted(group):
+        count = spell(len(group)) if len(group) <= _MOST_COUNTED else "several"
+        return node("more" if further else "count", head, Word(count))
+    if word.number is Number.SINGULAR:
+        return node("another" if further else "indet", head)
+    if further:
+        return node("more", head, Word("some"))
+    return node("some" if word.number is Number.MASS or group[0].name in _TAKES_SOME else "indet", head)
+
+
+def definite(group: Sequence[SceneObject], attributes: Sequence[str] = ()) -> Node:
+    return node("det", modified(noun(group), attributes))
+
+
+def pronoun(group: Sequence[SceneObject], *, subject: bool = False) -> Word:
+    word = noun(group)
+    text = "it" if word.number is not Number.PLURAL else "they" if subject else "them"
+    return Word(text, word.objects, word.number)
+
+
+def told_apart(one: SceneObject, rivals: Sequence[SceneObject]) -> Node:
+    """Names `one` so that it cannot be taken for a like object among `rivals`."""
+    others = [other for other in rivals if other.name == one.name and other.id != one.id]
+    if not others or number_of(one.name) is not Number.SINGULAR or one.name in _ONE_PIECE:
+        return definite([one])
+    if all(other.cuboid.center[2] > 0 for other in (one, *others)):
+        if all(_is_left(one, other) for other in others):
+            return node("leftmost", definite([one]))
+        if all(_is_left(other, one) for other in others):
+            return node("rightmost", definite([one]))
+    return node("one-of", node("det", Word(plural(noun([one]).text), (one.id,), Number.PLURAL)))
+
+
+def conjoined(trees: Sequence[Tree]) -> Tree:
+    """ "A", "A and B", "A, B and C"."""
+    head = trees[0]
+    for index, tree in enumerate(trees[1:], start=2):
+        head = node("and" if index == len(trees) else "list", head, tree)
+    return head
+
+
+def placed(relation: str, target: Tree | None = None) -> Node:
+    """A phrase for a relation ("next to the bed") or a position ("in the corner")."""
+    return node(relation, GAP) if target is None else node(relation, GAP, target)
+
+
+def _is_left(first: SceneObject, second: SceneObject) -> bool:
+    (first_x, _, first_z), (second_x, _, second_z) = first.cuboid.center, second.cuboid.center
+    return first_x < second_x and first_x / first_z < second_x / second_z - 0.12

@@ -1,0 +1,168 @@
+"""The default plan of a paragraph: the room, its main object, then what is on and around it.
+
+It decides which facts are said and in what order. `discourse` words them.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from random import Random
+
+from scene_describer.graph import labels as kinds
+from scene_describer.graph.scene_graph import SceneGraph
+from scene_describer.language.content import Topic, can_place, choose_topics, interest, prominence
+from scene_describer.language.noun_phrases import is_counted
+from scene_describer.scene import SceneObject
+
+Group = tuple[SceneObject, ...]
+
+PRIORS = {
+    "on-top-of": 8.0,
+    "around": 10.0,
+    "above": 2.5,
+    "under": 1.5,
+    "next-to": 1.2,
+    "in-front-of": 1.0,
+    "behind": 1.0,
+    "to-left-of": 1.0,
+    "to-right-of": 1.0,
+    "near": 0.1,
+}
+"""The paper's relation weights: how much each tells a listener."""
+
+_CLEAR_MARGIN = {"on-top-of": 0.04, "around": 0.01, "above": 0.12, "under": 0.12}
+_STOPPING_WEIGHT = 0.03
+_MOST_LISTED = 3
+
+
+@dataclass(frozen=True)
+class Fact:
+    """New objects, placed by a relation to a known one, by a position, or (with no relation) not at all."""
+
+    sources: tuple[Group, ...]
+    relation: str = ""
+    target: SceneObject | None = None
+
+
+def clarity(relation: str, margin: float) -> float:
+    """From 0 for a relation that barely holds to 1 for one that errors in the cuboids would not upset."""
+    return min(1.0, margin / _CLEAR_MARGIN.get(relation, 0.25)) ** 2
+
+
+def plan_facts(graph: SceneGraph, topics: int, sentences: int, random: Random) -> list[Fact]:
+    planner = _Planner(graph, choose_topics(graph.scene, topics), random)
+    facts: list[Fact] = []
+    while planner.pending and len(facts) < sentences:
+        facts.append(planner.next_fact(facts, last=len(facts) == sentences - 1))
+        planner.mark_said(facts[-1])
+    return facts
+
+
+class _Planner:
+    def __init__(self, graph: SceneGraph, topics: list[Topic], random: Random) -> None:
+        self.pending = topics
+        self._graph = graph
+        self._random = random
+        self._known: list[SceneObject] = []
+        self._least_interest = topics[0].interest * 0.3 if topics else 0.0
+        chosen = {one.id for topic in topics for one in topic.members}
+        self._edges: dict[int, dict[str, dict[int, float]]] = {}
+        for edge in graph.relations:
+            if edge.source in chosen and edge.target in chosen:
+                sources = self._edges.setdefault(edge.target, {}).setdefault(edge.relation, {})
+                sources[edge.source] = clarity(edge.relation, edge.margin)
+
+    def next_fact(self, said: Sequence[Fact], last: bool) -> Fact:
+        options = list(self._relation_facts(said))
+        if options:
+            # Squared weights keep the paper's draw, but make a poor choice rare.
+            _, fact = self._random.choices(options, [weight**2 for weight, _ in options])[0]
+        else:
+            fact = self._position_fact(bool(said))
+        if last and said and self._left_out(fact) > 0.5 * self._worth(fact):
+            return Fact(tuple(topic.members for topic in self.pending[:_MOST_LISTED]))
+        return fact
+
+    def mark_said(self, fact: Fact) -> None:
+        self._known += [one for group in fact.sources for one in group]
+        known = {one.id for one in self._known}
+        pending = []
+        for topic in self.pending:
+            rest = tuple(one for one in topic.members if one.id not in known)
+            if len(rest) == len(topic.members):
+                pending.append(topic)
+            elif rest and is_counted(rest):
+                value = 0.6 * max(interest(one, self._graph.scene) for one in rest)
+                if value > self._least_interest:
+                    pending.append(Topic(rest, value))
+        self.pending = sorted(pending, key=lambda topic: -topic.interest)
+
+    def _worth(self, fact: Fact) -> float:
+        names = {group[0].name for group in fact.sources}
+        return sum(topic.interest for topic in self.pending if topic.members[0].name in names)
+
+    def _left_out(self, fact: Fact) -> float:
+        names = {group[0].name for group in fact.sources}
+        return max(
+            (topic.interest for topic in self.pending if topic.members[0].name not in names), default=0
+        )
+
+    def _relation_facts(self, said: Sequence[Fact]) -> Iterator[tuple[float, Fact]]:
+        for target in self._known:
+            thread = self._thread(target, said)
+            for relation, sources in self._edges.get(target.id, {}).items():
+                if any(fact.relation == relation and fact.target is target for fact in said):
+                    continue
+                found = []
+                for topic in self.pending:
+                    group = tuple(one for one in topic.members if self._fits(one, relation, target, sources))
+                    if group:
+                        fit = max(sources[one.id] for one in group) * self._share(group, topic)
+                        if PRIORS[relation] * fit > _STOPPING_WEIGHT:
+                            found.append((fit * topic.interest**0.5, group))
+                if found:
+                    found = found[: _MOST_LISTED if relation == "on-top-of" else 2]
+                    repeated = 0.4 if any(fact.relation == relation for fact in said) else 1.0
+                    weight = PRIORS[relation] * thread * repeated * sum(value for value, _ in found)
+                    yield weight, Fact(tuple(group for _, group in found), relation, target)
+
+    def _fits(self, one: SceneObject, relation: str, target: SceneObject, sources: dict[int, float]) -> bool:
+        if sources.get(one.id, 0) < 0.15 or not (
+            relation in ("on-top-of", "around") or can_place(one, target)
+        ):
+            return False
+        return relation == "on-top-of" or not self._rests_on_topic(one)
+
+    def _rests_on_topic(self, one: SceneObject) -> bool:
+        """What stands on something is best placed by it."""
+        return any(edges.get("on-top-of", {}).get(one.id, 0) >= 0.15 for edges in self._edges.values())
+
+    def _share(self, group: Group, topic: Topic) -> float:
+        scene = self._graph.scene
+        return sum(interest(one, scene) for one in group) / sum(interest(one, scene) for one in topic.members)
+
+    def _thread(self, target: SceneObject, said: Sequence[Fact]) -> float:
+        """The target weight: stay with the object that the paragraph is about."""
+        last = said[-1]
+        if last.target is target or any(target in group for group in last.sources):
+            weight = 1.0
+        else:
+            weight = 0.7 if target is self._known[0] else 0.4
+        if target.label in kinds.ON_WALLS or target.label == "person":
+            weight *= 0.4
+        return weight * (0.3 if sum(one.name == target.name for one in self._known) > 1 else 1.0)
+
+    def _position_fact(self, may_list: bool) -> Fact:
+        topic = max(
+            self.pending,
+            key=lambda one: prominence(one) * (0.1 if self._rests_on_topic(one.members[0]) else 1),
+        )
+        positions = self._graph.positions
+        fact = Fact((topic.members,))
+        for position in positions.get(topic.members[0].id, ()):
+            group = tuple(one for one in topic.members if position in positions.get(one.id, ()))
+            if self._share(group, topic) > 0.6:
+                fact = Fact((group,), position)
+                break
+        if not may_list:
+            return fact
+        return replace(fact)
