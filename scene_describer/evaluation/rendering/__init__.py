@@ -1,0 +1,1 @@
+"""Rendered rooms with known answers: the embedded sample and the tracking benchmark."""
