@@ -1,0 +1,88 @@
+"""`caption`: a one-sentence gist of each object layout or photograph."""
+
+import argparse
+import json
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+
+from tqdm import tqdm
+
+from scene_describer.errors import InputError
+from scene_describer.language.obj2text.captioner import DEFAULT_BEAM_SIZE, DEFAULT_VARIANT, Captioner
+from scene_describer.language.obj2text.layout_files import ImageId, read_layouts
+from scene_describer.language.obj2text.photographs import PhotographReader
+from scene_describer.sensors.image_files import SUFFIXES
+
+_PHOTOGRAPH_VARIANT = "detector-image"
+_LOG = logging.getLogger(__name__)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "sources", nargs="+", type=Path, metavar="SOURCE",
+        help="JSON Lines of layouts, COCO's instances JSON, a photograph or a folder of photographs",
+    )  # fmt: skip
+    parser.add_argument("--format", choices=("text", "jsonl"), default="text")
+    parser.add_argument(
+        "--variant", help=f"default: {DEFAULT_VARIANT}; for photographs, {_PHOTOGRAPH_VARIANT}"
+    )
+    parser.add_argument("--beam-size", type=int, default=DEFAULT_BEAM_SIZE, help="default: %(default)s")
+    parser.add_argument(
+        "--grounded", action="store_true", help="name only the layout's objects, as the robot does"
+    )
+    parser.add_argument("--models", type=Path, help="a folder that `train captioner` wrote")
+    parser.add_argument(
+        "--detector", type=Path, help="a folder with DETR's config.json and model.safetensors"
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    files = [file for source in arguments.sources for file in _files_of(source)]
+    photographs = [file for file in files if file.suffix.lower() in SUFFIXES]
+    if photographs and len(photographs) < len(files):
+        raise InputError("give either layouts or photographs, not both")
+    variant = arguments.variant or (_PHOTOGRAPH_VARIANT if photographs else DEFAULT_VARIANT)
+    captioner = Captioner(variant, models=arguments.models, beam_size=arguments.beam_size)
+    for image_id, caption in (_of_photographs if photographs else _of_layouts)(files, captioner, arguments):
+        if not caption:
+            _LOG.warning("image %r has no objects, so it gets no caption", image_id)
+        tqdm.write(
+            json.dumps({"image_id": image_id, "caption": caption}) if arguments.format == "jsonl" else caption
+        )
+    return 0
+
+
+def _files_of(source: Path) -> list[Path]:
+    if not source.exists():
+        raise InputError(f"{source} does not exist")
+    if not source.is_dir():
+        return [source]
+    files = sorted(file for file in source.glob("[!.]*") if file.suffix.lower() in SUFFIXES)
+    if not files:
+        raise InputError(f"{source} holds no photographs ({', '.join(SUFFIXES)})")
+    return files
+
+
+def _of_layouts(
+    files: list[Path], captioner: Captioner, arguments: argparse.Namespace
+) -> Iterator[tuple[ImageId, str]]:
+    if captioner.architecture.image:
+        raise InputError(f"the variant {arguments.variant} takes photographs, not layouts")
+    layouts = [each for file in files for each in read_layouts(file)]
+    if not layouts:
+        raise InputError(f"no layouts in {', '.join(map(str, files))}")
+    for image_id, layout in tqdm(layouts, unit="layout", leave=False, disable=None, delay=1):
+        yield image_id, captioner.caption(layout, grounded=arguments.grounded)
+
+
+def _of_photographs(
+    files: list[Path], captioner: Captioner, arguments: argparse.Namespace
+) -> Iterator[tuple[ImageId, str]]:
+    reader = PhotographReader(
+        layout=captioner.architecture.layout or arguments.grounded,
+        image_vector=captioner.architecture.image,
+        detector=arguments.detector,
+    )
+    for file in tqdm(files, unit="photograph", leave=False, disable=None, delay=1):
+        yield file.stem, captioner.caption(*reader.read(file), grounded=arguments.grounded)

@@ -1,0 +1,1 @@
+"""Training of the OBJ2TEXT variants."""

@@ -1,0 +1,89 @@
+"""The variants, and how each is trained."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+from scene_describer.errors import InputError
+from scene_describer.language.obj2text.inputs import Architecture
+
+
+@dataclass(frozen=True)
+class Recipe:
+    architecture: Architecture
+    base: str = ""
+    """The variant whose weights, width and vocabulary this one starts from."""
+    frozen: str = ""
+    """A regular expression for the names of the tensors that stay the base's, and are not stored again."""
+    photographs: bool = False
+    """Learn from the detector's layouts and the image vectors, in place of the true layouts."""
+    self_critical: bool = False
+    likelihood_weight: float = 0.0
+    """Of the paper's loss beside the self-critical one; it keeps the sentences fluent."""
+    epochs: int = 30
+    batch_size: int = 512
+    learning_rate: float = 3e-3
+    image_learning_rate: float = 3e-3
+    weight_decay: float = 0.1
+    dropout: float = 0.3
+    label_smoothing: float = 0.1
+    least_word_count: int = 10
+
+
+_PAPER = Recipe(Architecture())
+_TUNED = replace(
+    _PAPER,
+    base="obj2text",
+    frozen="words|output",
+    photographs=True,
+    epochs=8,
+    batch_size=128,
+    learning_rate=2e-4,
+)
+_ATTENTION = Recipe(Architecture(attention_layers=2), learning_rate=2e-3)
+_SELF_CRITICAL = replace(
+    _ATTENTION, base="attention", self_critical=True, likelihood_weight=0.05, epochs=15, batch_size=256,
+    learning_rate=2e-4, dropout=0.1,
+)  # fmt: skip
+
+RECIPES = {
+    "obj2text": _PAPER,
+    "no-locations": replace(_PAPER, architecture=Architecture(locations=False)),
+    "no-counts": replace(_PAPER, architecture=Architecture(locations=False, counts=False)),
+    "attention": _ATTENTION,
+    "self-critical": _SELF_CRITICAL,
+    "detector": _TUNED,
+    "detector-image": replace(_TUNED, architecture=Architecture(image=True)),
+    "image": replace(_TUNED, architecture=Architecture(layout=False, image=True), epochs=20),
+    "attention-image": replace(
+        _SELF_CRITICAL,
+        architecture=Architecture(image=True),
+        base="self-critical",
+        frozen="(?!image)",
+        photographs=True,
+        epochs=20,
+        batch_size=64,
+    ),
+}
+"""Each comes after its base."""
+
+
+def adjusted(recipe: Recipe, setting: str) -> Recipe:
+    """Apply `NAME=VALUE` to a field of the recipe or of its architecture."""
+    name, _, text = setting.partition("=")
+    owners: dict[str, Any] = {
+        field.name: owner for owner in (recipe, recipe.architecture) for field in fields(owner)
+    }
+    del owners["architecture"]
+    if name not in owners:
+        raise InputError(f"unknown setting {name!r}; choose from {', '.join(owners)}")
+    kind = type(getattr(owners[name], name))
+    try:
+        value: Any = {"true": True, "false": False}[text.lower()] if kind is bool else kind(text)
+    except (KeyError, ValueError):
+        raise InputError(f"the setting {name} takes a {kind.__name__}, not {text!r}") from None
+    if kind in (int, float) and not (
+        value > 0 or (value == 0 and name not in ("epochs", "batch_size", "width"))
+    ):
+        raise InputError(f"the setting {name} cannot be {text}")
+    changed = replace(owners[name], **{name: value})
+    return changed if owners[name] is recipe else replace(recipe, architecture=changed)
