@@ -52,32 +52,33 @@ class _Phrase:
         return tuple(f"{self.link} {self.text}".split())
 
 
+_Said = tuple[_Phrase, ...]
+
+
 class GroundedWording:
     def __init__(self, facts: Facts, numbers: Mapping[str, int]) -> None:
         self._facts, self._numbers = facts, numbers
-        # For each start of a sentence: its whole phrases, and the words of the one under way.
-        self._parses: dict[Words, tuple[tuple[_Phrase, ...], Words]] = {(): ((), ())}
+        # For each start of a sentence, the phrases that it may lead to, with the words that they still lack.
+        self._readings: dict[Words, list[tuple[_Said, Words]]] = {(): [((), ())]}
 
     def following(self, words: Words) -> tuple[Sequence[str], Array]:
-        said, begun = self._parses[words]
-        parses: dict[str, tuple[tuple[_Phrase, ...], Words]] = {}
-        for phrase in self._phrases_after(said):
-            *start, word = phrase.words[: len(begun) + 1]
-            if tuple(start) != begun:
-                continue
-            if (*begun, word) == phrase.words:
-                parses[word] = ((*said, phrase), ())
-            else:
-                parses.setdefault(word, (said, (*begun, word)))
-        self._parses.update({(*words, word): parse for word, parse in parses.items()})
-        choices = {word: self._numbers.get(word, UNKNOWN) for word in parses}
-        if not begun and any(phrase.kind for phrase in said):
-            choices[_ENDING] = END
+        readings: dict[str, list[tuple[_Said, Words]]] = {}
+        choices = {}
+        for said, lacking in self._readings[words]:
+            ways = [(said, lacking)]
+            if not lacking:
+                ways = [((*said, phrase), phrase.words) for phrase in self._phrases_after(said)]
+                if any(phrase.kind for phrase in said):
+                    choices[_ENDING] = END
+            for phrases, (word, *rest) in ways:
+                readings.setdefault(word, []).append((phrases, tuple(rest)))
+                choices[word] = self._numbers.get(word, UNKNOWN)
+        self._readings.update({(*words, word): ways for word, ways in readings.items()})
         return list(choices), np.array(list(choices.values()))
 
     def sentence(self, words: Words) -> Sentence:
         """The finished `words` in writing, with the objects that each phrase means."""
-        said = self._parses[words][0]
+        said = next(said for said, lacking in self._readings[words] if not lacking)
         text, mentions = "", []
         for phrase, later in zip(said, (*said[1:], None), strict=True):
             if phrase.link:
@@ -88,7 +89,7 @@ class GroundedWording:
         objects = tuple(each for mention in mentions for each in mention.objects)
         return Sentence(written(text), "caption", objects, tuple(mentions))
 
-    def _phrases_after(self, said: tuple[_Phrase, ...]) -> Iterator[_Phrase]:
+    def _phrases_after(self, said: _Said) -> Iterator[_Phrase]:
         room, named = self._facts.room, [phrase.kind for phrase in said]
         if room and None not in named:
             yield _Phrase("in" if said else "", f"{article(room)} {room}")
@@ -99,7 +100,7 @@ class GroundedWording:
                         for link in self._links(said, objects):
                             yield _Phrase(link, text, kind, objects)
 
-    def _links(self, said: tuple[_Phrase, ...], objects: tuple[int, ...]) -> Iterator[str]:
+    def _links(self, said: _Said, objects: tuple[int, ...]) -> Iterator[str]:
         if not said or not said[-1].kind:
             yield "with" if said else ""
             return

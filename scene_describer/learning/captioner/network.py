@@ -57,6 +57,14 @@ class Obj2Text(nn.Module):
                 self.encoder = nn.LSTM(width, width, batch_first=True)
             self.output = nn.Linear(width, vocabulary_size)
             nn.init.normal_(self.words.weight, std=0.2)
+            if architecture.layout and architecture.locations:
+                # Boxes vary little, so at torch's usual scale the categories drown them.
+                nn.init.normal_(self.boxes.weight, std=0.8)
+                self.boxes.bias.data = -0.35 * self.boxes.weight.data.sum(dim=1)
+        for lstm in self.children():
+            if isinstance(lstm, nn.LSTM):
+                # An open forget gate carries the layout, which comes only once, to the sentence's end.
+                nn.init.ones_(lstm.get_parameter("bias_hh_l0")[width : 2 * width])
 
     def encode(self, categories: Tensor, boxes: Tensor, images: Tensor | None = None) -> Encoded:
         """From (images, objects) padded categories, their box features and unit image vectors."""

@@ -1,10 +1,12 @@
 """The variants, and how each is trained."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from scene_describer.errors import InputError
-from scene_describer.language.obj2text.inputs import Architecture
+from scene_describer.language.obj2text.inputs import ATTENTION_HEADS, Architecture
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,14 @@ RECIPES = {
 }
 """Each comes after its base."""
 
+_VALID: dict[str, Callable[[float], bool]] = {
+    "epochs": lambda value: value > 0,
+    "batch_size": lambda value: value > 0,
+    "width": lambda value: value > 0 and value % ATTENTION_HEADS == 0,
+    "dropout": lambda value: value < 1,
+    "label_smoothing": lambda value: value < 1,
+}
+
 
 def adjusted(recipe: Recipe, setting: str) -> Recipe:
     """Apply `NAME=VALUE` to a field of the recipe or of its architecture."""
@@ -80,10 +90,8 @@ def adjusted(recipe: Recipe, setting: str) -> Recipe:
     try:
         value: Any = {"true": True, "false": False}[text.lower()] if kind is bool else kind(text)
     except (KeyError, ValueError):
-        raise InputError(f"the setting {name} takes a {kind.__name__}, not {text!r}") from None
-    if kind in (int, float) and not (
-        value > 0 or (value == 0 and name not in ("epochs", "batch_size", "width"))
-    ):
+        raise InputError(f"the setting {name} must be of type {kind.__name__}, not {text!r}") from None
+    if kind in (int, float) and not (0 <= value < math.inf and _VALID.get(name, lambda _: True)(value)):
         raise InputError(f"the setting {name} cannot be {text}")
     changed = replace(owners[name], **{name: value})
     return changed if owners[name] is recipe else replace(recipe, architecture=changed)
