@@ -30,3 +30,21 @@ NEVER_SUPPORT = (
     | {"person", "lamp", "plant", "flower", "pillow", "clothes", "towel", "monitor", "television", "column"}
     | {"sink", "bottle", "bag", "keyboard"}
 )
+
+FRONTED = (
+    ON_WALLS
+    | SHELVES
+    | {
+        "sofa",
+        "desk",
+        "counter",
+        "cabinet",
+        "dresser",
+        "fireplace",
+        "television",
+        "tv stand",
+        "monitor",
+        "piano",
+    }
+)
+"""Their long side is their front."""

@@ -36,14 +36,16 @@ def relation_margins(boxes: Array, labels: Sequence[str]) -> dict[str, Array]:
     unstacked = np.maximum(on, on.T) <= 0
     above = np.where(unstacked, _above(pairs, boxes), _NEVER)
     left = np.where(unstacked, _to_left_of(pairs, boxes), _NEVER)
-    front = np.where(unstacked, _in_front_of(pairs, boxes), _NEVER)
+    front = np.where(unstacked, _in_front_of(pairs, boxes, labels), _NEVER)
     next_to = np.where(unstacked, _next_to(pairs, labels), _NEVER)
     margins = {
         "next-to": next_to,
-        "near": 1.0 - np.hypot(np.maximum(pairs.gap, 0), np.maximum(pairs.vertical_gap, 0)),
+        "near": 0.9 - np.hypot(np.maximum(pairs.gap, 0), np.maximum(pairs.vertical_gap, 0)),
         "on-top-of": on,
         "above": above,
-        "under": np.maximum.reduce([above.T, on.T, _tucked_under(pairs, boxes, labels, on)]),
+        "under": np.maximum.reduce(
+            [_all(above, 1.1 - pairs.rise).T, on.T, _tucked_under(pairs, boxes, labels, on)]
+        ),
         "in-front-of": front,
         "behind": front.T,
         "to-left-of": left,
@@ -56,20 +58,20 @@ def relation_margins(boxes: Array, labels: Sequence[str]) -> dict[str, Array]:
 
 
 def _on_top_of(pairs: Pairs, boxes: Array, labels: Sequence[str]) -> Array:
-    seat, shelf = _among(labels, kinds.SEATS), _among(labels, kinds.SHELVES)
-    sunken = np.where(
-        seat | shelf, boxes[:, 5] - np.where(seat, 0.2, -0.05), np.minimum(0.2, boxes[:, 5] / 2)
-    )
+    height, area = boxes[:, 5], boxes[:, 3] * boxes[:, 4]
+    seat, hung = _among(labels, kinds.SEATS), _among(labels, kinds.ON_WALLS)[:, None]
+    sunken = np.where(seat, np.maximum(height - 0.2, 0.15), np.clip(height / 2, 0.08, 0.2))
+    sunken = np.where(_among(labels, kinds.SHELVES), height + 0.05, sunken)
     sunken = sunken + 0.15 * _among(labels, {"sink"})[:, None]
-    area = boxes[:, 3] * boxes[:, 4]
-    hung = _among(labels, kinds.ON_WALLS)[:, None]
     possible = (
         ~_among(labels, kinds.NEVER_SUPPORTED)[:, None]
         & ~_among(labels, kinds.NEVER_SUPPORT)
         & ~(hung & seat)
-        & (area[:, None] < 1.2 * area)
+        & (area[:, None] < 1.5 * area)
     )
-    resting = _all(pairs.inset + 0.08, np.where(hung, 0.08, 0.18) - pairs.rise, pairs.rise + sunken)
+    # An object hides the part of its support behind it, so it may seem to be just past the far edge.
+    overhang = np.where((pairs.onward > 0) & (pairs.rise > -0.2) & ~hung, 0.25, 0.1)
+    resting = _all(pairs.inset + overhang, np.where(hung, 0.08, 0.18) - pairs.rise, pairs.rise + sunken)
     return np.where(possible, resting, _NEVER)
 
 
@@ -89,20 +91,30 @@ def _to_left_of(pairs: Pairs, boxes: Array) -> Array:
     return _all(
         -pairs.rightward - 0.6 * np.maximum(pairs.half_width, pairs.half_width.T),
         boxes[:, 0] - boxes[:, 0:1],
-        0.5 + pairs.half_depth + pairs.half_depth.T - np.abs(pairs.onward),
-        1.3 - pairs.gap,
-        0.5 - pairs.vertical_gap,
+        1.0 + pairs.half_depth + pairs.half_depth.T - np.abs(pairs.onward),
+        1.1 - pairs.gap,
+        0.3 - pairs.vertical_gap,
     )
 
 
-def _in_front_of(pairs: Pairs, boxes: Array) -> Array:
-    return _all(
-        -pairs.onward - 0.6 * np.maximum(pairs.half_depth, pairs.half_depth.T),
-        boxes[:, 1] - boxes[:, 1:2],
+def _in_front_of(pairs: Pairs, boxes: Array, labels: Sequence[str]) -> Array:
+    in_line = _all(
+        -pairs.onward - 0.3 * np.maximum(pairs.half_depth, pairs.half_depth.T),
         np.maximum(pairs.half_width, pairs.half_width.T) + 0.15 - np.abs(pairs.rightward),
-        1.5 - pairs.gap,
-        0.4 - pairs.vertical_gap,
     )
+    facing = np.where(_among(labels, kinds.FRONTED), _facing(boxes), _NEVER)
+    return _all(
+        np.maximum(in_line, facing), boxes[:, 1] - boxes[:, 1:2], 1.8 - pairs.gap, 0.4 - pairs.vertical_gap
+    )
+
+
+def _facing(boxes: Array) -> Array:
+    """Off the long side of the target that the camera sees, which people take for its front."""
+    centres = boxes[:, 0] + 1j * boxes[:, 1]
+    to_own = np.exp(-1j * boxes[:, 6]) * np.where(boxes[:, 3] >= boxes[:, 4], 1, 1j)
+    offset = (centres[:, None] - centres) * to_own
+    outward = offset.imag * np.sign((-centres * to_own).imag)
+    return _all(outward - boxes[:, 3:5].min(axis=1) / 2, boxes[:, 3:5].max(axis=1) / 2 - np.abs(offset.real))
 
 
 def _next_to(pairs: Pairs, labels: Sequence[str]) -> Array:

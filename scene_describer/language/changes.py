@@ -10,7 +10,7 @@ from scene_describer.language.content import bulk, can_place, speakable
 from scene_describer.language.description import Description
 from scene_describer.language.discourse import Statement, overstating_words
 from scene_describer.language.grammar import Grammar, load_grammar
-from scene_describer.language.planner import PRIORS, clarity
+from scene_describer.language.planner import PRIORS, clarities
 from scene_describer.language.realiser import Realiser
 from scene_describer.language.tree import Node, Tree, node
 from scene_describer.scene import Change, ChangeKind, Scene, SceneObject
@@ -85,14 +85,12 @@ def _place(subject: SceneObject, landmarks: list[SceneObject], scene: Scene) -> 
     names = [one.name for one in landmarks]
     best: _Place = (next(iter(graph.positions[subject.id]), ""), None)
     best_weight = 0.02
-    for edge in graph.relations:
+    for edge, clarity in zip(graph.relations, clarities(graph.relations), strict=True):
         if edge.source != subject.id or edge.relation == "around":
             continue
         target = by_id[edge.target]
         if edge.relation == "on-top-of" or can_place(subject, target):
-            weight = (
-                PRIORS[edge.relation] * clarity(edge.relation, edge.margin) * min(bulk(target), 1.0) ** 0.25
-            )
+            weight = PRIORS[edge.relation] * clarity * min(bulk(target), 1.0) ** 0.25
             weight /= names.count(target.name) * (3 if target.name == subject.name else 1)
             if weight > best_weight:
                 best, best_weight = (edge.relation, target), weight

@@ -16,6 +16,32 @@ _ALIKE = {
     "headboard": "bed",
     "oven": "stove",
 }
+_CLUTTER = frozenset(
+    {
+        "pillow",
+        "clothes",
+        "books",
+        "book",
+        "paper",
+        "box",
+        "bag",
+        "bottle",
+        "towel",
+        "basket",
+        "stuffed animal",
+    }
+    | {"magazine", "shoe", "flower", "tray", "plate", "placemat"}
+)
+"""A heap of these has a large cuboid, but nobody finds the sofa by it."""
+_CENTREPIECES = {
+    "bed": 3.0,
+    "sofa": 2.0,
+    "table": 1.5,
+    "desk": 1.5,
+    "counter": 1.5,
+    "toilet": 2.0,
+    "bathtub": 1.5,
+}
 _PARTS = {"headboard": "bed", "drawer": "cabinet", "faucet": "sink", "plant pot": "plant", "book": "books"}
 
 
@@ -39,6 +65,8 @@ def bulk(one: SceneObject) -> float:
 
 def can_place(source: SceneObject, target: SceneObject) -> bool:
     """Small things are placed by large ones. Two large things may place each other."""
+    if target.label in _CLUTTER | kinds.OVERHEAD or target.label == "person" or target.name == source.name:
+        return False
     return bulk(target) >= bulk(source) or bulk(target) >= max(_LARGE_FACE, bulk(source) / 3)
 
 
@@ -65,8 +93,14 @@ def choose_topics(scene: Scene, limit: int) -> list[Topic]:
     return sorted(topics, key=lambda topic: -topic.interest)[:limit]
 
 
+def is_furniture(one: SceneObject) -> bool:
+    """Whether it is large and part of the furnishing, so that a room may be introduced by it."""
+    backdrop = kinds.ON_WALLS | kinds.OVERHEAD | _CLUTTER | {"floor mat", "person", "column"}
+    return one.label not in backdrop and (bulk(one) >= _LARGE_FACE or one.label in _CENTREPIECES)
+
+
 def prominence(topic: Topic) -> float:
-    """How well a topic opens a thread: furniture does, and what hangs on a wall does not."""
+    """How well a topic opens a thread."""
     first = topic.members[0]
-    backdrop = first.label in kinds.ON_WALLS or first.label in ("floor mat", "person", "chair", "cabinet")
-    return topic.interest * min(bulk(first), 1.5) ** 0.5 * (0.35 if backdrop else 1.0)
+    role = _CENTREPIECES.get(first.label, 0.6 if first.label in ("chair", "cabinet") else 1.0)
+    return topic.interest * min(bulk(first), 1.5) ** 0.5 * (role if is_furniture(first) else 0.25)

@@ -5,7 +5,7 @@ from random import Random
 
 from scene_describer.errors import InputError
 from scene_describer.graph.scene_graph import SceneGraph
-from scene_describer.language.content import speakable
+from scene_describer.language.content import is_furniture, speakable
 from scene_describer.language.description import Description
 from scene_describer.language.discourse import Discourse, Statement
 from scene_describer.language.grammar import Grammar, load_grammar
@@ -25,7 +25,7 @@ class _Style:
 
 
 _STYLES = {
-    "brief": _Style(topics=3, facts=2, adjectives=0),
+    "brief": _Style(topics=3, facts=1, adjectives=0),
     "normal": _Style(topics=6, facts=5, adjectives=1),
     "detailed": _Style(topics=10, facts=8, adjectives=2, distances=5),
 }
@@ -40,7 +40,7 @@ def describe(
     style: str = "normal",
     grammar: Grammar | None = None,
 ) -> Description:
-    """The same arguments give the same words. A `level` selects the paper's generator, which has no styles."""
+    """The same arguments give the same words. A `level` selects the paper's generator instead."""
     if style not in _STYLES:
         raise InputError(f"unknown style {style!r}; choose from {', '.join(STYLES)}")
     if level is not None and level not in LEVELS:
@@ -69,7 +69,7 @@ def plan_paragraph(graph: SceneGraph, style: str, random: Random) -> list[Statem
     for fact in facts:
         if fact is not facts[0] or scene.room.doubtful:
             statements.append(discourse.state(fact))
-        elif style != "brief" and fact.relation and random.random() < 0.5:
+        elif not is_furniture(fact.sources[0][0]) or (fact.relation and random.random() < 0.5):
             statements += [discourse.opening(None), discourse.state(fact)]
         else:
             statements.append(discourse.opening(fact))

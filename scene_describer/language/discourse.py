@@ -1,7 +1,7 @@
 """Words planned facts as trees, keeping track of what the listener has heard."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,6 +19,7 @@ _ROOM_NAMES = {
     "printer room": "copy room",
     "dinette": "dining area",
 }
+_EVIDENT_ROOM = 0.85
 _COLOURLESS = frozenset(
     {"window", "mirror", "picture", "television", "monitor", "whiteboard", "books", "light"}
 )
@@ -37,9 +38,9 @@ def room_name(room: Room) -> str:
 
 
 def overstating_words(relation: str, target: SceneObject | None) -> tuple[str, ...]:
-    """Books on a shelf are not on top of it, nor pillows on top of a bed."""
+    """Books on a shelf are not "on top of" it, and a first thing on it is not "also" there."""
     inside = relation == "on-top-of" and target is not None and target.label in kinds.SEATS | kinds.SHELVES
-    return ("top", "atop") if inside else ()
+    return ("also", "top", "atop") if inside else ("also",)
 
 
 class Discourse:
@@ -53,17 +54,22 @@ class Discourse:
     def opening(self, fact: Fact | None) -> Statement:
         """Names the room, with its main object if `fact` gives one."""
         room = node("indet", Word(room_name(self._scene.room)))
+        avoid = (
+            "it",
+            "there",
+            *(("looks", "appears") if self._scene.room.confidence > _EVIDENT_ROOM else ()),
+        )
         if fact is None:
-            return Statement(node("scene", room))
+            return Statement(node("scene", room), avoid)
         tree = node("scene-with", room, self._introduce(fact.sources))
         self._previous = []  # "It" could now be the room.
-        return Statement(tree)
+        return Statement(tree, avoid)
 
     def state(self, fact: Fact) -> Statement:
         target = self._refer(fact.target) if fact.target else None
         relation = fact.relation or ("also" if self._known else "exists")
         sources = self._introduce(fact.sources)
-        self._previous = [*fact.sources, *([(fact.target,)] if fact.target else [])]
+        self._previous = [*fact.sources, *([self._whole(fact.target)] if fact.target else [])]
         tree = node(relation, sources, target) if target else node(relation, sources)
         return Statement(tree, overstating_words(fact.relation, fact.target))
 
@@ -74,9 +80,9 @@ class Discourse:
         nearest = int(np.argmin(distances))
         one = group[nearest]
         subject: Tree = self._refer(one, subject=True)
-        if len(group) > 1 and phrases.noun([one]).number is Number.SINGULAR:
+        if len(group) > 1 and phrases.is_counted(group):
             subject = node("det", node("nearest", phrases.noun([one])))
-        self._previous = [(one,)]
+        self._previous = [self._whole(one)]
         distance, bearing = spoken_distance(distances[nearest]), spoken_bearing(bearings(boxes)[nearest])
         return Statement(node("located", subject, Word(distance), Word(bearing)))
 
@@ -100,24 +106,31 @@ class Discourse:
         self._used_adjectives += chosen
         return chosen
 
+    def _whole(self, one: SceneObject) -> Group:
+        """To a listener, one cuboid of "the cabinets" stands for them all."""
+        alike = tuple(other for other in self._known if other.name == one.name)
+        return (one,) if phrases.is_counted(alike) else alike
+
     def _refer(self, one: SceneObject, subject: bool = False) -> Tree:
-        plural = phrases.noun([one]).number is Number.PLURAL
-        candidates = [
+        whole = self._whole(one)
+        word = replace(phrases.noun(whole), objects=(one.id,))
+        plural = word.number is Number.PLURAL
+        rivals = [
             group for group in self._previous if (phrases.noun(group).number is Number.PLURAL) == plural
         ]
-        if candidates == [(one,)] and one.label != "person":
-            return phrases.pronoun([one], subject=subject)
-        return phrases.told_apart(one, self._known)
+        if len(rivals) == 1 and set(rivals[0]) == set(whole) and one.label != "person":
+            return replace(phrases.pronoun(whole, subject=subject), objects=(one.id,))
+        return node("det", word) if len(whole) > 1 else phrases.told_apart(one, self._known)
 
 
 def spoken_distance(metres: float) -> str:
     """To the half metre within 5 m, and to the metre beyond."""
     halves = round(metres * 2) if metres < 5 else 2 * round(metres)
     if metres < 0.4:
-        return "less than half a metre"
+        return "less than half a meter"
     if halves <= 2:
-        return "about half a metre" if halves == 1 else "about one metre"
-    return f"about {phrases.spell(halves // 2)}{' and a half' if halves % 2 else ''} metres"
+        return "about half a meter" if halves == 1 else "about one meter"
+    return f"about {phrases.spell(halves // 2)}{' and a half' if halves % 2 else ''} meters"
 
 
 def spoken_bearing(degrees: float) -> str:

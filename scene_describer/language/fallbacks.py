@@ -22,7 +22,7 @@ _LINKS = {
 
 FALLBACKS: dict[str, tuple[str, ...]] = {
     **{
-        relation: (f"{{1}} is {link}", f"there is {{1}} {link}", f"_ {link}")
+        relation: (f"{{1}} is {link}", f"there is {{1}} {link}", f"{link} is {{1}}", f"_ {link}")
         for relation, link in _LINKS.items()
     },
     "scene": ("this is {1}",),
@@ -46,7 +46,7 @@ FALLBACKS: dict[str, tuple[str, ...]] = {
     "rightmost": ("{1} on the right",),
     "nearest": ("nearest {1}",),
     "located": ("{1} is {2} away, {3}",),
-    "nothing": ("I don't see anything that I recognise",),
+    "nothing": ("I don't see anything that I recognize",),
     "dark": ("it is too dark for me to see",),
     "no-depth": ("I can't make anything out, because I can't measure any distances",),
     "appeared": ("there is now {1} {2}", "{1} has appeared {2}"),

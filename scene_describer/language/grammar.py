@@ -10,6 +10,7 @@ from pathlib import Path
 
 from scene_describer.errors import InputError
 from scene_describer.language.fallbacks import FALLBACKS
+from scene_describer.reading import blaming, read_text
 
 SHIPPED_GRAMMAR = Path(__file__).parents[1] / "models" / "grammar.txt"
 SLOT = re.compile(r"\{(\d)\}")
@@ -42,6 +43,12 @@ class Template:
         return self.text.startswith("{1}")
 
     @cached_property
+    def opening(self) -> str:
+        """The first word, or "" for a preposition. Sentences that open alike sound alike."""
+        first = self.text.split()[0]
+        return first if first in ("_", "{1}", "{2}", "there", "I", "this") else ""
+
+    @cached_property
     def pieces(self) -> tuple[str, ...]:
         """Literal text and slot digits in turn, beginning and ending with text."""
         return tuple(SLOT.split(self.text.removeprefix("_ ")))
@@ -53,22 +60,22 @@ class Grammar:
 
     @classmethod
     def completed(cls, templates: Mapping[str, Iterable[Template]]) -> "Grammar":
-        """Adds a written template wherever the given ones leave a kind of use uncovered."""
+        """Adds the written templates of any relation that has no sentence, or no phrase."""
         complete = {}
-        for relation, written in FALLBACKS.items():
+        for relation in FALLBACKS:
             given = tuple(templates.get(relation, ()))
-            covered = {(one.is_phrase, one.source_first) for one in given}
-            spare = (Template(text, fallback=True) for text in written)
-            is_place = any(text.startswith("_ ") for text in written)
+            covered = {one.is_phrase for one in given}
             complete[relation] = given + tuple(
-                one
-                for one in spare
-                if not given or (is_place and (one.is_phrase, one.source_first) not in covered)
+                one for one in written(relation) if one.is_phrase not in covered
             )
         return cls(complete)
 
     def weight(self, relation: str) -> float:
         return sum(template.weight for template in self.templates[relation])
+
+
+def written(relation: str) -> list[Template]:
+    return [Template(text, fallback=True) for text in FALLBACKS[relation]]
 
 
 def load_grammar(path: Path | str | None = None) -> Grammar:
@@ -91,26 +98,16 @@ def _shipped() -> Grammar:
     return _read(SHIPPED_GRAMMAR)
 
 
-def read_lines(path: Path, max_bytes: int) -> list[str]:
-    """The lines of a text file that a user wrote."""
-    try:
-        if path.stat().st_size > max_bytes:
-            raise InputError(f"{path} is larger than the limit of {max_bytes / 1e6:g} MB")
-        return path.read_text(encoding="utf-8-sig").split("\n")
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text: save it as UTF-8") from None
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-
-
 def _read(path: Path) -> Grammar:
     templates: dict[str, dict[str, Template]] = {}
     versioned = False
-    for number, line in enumerate(read_lines(path, _MAX_BYTES), start=1):
+    with blaming(path):
+        lines = read_text(path, _MAX_BYTES).split("\n")
+    for number, line in enumerate(lines, start=1):
         fields = re.sub(r"(^|\s)#.*", "", line).split()
         if not fields:
             continue
-        try:
+        with blaming(f"{path}: line {number}"):
             if not versioned:
                 if " ".join(fields).lower() != _VERSION_LINE:
                     raise InputError(f"expected '{_VERSION_LINE}' before the templates, found {line[:40]!r}")
@@ -119,8 +116,6 @@ def _read(path: Path) -> Grammar:
             relation, template = _parse_rule(fields)
             if templates.setdefault(relation, {}).setdefault(template.text, template) is not template:
                 raise InputError(f"{relation} already has the template {template.text!r}")
-        except InputError as error:
-            raise InputError(f"{path}, line {number}: {error}") from None
     if not templates:
         raise InputError(f"{path} holds no templates")
     return Grammar.completed({relation: found.values() for relation, found in templates.items()})

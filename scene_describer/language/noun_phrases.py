@@ -13,7 +13,7 @@ _UNCOUNTED = frozenset({"cabinet", "shelf", "curtain", "book", "drawer"})
 """These come in runs and heaps, which the parser and a person would divide differently."""
 _ONE_PIECE = frozenset({"counter", "shower curtain", "headboard", "fireplace"})
 """Several cuboids of these are parts of one thing."""
-_TAKES_SOME = frozenset({"book", "books", "clothes", "flowers", "shelf"})
+_TAKES_SOME = frozenset({"book", "books", "clothes", "flowers"})
 _MOST_COUNTED = 8
 
 
@@ -21,7 +21,11 @@ def noun(group: Sequence[SceneObject]) -> Word:
     """The name of one object, or of several like ones."""
     name = " ".join(group[0].name.split()) or "object"
     ids = tuple(one.id for one in group)
-    if len(group) == 1 or name in _ONE_PIECE or number_of(name) is not Number.SINGULAR:
+    if (
+        (len(group) == 1 and not _is_run(group[0]))
+        or name in _ONE_PIECE
+        or number_of(name) is not Number.SINGULAR
+    ):
         return Word(name, ids, number_of(name))
     return Word(plural(name), ids, Number.PLURAL)
 
@@ -77,14 +81,15 @@ def pronoun(group: Sequence[SceneObject], *, subject: bool = False) -> Word:
 def told_apart(one: SceneObject, rivals: Sequence[SceneObject]) -> Node:
     """Names `one` so that it cannot be taken for a like object among `rivals`."""
     others = [other for other in rivals if other.name == one.name and other.id != one.id]
-    if not others or number_of(one.name) is not Number.SINGULAR or one.name in _ONE_PIECE:
+    if not others or noun([one]).number is not Number.SINGULAR or one.name in _ONE_PIECE:
         return definite([one])
+    several = node("det", Word(plural(noun([one]).text), (one.id,), Number.PLURAL))
     if all(other.cuboid.center[2] > 0 for other in (one, *others)):
         if all(_is_left(one, other) for other in others):
             return node("leftmost", definite([one]))
         if all(_is_left(other, one) for other in others):
             return node("rightmost", definite([one]))
-    return node("one-of", node("det", Word(plural(noun([one]).text), (one.id,), Number.PLURAL)))
+    return node("one-of", several)
 
 
 def conjoined(trees: Sequence[Tree]) -> Tree:
@@ -98,6 +103,12 @@ def conjoined(trees: Sequence[Tree]) -> Tree:
 def placed(relation: str, target: Tree | None = None) -> Node:
     """A phrase for a relation ("next to the bed") or a position ("in the corner")."""
     return node(relation, GAP) if target is None else node(relation, GAP, target)
+
+
+def _is_run(one: SceneObject) -> bool:
+    """One cuboid may hold a row of cabinets or a stack of shelves."""
+    length, width, height = one.cuboid.size
+    return (one.name == "cabinet" and max(length, width) > 1.3) or (one.name == "shelf" and height > 0.6)
 
 
 def _is_left(first: SceneObject, second: SceneObject) -> bool:

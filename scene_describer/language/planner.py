@@ -4,20 +4,26 @@ It decides which facts are said and in what order. `discourse` words them.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from random import Random
 
-from scene_describer.graph import labels as kinds
-from scene_describer.graph.scene_graph import SceneGraph
-from scene_describer.language.content import Topic, can_place, choose_topics, interest, prominence
+from scene_describer.graph.scene_graph import Relation, SceneGraph
+from scene_describer.language.content import (
+    Topic,
+    can_place,
+    choose_topics,
+    interest,
+    is_furniture,
+    prominence,
+)
 from scene_describer.language.noun_phrases import is_counted
 from scene_describer.scene import SceneObject
 
 Group = tuple[SceneObject, ...]
 
 PRIORS = {
-    "on-top-of": 8.0,
-    "around": 10.0,
+    "on-top-of": 12.0,
+    "around": 15.0,
     "above": 2.5,
     "under": 1.5,
     "next-to": 1.2,
@@ -30,6 +36,8 @@ PRIORS = {
 """The paper's relation weights: how much each tells a listener."""
 
 _CLEAR_MARGIN = {"on-top-of": 0.04, "around": 0.01, "above": 0.12, "under": 0.12}
+_CLOSENESS = {"near": 0.6, "next-to": 1.0, "on-top-of": 1.0, "above": 1.0, "under": 1.0}
+_CLEAR = 0.15
 _STOPPING_WEIGHT = 0.03
 _MOST_LISTED = 3
 
@@ -43,9 +51,16 @@ class Fact:
     target: SceneObject | None = None
 
 
-def clarity(relation: str, margin: float) -> float:
-    """From 0 for a relation that barely holds to 1 for one that errors in the cuboids would not upset."""
-    return min(1.0, margin / _CLEAR_MARGIN.get(relation, 0.25)) ** 2
+def clarities(edges: Sequence[Relation]) -> list[float]:
+    """Near 1 for a relation between neighbours that errors in the cuboids would not upset, else lower."""
+    closeness = {
+        (edge.source, edge.target): _CLOSENESS[edge.relation] for edge in edges if edge.relation in _CLOSENESS
+    }
+    return [
+        min(1.0, edge.margin / _CLEAR_MARGIN.get(edge.relation, 0.25)) ** 2
+        * closeness.get((edge.source, edge.target), 0.25)
+        for edge in edges
+    ]
 
 
 def plan_facts(graph: SceneGraph, topics: int, sentences: int, random: Random) -> list[Fact]:
@@ -66,10 +81,16 @@ class _Planner:
         self._least_interest = topics[0].interest * 0.3 if topics else 0.0
         chosen = {one.id for topic in topics for one in topic.members}
         self._edges: dict[int, dict[str, dict[int, float]]] = {}
-        for edge in graph.relations:
-            if edge.source in chosen and edge.target in chosen:
-                sources = self._edges.setdefault(edge.target, {}).setdefault(edge.relation, {})
-                sources[edge.source] = clarity(edge.relation, edge.margin)
+        edges = [edge for edge in graph.relations if edge.source in chosen and edge.target in chosen]
+        for edge, value in zip(edges, clarities(edges), strict=True):
+            self._edges.setdefault(edge.target, {}).setdefault(edge.relation, {})[edge.source] = value
+        # What stands on something is best placed by it.
+        self._resting = {
+            key
+            for edges in self._edges.values()
+            for key, value in edges.get("on-top-of", {}).items()
+            if value >= _CLEAR
+        }
 
     def next_fact(self, said: Sequence[Fact], last: bool) -> Fact:
         options = list(self._relation_facts(said))
@@ -78,7 +99,7 @@ class _Planner:
             _, fact = self._random.choices(options, [weight**2 for weight, _ in options])[0]
         else:
             fact = self._position_fact(bool(said))
-        if last and said and self._left_out(fact) > 0.5 * self._worth(fact):
+        if last and (not said or self._left_out(fact) > 0.5 * self._worth(fact)):
             return Fact(tuple(topic.members for topic in self.pending[:_MOST_LISTED]))
         return fact
 
@@ -90,7 +111,7 @@ class _Planner:
             rest = tuple(one for one in topic.members if one.id not in known)
             if len(rest) == len(topic.members):
                 pending.append(topic)
-            elif rest and is_counted(rest):
+            elif rest and is_counted(rest) and (is_furniture(rest[0]) or rest[0].label == "person"):
                 value = 0.6 * max(interest(one, self._graph.scene) for one in rest)
                 if value > self._least_interest:
                     pending.append(Topic(rest, value))
@@ -112,10 +133,12 @@ class _Planner:
             for relation, sources in self._edges.get(target.id, {}).items():
                 if any(fact.relation == relation and fact.target is target for fact in said):
                     continue
+                if relation in ("to-left-of", "to-right-of") and self._has_twin(target):
+                    continue  # "To the right of the bed on the left" is a riddle.
                 found = []
                 for topic in self.pending:
                     group = tuple(one for one in topic.members if self._fits(one, relation, target, sources))
-                    if group:
+                    if len(group) >= (3 if relation == "around" else 1):
                         fit = max(sources[one.id] for one in group) * self._share(group, topic)
                         if PRIORS[relation] * fit > _STOPPING_WEIGHT:
                             found.append((fit * topic.interest**0.5, group))
@@ -126,15 +149,13 @@ class _Planner:
                     yield weight, Fact(tuple(group for _, group in found), relation, target)
 
     def _fits(self, one: SceneObject, relation: str, target: SceneObject, sources: dict[int, float]) -> bool:
-        if sources.get(one.id, 0) < 0.15 or not (
+        if sources.get(one.id, 0) < _CLEAR or not (
             relation in ("on-top-of", "around") or can_place(one, target)
         ):
             return False
-        return relation == "on-top-of" or not self._rests_on_topic(one)
-
-    def _rests_on_topic(self, one: SceneObject) -> bool:
-        """What stands on something is best placed by it."""
-        return any(edges.get("on-top-of", {}).get(one.id, 0) >= 0.15 for edges in self._edges.values())
+        if relation == "on-top-of":
+            return one.name != target.name
+        return one.id not in self._resting and not (target.id in self._resting and is_furniture(one))
 
     def _share(self, group: Group, topic: Topic) -> float:
         scene = self._graph.scene
@@ -147,22 +168,30 @@ class _Planner:
             weight = 1.0
         else:
             weight = 0.7 if target is self._known[0] else 0.4
-        if target.label in kinds.ON_WALLS or target.label == "person":
+        if not is_furniture(target):
             weight *= 0.4
-        return weight * (0.3 if sum(one.name == target.name for one in self._known) > 1 else 1.0)
+        return weight * (0.3 if self._has_twin(target) else 1.0)
+
+    def _has_twin(self, known: SceneObject) -> bool:
+        return is_counted([known]) and sum(one.name == known.name for one in self._known) > 1
 
     def _position_fact(self, may_list: bool) -> Fact:
-        topic = max(
-            self.pending,
-            key=lambda one: prominence(one) * (0.1 if self._rests_on_topic(one.members[0]) else 1),
-        )
-        positions = self._graph.positions
-        fact = Fact((topic.members,))
-        for position in positions.get(topic.members[0].id, ()):
-            group = tuple(one for one in topic.members if position in positions.get(one.id, ()))
-            if self._share(group, topic) > 0.6:
-                fact = Fact((group,), position)
-                break
-        if not may_list:
-            return fact
-        return replace(fact)
+        """Starts a new thread at the most prominent topic, with another that could not be tied to it."""
+        ranked = sorted(self.pending, key=lambda one: (one.members[0].id in self._resting, -prominence(one)))
+        for position in self._graph.positions.get(ranked[0].members[0].id, ()):
+            if first := self._members_at(position, ranked[0]):
+                related = self._edges.get(first[0].id, {}).values()
+                tied = {key for sources in related for key, clarity in sources.items() if clarity >= _CLEAR}
+                others = [
+                    group
+                    for topic in ranked[1:]
+                    if may_list and (group := self._members_at(position, topic))
+                    if group[0].id not in tied and group[0].id not in self._resting
+                ]
+                return Fact((first, *others[:1]), position)
+        return Fact((ranked[0].members,))
+
+    def _members_at(self, position: str, topic: Topic) -> Group:
+        """Those at a position, if they are most of the topic."""
+        group = tuple(one for one in topic.members if position in self._graph.positions.get(one.id, ()))
+        return group if self._share(group, topic) > 0.6 else ()

@@ -15,8 +15,9 @@ _PLURAL_VERBS = {"is": "are", "was": "were", "has": "have"} | {
 }
 _VERB = re.compile(rf"(?<!this )(?<!it )\b({'|'.join(_PLURAL_VERBS)})\b", re.IGNORECASE)
 _INDEFINITE = frozenset({"indet", "some", "another", "more", "count"})
-_STILTED = re.compile(r"\b(located|placed|situated|positioned)\b")
-_RECENT = 3
+_STILTED = re.compile(r"\b(located|placed|situated|positioned|we)\b|^\{1\}, and \{2\}$")
+_AFTER_SAME_OPENING = (0.04, 0.4, 0.8)
+"""What is left of a template's appeal, if a sentence opened like it one, two or three sentences ago."""
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,7 @@ class Realiser:
         if not self._polish:
             return self._random.choices(options, [one.weight for one in options])[0]
         options = [one for one in options if not any(word in avoid for word in one.text.split())] or options
+        options = [one for one in options if not _STILTED.search(one.text)] or options
         if not root:
             return self._random.choices(options, [one.weight for one in options])[0]
         if children and not children[0].new:
@@ -93,19 +95,16 @@ class Realiser:
 
     def _appeal(self, template: Template, children: Sequence[_Phrase]) -> float:
         # The root of the frequency lets a paragraph use more than each relation's commonest wording.
-        appeal = template.weight**0.5 * (0.02 if _STILTED.search(template.text) else 1.0)
-        if template.source_first and children[0].new:
-            appeal *= 0.1  # English puts new things late: "On the desk is a lamp".
-        for age, earlier in enumerate(reversed(self._said[-_RECENT:])):
-            if _shape(earlier) == _shape(template):
-                appeal *= 0.05 * 3**age
+        appeal = template.weight**0.4
+        if children and children[0].new:
+            if template.source_first:
+                appeal *= 0.03  # English puts new things late: "On the desk is a lamp".
+            if "there" in template.text and children[0].leads_plural != (children[0].number is Number.PLURAL):
+                appeal *= 0.02  # Neither "there is" nor "there are" sits well with "a lamp and a clock".
+        for earlier, factor in zip(reversed(self._said), _AFTER_SAME_OPENING, strict=False):
+            if earlier.opening == template.opening:
+                appeal *= factor
         return appeal
-
-
-def _shape(template: Template) -> tuple[str, bool]:
-    """What makes sentences of different relations sound alike."""
-    opening = template.text.split()[0]
-    return opening if opening in ("{1}", "{2}", "there", "I") else "", "there" in template.text
 
 
 def _fill(template: Template, children: Sequence[_Phrase]) -> tuple[str, tuple[Mention, ...]]:
