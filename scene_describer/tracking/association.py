@@ -51,6 +51,8 @@ def looks_alike(first: Track, second: Track) -> bool:
     if first.is_person or second.is_person:
         return first.is_person and second.is_person
     same_kind = max(first.label_share(second.label), second.label_share(first.label)) > 0.3
+    if first.own_name and second.own_name:
+        same_kind = first.own_name == second.own_name
     lengths = [np.linalg.norm(track.box[3:6]) for track in (first, second)]
     colors = [set(track.attributes) & set(track.color_votes) for track in (first, second)]
     other_color = all(colors) and not first.color_votes.keys() & second.color_votes.keys()

@@ -47,11 +47,11 @@ class Odometry:
 
     def follow(self, frame: Frame) -> Array | None:
         """Like `pose`, but skips the frame, giving None, when that is needed to keep within the budget."""
-        started, spent = time.monotonic(), time.thread_time()
+        started = time.monotonic()
         if started < self._resting_until:
             return None
         pose = self.pose(frame)
-        cost = min(time.thread_time() - spent, 0.05)  # Loading Open3D must not earn a long rest.
+        cost = min(time.monotonic() - started, 0.05)  # Loading Open3D must not earn a long rest.
         self._resting_until = started + max(cost / self._budget, 1 / _MAX_RATE)
         return pose
 

@@ -24,9 +24,9 @@ class Reporter:
         visibility, box2d = (Visibility.VISIBLE, sighting.source.box2d) if sighting else self._look_for(track)
         return SceneObject(
             id=track.id,
-            label=track.label,
-            name=track.name,
-            confidence=track.confidence,
+            label=track.own_name or track.label,
+            name=track.own_name or track.name,
+            confidence=max(track.confidence, track.own_confidence),
             saliency=track.saliency,
             cuboid=self._cuboid(track.box),
             box2d=box2d,

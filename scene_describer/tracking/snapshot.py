@@ -84,7 +84,7 @@ class Snapshot:
         hidden = measured & (farthest < ranges - margin)
         solid = measured & ~hidden & (nearest <= ranges + margin)
         return Probe(
-            *(np.count_nonzero(part) / max(len(points), 1) for part in (solid, empty, hidden, ranges))
+            *(int(np.count_nonzero(part)) / max(len(points), 1) for part in (solid, empty, hidden, ranges))
         )
 
     def locate(self, points: Array, to_camera: Array) -> tuple[Array, Array, Array, Array]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import zlib
 from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
 from typing import Any, get_args, get_origin
@@ -31,7 +32,8 @@ class Stored:
 def write_memory(path: Path, stored: Stored) -> None:
     arrays: dict[str, Array] = {}
     records = json.dumps(_encode(stored, arrays))
-    content = safetensors.numpy.save(arrays, {"memory_version": str(VERSION), "records": records})
+    header = {"memory_version": str(VERSION), "records": records, "checksum": _checksum(records, arrays)}
+    content = safetensors.numpy.save(arrays, header)
     path = path.expanduser()
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(path.name + ".partial")
@@ -53,10 +55,20 @@ def read_memory(path: Path) -> Stored:
             header = file.metadata()
             version = int(header["memory_version"])
             if version == VERSION:
-                return _decode(Stored, json.loads(header["records"]), file)
+                arrays = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118
+                if header["checksum"] != _checksum(header["records"], arrays):
+                    raise ValueError("wrong checksum")
+                return _decode(Stored, json.loads(header["records"]), arrays)
     except (SafetensorError, AttributeError, KeyError, RecursionError, TypeError, ValueError) as error:
         raise InputError(f"{path}: not a memory file, or a damaged one") from error
     raise InputError(f"{path}: the memory is of version {version}, and this program reads version {VERSION}")
+
+
+def _checksum(records: str, arrays: dict[str, Array]) -> str:
+    checksum = zlib.crc32(records.encode())
+    for key, array in sorted(arrays.items()):
+        checksum = zlib.crc32(f"{key}{array.shape}{array.dtype}".encode() + array.tobytes(), checksum)
+    return str(checksum)
 
 
 def _encode(value: Any, arrays: dict[str, Array]) -> Any:
@@ -72,24 +84,21 @@ def _encode(value: Any, arrays: dict[str, Array]) -> Any:
     return value
 
 
-def _decode(kind: Any, value: Any, file: Any) -> Any:
+def _decode(kind: Any, value: Any, arrays: dict[str, Array]) -> Any:
     """The value as the annotated kind, which also checks that it is one."""
     origin, inner = get_origin(kind), get_args(kind)
     if type(None) in inner:
-        return None if value is None else _decode(inner[0], value, file)
+        return None if value is None else _decode(inner[0], value, arrays)
     if kind == Array:
-        array = file.get_tensor(value)
-        if not np.isfinite(array).all():
-            raise ValueError(value)
-        return array
+        return arrays[value]
     if origin in (list, tuple):
-        return origin(_decode(inner[0], item, file) for item in value)
+        return origin(_decode(inner[0], item, arrays) for item in value)
     if origin is dict:
-        return {key: _decode(inner[1], item, file) for key, item in value.items()}
+        return {key: _decode(inner[1], item, arrays) for key, item in value.items()}
     if is_dataclass(kind) and isinstance(kind, type):
         return kind(
             **{
-                field.name: _decode(field.type, value[field.name], file)
+                field.name: _decode(field.type, value[field.name], arrays)
                 for field in fields(kind)
                 if field.init
             }

@@ -39,6 +39,9 @@ class Track:
     saliency: float = 0.0
     weight: float = 0.0
     sightings: int = 0
+    own_name: str = ""
+    """A name from the user's list. It overrules the parser's."""
+    own_confidence: float = 0.0
     spoken: bool = False
     """Whether it was ever sure enough to be spoken of. Only then is its going worth a report."""
     arrived: bool = False
@@ -99,7 +102,7 @@ class Track:
         self.attribute_shares = shares | {word: shares.get(word, 0.0) + rate for word in seen.attributes}
         self.saliency += rate * (seen.saliency - self.saliency)
         self.confidence += rate * (seen.confidence * (seen.label == self.label) - self.confidence)
-        if self.confidence >= SURE_OBJECT and self.confirmed:
+        if max(self.confidence, self.own_confidence) >= SURE_OBJECT and self.confirmed:
             self.spoken = True
 
     def overlook(self) -> None:

@@ -56,6 +56,12 @@ class Tracker:
         self._anchor, self._clock, self._stamp = stored.anchor, stored.clock, stored.stamp
         self._next_id = max(self._next_id, stored.next_id)
 
+    def christen(self, identity: int, name: str, confidence: float) -> None:
+        """Give an object a name of the user's own, which it keeps whatever the parser calls it."""
+        for track in self._memory.tracks:
+            if track.id == identity:
+                track.own_name, track.own_confidence = name, confidence
+
     def update(self, frame: Frame, scene: Scene, pose: Array | None) -> Scene:
         """The scene with lasting ids, fused and remembered objects, and the changes that this frame revealed.
 
@@ -83,7 +89,7 @@ class Tracker:
         if self._shelved and placed is not None:
             self._memory, self._shelved = self._shelved, None
         elif self._anchor is not None:
-            placed = self._memory.views.checked_pose(snapshot, self._anchor @ pose)
+            placed = self._memory.views.checked_pose(snapshot, self._anchor @ pose, scene.up)
             if placed is None:
                 if self._contradicted_at is None:
                     self._contradicted_at = self._clock

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from scene_describer.arrays import Array
+from scene_describer.arrays import Array, Vector
 from scene_describer.tracking.alignment import align, compare, resemblance
 from scene_describer.tracking.poses import separation
 from scene_describer.tracking.snapshot import Keyframe, Snapshot
@@ -17,6 +17,7 @@ _NOTICING_TIME = 3.0
 """How long a new object may stand in view before the parser finds it."""
 _SLIGHT_CONFLICT = 0.04
 _GRAVE_CONFLICT = 0.25
+_LEVEL = np.cos(np.radians(20))
 MIN_POINTS = 10
 """Fewer tested points than this prove nothing."""
 
@@ -35,15 +36,18 @@ class Views:
         if len(self.keyframes) > _MAX_VIEWS:
             self.keyframes.pop(self._most_redundant())
 
-    def checked_pose(self, snapshot: Snapshot, pose: Array) -> Array | None:
+    def checked_pose(self, snapshot: Snapshot, pose: Array, up: Vector) -> Array | None:
         """The pose, corrected if earlier views disagree with it; None if they contradict it beyond repair."""
         nearest = sorted(
             self.keyframes, key=lambda kept: (separation(kept.pose, pose) // _SPACING, -kept.time)
         )
         checks = [(compare(snapshot, kept.snapshot, kept.to_camera @ pose), kept) for kept in nearest[:3]]
         checks = [(check, kept) for check, kept in checks if check.tested > 0.2]
-        if not checks:
-            return pose
+        if not checks:  # Either nobody has looked this way yet, or the fixed frame has jumped.
+            recognised = self.recognise(snapshot)
+            if recognised is None and pose[2, :3] @ up > _LEVEL:
+                return pose
+            return recognised
         check, kept = min(checks, key=lambda pair: pair[0].conflict)
         if check.conflict < _SLIGHT_CONFLICT and check.likeness > 0.5:
             return pose
