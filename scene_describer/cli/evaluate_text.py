@@ -4,17 +4,14 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
-from tqdm import tqdm
-
 from scene_describer.errors import InputError
 from scene_describer.evaluation import text_report
 from scene_describer.evaluation.nyu import DataSet, LabelledFrame
+from scene_describer.evaluation.parsed_scenes import parsed_scenes
 from scene_describer.evaluation.text_objects import as_spoken, labelled_scenes
 from scene_describer.evaluation.text_references import image_vectors, read_references, retrieve
 from scene_describer.evaluation.text_rules import find_cases, measure_agreement
 from scene_describer.language.grammar import load_grammar
-from scene_describer.scene import Scene
-from scene_describer.scene_json import read_scenes
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,7 +37,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError(f"{arguments.references} describes no frame of the split '{split}'")
     if cache:
         cache.mkdir(parents=True, exist_ok=True)
-    detected = _detected_scenes(frames, arguments.scenes)
+    detected = parsed_scenes(frames, arguments.scenes)
     labelled = labelled_scenes(data, frames, cache and cache / f"labelled-{split}.jsonl")
 
     if references:
@@ -64,18 +61,6 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _section(title: str, table: str) -> None:
     print(f"## {title}\n\n{table}\n")
-
-
-def _detected_scenes(frames: Sequence[LabelledFrame], path: Path | None) -> list[Scene]:
-    if path is None:
-        from scene_describer.perception.parser import VisualParser
-
-        parser = VisualParser()
-        return [parser.parse(frame.read()) for frame in tqdm(frames, "parsing", disable=None)]
-    scenes = {scene.frame: scene for scene in read_scenes(path)}
-    if missing := [frame.name for frame in frames if frame.name not in scenes]:
-        raise InputError(f"{path} lacks {len(missing)} of the split's frames, such as {missing[0]}")
-    return [scenes[frame.name] for frame in frames]
 
 
 def _retrieved(

@@ -68,7 +68,7 @@ def measure_agreement(cases: Sequence[Case]) -> dict[str, Agreement]:
         objects = case.scene.objects
         boxes = upright_boxes([one.cuboid for one in objects], case.scene.up)
         margins = relation_margins(boxes, [one.label for one in objects])
-        related = {name: (margin[:, case.targets] > 0).any(axis=1) for name, margin in margins.items()}
+        related = {name: margin[:, case.targets].max(axis=1) > 0 for name, margin in margins.items()}
         holds = bool(related[case.relation][case.sources].any())
         opposite = related.get(_OPPOSITE.get(case.relation, ""), np.zeros(len(objects), bool))
         names = np.array([one.name for one in objects])

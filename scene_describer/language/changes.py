@@ -12,10 +12,12 @@ from scene_describer.language.discourse import Statement, overstating_words
 from scene_describer.language.grammar import Grammar, load_grammar
 from scene_describer.language.planner import PRIORS, clarities
 from scene_describer.language.realiser import Realiser
-from scene_describer.language.tree import Node, Tree, node
+from scene_describer.language.tree import Node, Tree, Word, node
 from scene_describer.scene import Change, ChangeKind, Scene, SceneObject
 
 _PEOPLE = {ChangeKind.PERSON_CAME: "came", ChangeKind.PERSON_LEFT: "left"}
+
+_MOST_SENTENCES = 4
 
 _Place = tuple[str, SceneObject | None]
 """A relation and its target, a position and None, or "" and None."""
@@ -27,24 +29,32 @@ def describe_changes(graph: SceneGraph, *, seed: int = 0, grammar: Grammar | Non
     changed = {change.subject.id for change in scene.changes if change.subject}
     landmarks = [one for one in speakable(scene) if one.id not in changed and one.label != "person"]
     groups: dict[tuple[ChangeKind, str, _Place], list[Change]] = {}
-    for change in scene.changes:
+    for change in sorted(scene.changes, key=_urgency):
         subject = change.subject
         if subject is None or change.kind in _PEOPLE:
             groups.setdefault((change.kind, "", ("", None)), []).append(change)
-        elif not subject.doubtful:
+        elif not subject.doubtful and len(groups) <= _MOST_SENTENCES:
             groups.setdefault((change.kind, subject.name, _place(subject, landmarks, scene)), []).append(
                 change
             )
     realiser = Realiser(grammar or load_grammar(), Random(seed))
     statements = [_statement(changes, place, landmarks, scene) for (_, _, place), changes in groups.items()]
+    if len(statements) > _MOST_SENTENCES:
+        statements[_MOST_SENTENCES:] = [Statement(node("more-changes"))]
     return Description(tuple(realiser.sentence(one.tree, one.avoid) for one in statements))
+
+
+def _urgency(change: Change) -> tuple[bool, bool, float]:
+    """A new room comes first, then people, then things by size."""
+    size = bulk(change.subject) if change.subject else 0.0
+    return change.kind is not ChangeKind.NEW_ROOM, change.kind not in _PEOPLE, -size
 
 
 def _statement(changes: list[Change], place: _Place, landmarks: list[SceneObject], scene: Scene) -> Statement:
     kind, previous = changes[0].kind, changes[0].previous
     group = [change.subject for change in changes if change.subject]
     if not group:
-        return Statement(node("new-room"))
+        return Statement(node(_PEOPLE[kind], Word("someone")) if kind in _PEOPLE else node("new-room"))
     others = [
         one for one in scene.objects if not one.doubtful and one.name == group[0].name and one not in group
     ]
@@ -99,4 +109,8 @@ def _place(subject: SceneObject, landmarks: list[SceneObject], scene: Scene) -> 
 
 def _phrase(place: _Place, landmarks: list[SceneObject]) -> Node | None:
     relation, target = place
-    return phrases.placed(relation, target and phrases.told_apart(target, landmarks)) if relation else None
+    return (
+        phrases.placed(relation, phrases.told_apart(target, landmarks) if target else None)
+        if relation
+        else None
+    )

@@ -49,6 +49,7 @@ class Discourse:
         self._adjectives = adjectives
         self._known: list[SceneObject] = []
         self._previous: list[Group] = []
+        self._previous_listed = False
         self._used_adjectives: list[str] = []
 
     def opening(self, fact: Fact | None) -> Statement:
@@ -70,6 +71,9 @@ class Discourse:
         relation = fact.relation or ("also" if self._known else "exists")
         sources = self._introduce(fact.sources)
         self._previous = [*fact.sources, *([self._whole(fact.target)] if fact.target else [])]
+        self._previous_listed = len(fact.sources) > 1
+        if isinstance(target, Node) and target.relation == "one-of":
+            self._previous = []  # Nothing can point back to an object that was left vague.
         tree = node(relation, sources, target) if target else node(relation, sources)
         return Statement(tree, overstating_words(fact.relation, fact.target))
 
@@ -82,7 +86,7 @@ class Discourse:
         subject: Tree = self._refer(one, subject=True)
         if len(group) > 1 and phrases.is_counted(group):
             subject = node("det", node("nearest", phrases.noun([one])))
-        self._previous = [self._whole(one)]
+        self._previous, self._previous_listed = [self._whole(one)], False
         distance, bearing = spoken_distance(distances[nearest]), spoken_bearing(bearings(boxes)[nearest])
         return Statement(node("located", subject, Word(distance), Word(bearing)))
 
@@ -118,7 +122,8 @@ class Discourse:
         rivals = [
             group for group in self._previous if (phrases.noun(group).number is Number.PLURAL) == plural
         ]
-        if len(rivals) == 1 and set(rivals[0]) == set(whole) and one.label != "person":
+        unrivalled = len(rivals) == 1 and not (plural and self._previous_listed)
+        if unrivalled and set(rivals[0]) == set(whole) and one.label != "person":
             return replace(phrases.pronoun(whole, subject=subject), objects=(one.id,))
         return node("det", word) if len(whole) > 1 else phrases.told_apart(one, self._known)
 

@@ -18,11 +18,22 @@ _LINKS = {
     "right-of-room": "on the right",
     "front-of-camera": "straight ahead",
     "far-away-from-camera": "in the background",
+    "between": "between {2}",
+    "on-wall": "on the wall",
+    "by-wall": "by the wall",
+    "on-floor": "on the floor",
+    "on-ceiling": "on the ceiling",
 }
 
 FALLBACKS: dict[str, tuple[str, ...]] = {
     **{
-        relation: (f"{{1}} is {link}", f"there is {{1}} {link}", f"{link} is {{1}}", f"_ {link}")
+        relation: (
+            f"{{1}} is {link}",
+            f"there is {{1}} {link}",
+            f"{link} is {{1}}",
+            f"I see {{1}} {link}",
+            f"_ {link}",
+        )
         for relation, link in _LINKS.items()
     },
     "scene": ("this is {1}",),
@@ -57,5 +68,29 @@ FALLBACKS: dict[str, tuple[str, ...]] = {
     "formerly": ("{1} that was {2}",),
     "came": ("{1} has come in",),
     "left": ("{1} has left",),
+    "more-changes": ("other things have changed too",),
     "new-room": ("I am in a different room now",),
+    # Answers to questions.
+    "any": ("any {1}",),
+    "is": ("{1} is {2}",),
+    "seems": ("I think {1} is {2}",),
+    "measures": ("{1} is about {2}",),
+    "cannot-tell": ("I see {1}, but I can't tell {2}",),
+    "seen": ("I see {1}",),
+    "known": ("I know of {1}",),
+    "not-seen": ("I don't see {1}",),
+    "unlearned": ("I don't see {1}, and I haven't learned to recognise that",),
+    "yes": ("yes, {1}",),
+    "no": ("no, {1}",),
+    "unsure": ("I'm not sure what you mean, but {1}",),
+    "guess": ("I can't see that for sure, but my guess is {1}",),
+    "remembered": ("I can't see {1} now, but I remember {2} from {3}",),
+    "apart": ("{1} is {2} from {3}",),
+    "choice": ("{1}, or {2}?",),
+    "which-one": ("which one do you mean?",),
+    "room-unsure": ("I'm not sure, but this may be {1}",),
+    "when": ("{2}: {1}",),
+    "unchanged": ("I haven't seen anything change",),
+    "no-referent": ("I didn't understand what you are referring to",),
+    "not-understood": ("I didn't understand that",),
 }

@@ -51,14 +51,18 @@ class Fact:
     target: SceneObject | None = None
 
 
+def clarity(relation: str, margin: float) -> float:
+    """From 0 for a relation that barely holds to 1 for one that errors in the cuboids would not upset."""
+    return min(1.0, margin / _CLEAR_MARGIN.get(relation, 0.25)) ** 2
+
+
 def clarities(edges: Sequence[Relation]) -> list[float]:
-    """Near 1 for a relation between neighbours that errors in the cuboids would not upset, else lower."""
+    """The clarity of each edge, lowered where its objects are not neighbours."""
     closeness = {
         (edge.source, edge.target): _CLOSENESS[edge.relation] for edge in edges if edge.relation in _CLOSENESS
     }
     return [
-        min(1.0, edge.margin / _CLEAR_MARGIN.get(edge.relation, 0.25)) ** 2
-        * closeness.get((edge.source, edge.target), 0.25)
+        clarity(edge.relation, edge.margin) * closeness.get((edge.source, edge.target), 0.25)
         for edge in edges
     ]
 
@@ -181,7 +185,7 @@ class _Planner:
         for position in self._graph.positions.get(ranked[0].members[0].id, ()):
             if first := self._members_at(position, ranked[0]):
                 related = self._edges.get(first[0].id, {}).values()
-                tied = {key for sources in related for key, clarity in sources.items() if clarity >= _CLEAR}
+                tied = {key for sources in related for key, value in sources.items() if value >= _CLEAR}
                 others = [
                     group
                     for topic in ranked[1:]

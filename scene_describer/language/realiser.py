@@ -59,8 +59,8 @@ class Realiser:
 
     def _derive(self, tree: Tree, avoid: Collection[str], root: bool = False) -> _Phrase:
         if isinstance(tree, Word):
-            mentions = (Mention(0, len(tree.text), tree.objects),) if tree.objects else ()
-            return _Phrase(tree.text, mentions, tree.number, False, tree.number is Number.PLURAL)
+            whole = (Mention(0, len(tree.text), tree.objects),) if tree.objects else ()
+            return _Phrase(tree.text, whole, tree.number, False, tree.number is Number.PLURAL)
         children = [self._derive(child, avoid) for child in tree.children]
         template = self._choose(tree, children, avoid, root)
         if root:

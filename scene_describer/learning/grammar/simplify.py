@@ -38,8 +38,9 @@ def find_links(tokens: Sequence[Token]) -> list[Span]:
         found = [
             (match[0].count(" ") + 1, name) for name, pattern in _PATTERNS if (match := pattern.match(rest))
         ]
+        found = [(length, name) for length, name in found if not _is_cut_short(tokens, index + length, name)]
         length, relation = max(found, key=lambda one: one[0], default=(1, ""))
-        if relation and not _is_cut_short(tokens, index + length, relation):
+        if relation:
             links.append(Span(index, index + length, relation))
         index += length
     return links
