@@ -134,8 +134,8 @@ def _parse_rule(fields: list[str]) -> tuple[str, Template]:
     template = Template(
         text.rstrip(". "), 1.0 if weight == _FALLBACK else _weight(weight), weight == _FALLBACK
     )
-    if not template.text:
-        raise InputError("the template has no words")
+    if not template.text or not text.isprintable():
+        raise InputError("the template has no words, or has an invisible character")
     example = next(
         (one for one in FALLBACKS[relation] if Template(one).is_phrase == template.is_phrase), None
     )
