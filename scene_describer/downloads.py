@@ -1,4 +1,4 @@
-"""The only thing that ever uses the network: fetching a pretrained model once."""
+"""Fetches a pretrained model once."""
 
 import logging
 import os
@@ -10,7 +10,7 @@ _log = logging.getLogger(__name__)
 
 
 def hub_file(repository: str, name: str) -> Path:
-    """A file of a Hugging Face model. It is downloaded, with a progress bar, only if it is not in the cache."""
+    """A file of a Hugging Face model. It is downloaded, with a progress bar, unless it is cached."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 

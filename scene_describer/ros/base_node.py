@@ -10,6 +10,7 @@ from collections.abc import Callable
 from typing import Any, Generic, NoReturn
 
 import rclpy
+from rclpy.callback_groups import CallbackGroup
 from rclpy.clock import Clock, ClockType
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
@@ -52,13 +53,18 @@ class BaseNode(Node, Generic[Settings]):
         self.create_timer(seconds, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
     def listen(
-        self, kind: type, topic: str, callback: Callable[[Any], None], qos: QoSProfile | int
+        self,
+        kind: type,
+        topic: str,
+        callback: Callable[[Any], None],
+        qos: QoSProfile | int,
+        group: CallbackGroup | None = None,
     ) -> Subscription:
         def guarded(message: Any) -> None:
             with self.health.guard(topic):
                 callback(message)
 
-        return self.create_subscription(kind, topic, guarded, qos)
+        return self.create_subscription(kind, topic, guarded, qos, callback_group=group)
 
     def serve(self, kind: Any, name: str, handle: Callable[[Any, Any], None]) -> None:
         """`handle(request, response)` fills the response. What it raises becomes the reason for failure."""

@@ -1,7 +1,8 @@
-"""What each camera driver publishes, and how it is started. The launch file imports this, so it needs only Python."""
+"""What each camera driver publishes, and how it is started. The launch file imports this without pip."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,14 @@ PRESETS = {
         x_forward=True,
     ),
 }
+
+SAMPLE = Path(__file__).parents[1] / "sample"
+PLAYER_TOPICS = {
+    "color_topic": "player/color/image_raw",
+    "depth_topic": "player/depth_registered/image_raw",
+    "info_topic": "player/color/camera_info",
+}
+"""What the player publishes, by the parameter of rgbd_sync that takes it."""
 
 
 def odometry_frame(namespace: str) -> str:

@@ -25,7 +25,7 @@ def setting(
     fixed: bool = False,
     items: type = str,
 ) -> Any:
-    """A field of a settings class. A `fixed` one cannot change at run time; `items` is the type in a tuple."""
+    """A field of a settings class. A `fixed` one cannot change at run time. A tuple holds `items`."""
     rules = {"meaning": meaning, "within": within, "choices": choices, "fixed": fixed, "items": items}
     return field(default=default, metadata=rules)
 
@@ -45,6 +45,10 @@ def _as_kind(entry: Field, kind: type, value: Any) -> Any:
     return value
 
 
+def _plain(word: str) -> str:
+    return "".join(filter(str.isalnum, word.lower()))
+
+
 def _checked(entry: Field, value: Any) -> Any:
     rules = entry.metadata
     if isinstance(entry.default, tuple):
@@ -52,9 +56,11 @@ def _checked(entry: Field, value: Any) -> Any:
             value = [word.strip() for word in value.split(",") if word.strip()]
         items = [value] if isinstance(value, int | float) else value or ()
         return tuple(_as_kind(entry, rules["items"], item) for item in items)
+    if value is False and "off" in rules["choices"]:
+        value = "off"  # YAML reads the bare word as false.
     value = _as_kind(entry, type(entry.default), value)
     if rules["choices"]:
-        value = value.strip().lower().replace("-", "_").replace(" ", "_")
+        value = next((choice for choice in rules["choices"] if _plain(choice) == _plain(value)), value)
     outside = rules["within"] and not rules["within"][0] <= value <= rules["within"][1]
     if outside or (rules["choices"] and value not in rules["choices"]):
         raise InputError(f"the parameter {entry.name} cannot be {value!r}; it takes {allowed_values(entry)}")

@@ -3,6 +3,7 @@
 import math
 import time
 from dataclasses import dataclass
+from itertools import cycle
 from pathlib import Path
 from threading import Event
 from typing import Any
@@ -19,6 +20,8 @@ from scene_describer.speech.loudspeaker import speak
 from scene_describer.speech.speaker import Priority, Speaker, Utterance
 from scene_describer.speech.voice import DEFAULT_VOICE, ENGINES, Voice, check_length
 
+_WAV_FILES = 100
+
 
 @dataclass(frozen=True)
 class SpeechSettings:
@@ -30,13 +33,14 @@ class SpeechSettings:
     deadline: float = setting(
         DEFAULT_VOICE.deadline, "Seconds until the engine counts as hung.", within=(0.1, 300)
     )
-    wav_file: str = setting("", "Where to keep the sound of the last utterance. Empty for nowhere.")
+    wav_folder: str = setting("", f"Keeps the last {_WAV_FILES} utterances as WAV files. Empty for none.")
 
 
 class SpeechNode(BaseNode[SpeechSettings]):
     def __init__(self, **options: Any) -> None:
         super().__init__("speech", SpeechSettings(), **options)
         self._muted = False
+        self._wav_numbers = cycle(range(_WAV_FILES))
         self._speaking = self.create_publisher(Bool, "speaking", LATCHED)
         self._speaking.publish(Bool(data=False))
         self._speaker = Speaker(self._say)
@@ -67,16 +71,22 @@ class SpeechNode(BaseNode[SpeechSettings]):
     def _say(self, text: str, cancel: Event) -> None:
         settings = self.settings
         voice = Voice(settings.engine, settings.voice, settings.rate, settings.volume, settings.deadline)
-        keep = Path(settings.wav_file).expanduser() if settings.wav_file else None
         self._speaking.publish(Bool(data=True))
         with self.health.guard("speaking"):
             try:
-                speak(text, voice, device=settings.device, keep=keep, cancel=cancel)
+                speak(text, voice, device=settings.device, keep=self._next_wav(), cancel=cancel)
                 self.health.error("sound", None)
                 self.health.count("utterances")
             except (InputError, OSError) as error:
                 self.health.error("sound", f"{error}. The text is still published.")
         self._speaking.publish(Bool(data=False))
+
+    def _next_wav(self) -> Path | None:
+        if not self.settings.wav_folder:
+            return None
+        folder = Path(self.settings.wav_folder).expanduser()
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder / f"speech_{next(self._wav_numbers):02d}.wav"
 
 
 if __name__ == "__main__":

@@ -1,0 +1,30 @@
+# The parameters that are changed most often, at their defaults. docs/nodes.md lists them all.
+# Copy this file, and pass it as params_file:=PATH.
+
+/**/rgbd_sync:
+  ros__parameters:
+    camera: auto
+    prefer_compressed: false
+    rate: 10.0
+
+/**/perception:
+  ros__parameters:
+    preset: default
+    fixed_frame: ""
+    memory_file: ""
+    own_names: ""  # For example: [wheelchair, fire extinguisher, guitar]
+
+/**/language:
+  ros__parameters:
+    mode: on_change
+    period: 30.0
+    style: normal
+    caption: "off"
+
+/**/speech:
+  ros__parameters:
+    engine: espeak
+    voice: ""
+    rate: 160
+    volume: 1.0
+    device: default

@@ -1,0 +1,133 @@
+"""Starts the five nodes, and on request RViz and a camera driver or a recording."""
+
+from pathlib import Path
+
+from ament_index_python.packages import PackageNotFoundError, get_package_share_path
+from launch.actions import DeclareLaunchArgument, GroupAction, IncludeLaunchDescription, OpaqueFunction
+from launch.launch_description_sources import AnyLaunchDescriptionSource
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+
+from launch import Action, LaunchContext, LaunchDescription
+from scene_describer.ros.presets import PLAYER_TOPICS, PRESETS, odometry_frame
+
+PACKAGE = "scene_describer"
+ROLES = {
+    "all": ("rgbd_sync", "perception", "language", "speech", "visualizer"),
+    "robot": ("rgbd_sync", "speech"),
+    "remote": ("perception", "language", "visualizer"),
+}
+ARGUMENTS = {
+    "camera": ("", f"The camera's preset: auto, {', '.join(PRESETS)}."),
+    "color_topic": ("", "The colour images, raw or compressed."),
+    "depth_topic": ("", "The depth images, raw or compressed."),
+    "info_topic": ("", "The colour camera's camera_info."),
+    "fixed_frame": ("", "The TF frame in which to remember objects, such as map."),
+    "mode": ("", "When to speak: on_change, periodic or on_request."),
+    "driver": ("false", "Start the installed driver of the preset too."),
+    "demo": ("false", "Play the rendered sample in place of a camera."),
+    "bag": ("", "Play this bag, TUM folder or folder of stills in place of a camera."),
+    "loop": ("false", "Play the sample or the bag again and again."),
+    "namespace": (PACKAGE, "Of the nodes and their topics. Give each camera its own."),
+    "params_file": ("", "A parameter file. The arguments above override it."),
+    "use_sim_time": ("false", "Follow /clock."),
+    "rviz": ("false", "Open RViz on the markers and the overlay."),
+    "speak": ("true", "Start the speech node."),
+    "role": ("all", "Which nodes to start here: all, robot or remote."),
+}
+PARAMETERS = {
+    "rgbd_sync": ("camera", "color_topic", "depth_topic", "info_topic"),
+    "perception": ("fixed_frame",),
+    "language": ("mode",),
+}
+"""The arguments that become a node's parameters, unless they are empty."""
+
+
+def _chosen(given: dict[str, str], name: str, choices: tuple[str, ...]) -> str:
+    value = given[name].strip().lower()
+    if value not in choices:
+        raise ValueError(f"{name}:={given[name]} is none of {', '.join(choices)}")
+    return value
+
+
+def _is_on(given: dict[str, str], name: str) -> bool:
+    return _chosen(given, name, ("true", "false", "1", "0")) in ("true", "1")
+
+
+def _node(given: dict[str, str], name: str, values: dict[str, str | bool]) -> Node:
+    files = [Path(given["params_file"]).expanduser()] if given["params_file"] else []
+    if files and not files[0].is_file():
+        raise FileNotFoundError(f"params_file:={files[0]} does not exist")
+    values = {**values, "use_sim_time": _is_on(given, "use_sim_time")}
+    # Without a type, text such as a folder named 2024 would be read as YAML.
+    typed = {key: ParameterValue(value, value_type=type(value)) for key, value in values.items()}
+    return Node(
+        package=PACKAGE,
+        executable=name,
+        name=name,
+        namespace=given["namespace"],
+        parameters=[*files, typed],
+        output="screen",
+        respawn=name != "player",
+        respawn_delay=2.0,
+    )
+
+
+def _driver(given: dict[str, str]) -> Action:
+    camera = _chosen(given, "camera", tuple(name for name, preset in PRESETS.items() if preset.driver))
+    driver = PRESETS[camera].driver
+    try:
+        share = get_package_share_path(driver.package)
+    except PackageNotFoundError:
+        raise LookupError(f"driver:=true needs the package {driver.package}; install and source it") from None
+    if not driver.is_launch_file:
+        return Node(
+            package=driver.package,
+            executable=driver.entry,
+            namespace=driver.namespace,
+            parameters=[dict(driver.arguments)],
+            output="screen",
+        )
+    source = AnyLaunchDescriptionSource(str(share / "launch" / driver.entry))
+    arguments = [(name, str(value).lower()) for name, value in driver.arguments.items()]
+    # Our own arguments, such as namespace, must not reach the driver's.
+    return GroupAction([IncludeLaunchDescription(source, launch_arguments=arguments)], forwarding=False)
+
+
+def _rviz(given: dict[str, str]) -> Node:
+    view = get_package_share_path(PACKAGE) / "config" / "scene_describer.rviz"
+    return Node(
+        package="rviz2",
+        executable="rviz2",
+        namespace=given["namespace"],
+        arguments=["-d", str(view), "-f", given["fixed_frame"] or odometry_frame(given["namespace"])],
+        parameters=[{"use_sim_time": _is_on(given, "use_sim_time")}],
+    )
+
+
+def _actions(context: LaunchContext) -> list[Action]:
+    given = {name: context.launch_configurations[name] for name in ARGUMENTS}
+    if given["camera"]:
+        given["camera"] = _chosen(given, "camera", ("auto", *PRESETS))
+    role = _chosen(given, "role", tuple(ROLES))
+    values = {
+        node: {key: given[key] for key in PARAMETERS.get(node, ()) if given[key]} for node in ROLES["all"]
+    }
+    actions = [_driver(given)] if _is_on(given, "driver") else []
+    if given["bag"] or _is_on(given, "demo"):
+        values["rgbd_sync"].update(PLAYER_TOPICS)
+        values["perception"]["imu_topic"] = "none"
+        actions.append(_node(given, "player", {"source": given["bag"], "loop": _is_on(given, "loop")}))
+    if role == "robot":
+        values["rgbd_sync"]["compress"] = True
+    wanted = [node for node in ROLES[role] if node != "speech" or _is_on(given, "speak")]
+    actions += [_node(given, node, values[node]) for node in wanted]
+    return [*actions, _rviz(given)] if _is_on(given, "rviz") else actions
+
+
+def generate_launch_description() -> LaunchDescription:
+    declarations = [
+        DeclareLaunchArgument(name, default_value=default, description=description)
+        for name, (default, description) in ARGUMENTS.items()
+    ]
+    return LaunchDescription([*declarations, OpaqueFunction(function=_actions)])

@@ -1,0 +1,22 @@
+"""`scene-describer demo`"""
+
+import argparse
+from pathlib import Path
+
+from scene_describer.ros.workspace import enter_workspace, require_ros
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("source", nargs="?", type=Path, help="a bag or folder to play in place of the sample")
+    parser.add_argument(
+        "--output", type=Path, default=Path("output"), metavar="DIR", help="for the overlay and the sound"
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    enter_workspace()
+    require_ros()
+    from scene_describer.ros.demo import run_demo
+
+    run_demo(arguments.output, arguments.source)
+    return 0

@@ -1,0 +1,152 @@
+"""The node that owns the camera."""
+
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import cv2
+import numpy as np
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+from std_msgs.msg import Header
+
+from scene_describer import msg
+from scene_describer.errors import InputError
+from scene_describer.reading import blaming
+from scene_describer.ros.base_node import NEWEST, PATIENCE, BaseNode, run_node
+from scene_describer.ros.camera_feed import CameraFeed, Capture
+from scene_describer.ros.depth_sensors import DepthSensors, NotYet
+from scene_describer.ros.discovery import find_camera
+from scene_describer.ros.geometry_messages import to_seconds
+from scene_describer.ros.image_messages import to_rgbd
+from scene_describer.ros.matched_subscription import RELIABILITIES, published_topics
+from scene_describer.ros.presets import PRESETS
+from scene_describer.ros.settings import setting
+from scene_describer.ros.transforms import TransformWriter
+from scene_describer.sensors.bag_topics import Topics, says_rectified
+from scene_describer.sensors.calibration import camera_from_info, fit_camera
+from scene_describer.sensors.frame import Frame
+from scene_describer.sensors.images import decode_color, decode_depth
+from scene_describer.sensors.limits import MIN_SIDE
+from scene_describer.sensors.registration import make_frame
+
+_OPTICAL_TO_X_FORWARD = np.array([[0, 0, 1, 0], [-1, 0, 0, 0], [0, -1, 0, 0], [0, 0, 0, 1]], dtype=float)
+_UNHEARD_RATE = 2.0
+"""Frames a second that are still checked for faults while nobody listens."""
+
+
+@dataclass(frozen=True)
+class SyncSettings:
+    camera: str = setting("auto", "The preset that gives the topics.", choices=("auto", *PRESETS))
+    color_topic: str = setting("", "Raw or compressed. Empty to find it.")
+    depth_topic: str = setting("", "Raw or compressed. Empty to find it.")
+    info_topic: str = setting("", "The colour camera's camera_info. Empty to find it.")
+    prefer_compressed: bool = setting(False, "Take the compressed topics even where raw ones exist.")
+    reliability: str = setting(
+        "auto", "Of the subscriptions; auto follows the driver.", choices=RELIABILITIES
+    )
+    slop: float = setting(0.1, "The most seconds between paired stamps.", within=(0.001, 2))
+    pair_by_arrival: bool = setting(False, "Ignore the stamps, for a driver whose two clocks disagree.")
+    depth_is_registered: bool = setting(False, "Trust the depth even if its frame is not the colour's.")
+    depth_to_color: tuple[float, ...] = setting(
+        (),
+        "The depth sensor's pose in the colour frame (x, y, z, qx, qy, qz, qw), in place of TF.",
+        items=float,
+    )
+    rate: float = setting(10.0, "The most rgbd messages a second.", within=(0.1, 60))
+    max_width: int = setting(640, "Wider images are scaled down to this many pixels.", within=(160, 1920))
+    compress: bool = setting(False, "Send rgbd as JPEG and PNG, for a network.")
+
+
+class SyncNode(BaseNode[SyncSettings]):
+    def __init__(self, **options: Any) -> None:
+        super().__init__("rgbd_sync", SyncSettings(), **options)
+        self._publisher = self.create_publisher(msg.Rgbd, "rgbd", NEWEST)
+        self._depth_sensors = DepthSensors(self)
+        self._feed: CameraFeed | None = None
+        self._feed_settings = self.settings
+        self._static_transforms = TransformWriter(self, static=True)
+        self._x_forward_frame = ""
+        self._due = 0.0
+        self._published_at = -np.inf
+
+    def check(self) -> None:
+        now, problem = time.monotonic(), None
+        # A camera that works is kept, whatever else appears.
+        if self.settings != self._feed_settings or now - self._published_at > 1:
+            try:
+                self._connect()
+            except InputError as error:
+                problem = str(error)
+        if self._feed:
+            problem = problem or self._feed.check()
+            self.health.values.update(self._feed.counts)
+        self.health.error("camera", problem if now - self.started > PATIENCE else None)
+
+    def _connect(self) -> None:
+        settings = self.settings
+        if self._feed and settings != self._feed_settings:
+            self._feed.close()
+            self._feed = None
+        self._feed_settings = settings
+        images, infos = published_topics(self, Image, CompressedImage), published_topics(self, CameraInfo)
+        wanted = map(self._absolute, (settings.color_topic, settings.depth_topic, settings.info_topic))
+        topics = find_camera(images, infos, Topics(*wanted), settings.camera, settings.prefer_compressed)
+        if self._feed and self._feed.topics == topics:
+            return
+        if self._feed:
+            self._feed.close()
+        self._feed = CameraFeed(self, topics, images | infos, self._on_capture)
+        self.get_logger().info(
+            f"Taking {topics.color}, {topics.depth} and {topics.info} ({topics.preset or 'no'} preset)"
+        )
+
+    def _absolute(self, topic: str) -> str:
+        topic = topic.strip().rstrip("/")
+        return topic if topic[:1] in ("", "/") else f"{self.get_namespace().rstrip('/')}/{topic}"
+
+    def _on_capture(self, capture: Capture) -> None:
+        now, heard = time.monotonic(), self._publisher.get_subscription_count()
+        if now < self._due:
+            return
+        # Half a period of slack keeps a camera at exactly this rate from losing frames to jitter.
+        period = 1 / (self.settings.rate if heard else _UNHEARD_RATE)
+        self._due = max(self._due + period, now + period / 2)
+        with self.health.guard("frame"), suppress(NotYet):
+            frame = self._frame(capture)
+            self._publisher.publish(to_rgbd(frame, self._header(capture), self.settings.compress))
+            self._published_at = now
+            self.health.count("frames")
+
+    def _frame(self, capture: Capture) -> Frame:
+        topics = capture.topics
+        with blaming(topics.color):
+            color = decode_color(capture.color)
+        with blaming(topics.depth):
+            depth = decode_depth(capture.depth)
+        height, width = color.shape[:2]
+        with blaming(topics.info):
+            camera = camera_from_info(capture.info, rectified=says_rectified(topics.color))
+            camera = fit_camera(camera, width, height)
+        sensor = None if self.settings.depth_is_registered else self._depth_sensors.find(capture, camera)
+        if (shrink := width / self.settings.max_width) > 1:
+            size = (self.settings.max_width, max(MIN_SIDE, round(height / shrink)))
+            color = cv2.resize(color, size, interpolation=cv2.INTER_AREA if shrink > 2 else cv2.INTER_LINEAR)
+        return make_frame(color, depth, camera, depth_sensor=sensor)
+
+    def _header(self, capture: Capture) -> Header:
+        headers = (capture.color.header, capture.depth.header)
+        stamps = [header.stamp for header in headers if to_seconds(header.stamp) > 0]
+        stamp = stamps[0] if stamps else self.get_clock().now().to_msg()
+        frame, preset = capture.color.header.frame_id or "camera_optical_frame", capture.topics.preset
+        if preset and PRESETS[preset].x_forward and "optical" not in frame:
+            if frame != self._x_forward_frame:
+                self._x_forward_frame = frame
+                parent = Header(stamp=stamp, frame_id=frame)
+                self._static_transforms.send(parent, f"{frame}_optical", _OPTICAL_TO_X_FORWARD)
+            frame += "_optical"
+        return Header(stamp=stamp, frame_id=frame)
+
+
+if __name__ == "__main__":
+    run_node(SyncNode)

@@ -1,0 +1,119 @@
+"""The node that owns the pictures. It draws nothing that nobody looks at."""
+
+import time
+from collections import deque
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from rclpy.subscription import Subscription
+from sensor_msgs.msg import Image
+from std_msgs.msg import Header
+from visualization_msgs.msg import MarkerArray
+
+from scene_describer import msg
+from scene_describer.arrays import Array
+from scene_describer.ros.base_node import LATCHED, NEWEST, BaseNode, run_node
+from scene_describer.ros.image_messages import from_rgbd, to_image
+from scene_describer.ros.markers import to_markers
+from scene_describer.ros.scene_messages import from_scene
+from scene_describer.ros.settings import setting
+from scene_describer.ros.text_messages import from_description
+from scene_describer.scene import ChangeKind, Scene
+from scene_describer.speech.voice import check_length
+from scene_describer.visualization.overlay import draw_overlay
+
+_MAX_RELATIONS = 100
+_FRAMES_KEPT = 30
+"""A scene arrives later than its frame, by the time that perception takes."""
+
+
+@dataclass(frozen=True)
+class VisualizerSettings:
+    highlight_time: float = setting(
+        10.0, "Seconds for which an answer's objects stand out.", within=(0, 3600)
+    )
+    show_text: bool = setting(True, "Put the newest description below the overlay.")
+
+
+class VisualizerNode(BaseNode[VisualizerSettings]):
+    def __init__(self, **options: Any) -> None:
+        super().__init__("visualizer", VisualizerSettings(), **options)
+        self._scene: Scene | None = None
+        self._header = Header()
+        self._place: tuple[Array, str] | None = None
+        """The last known pose of the camera, and the frame that it is in."""
+        self._description: msg.Description | None = None
+        self._relations: list[msg.Relation] = []
+        self._highlight: frozenset[int] = frozenset()
+        self._answered_at = 0.0
+        self._frames: deque[msg.Rgbd] = deque(maxlen=_FRAMES_KEPT)
+        self._backdrop: msg.Rgbd | None = None
+        self._rgbd: Subscription | None = None
+        self._stale: set[str] = set()
+        self._markers = self.create_publisher(MarkerArray, "markers", LATCHED)
+        self._overlay = self.create_publisher(Image, "overlay", LATCHED)
+        self.listen(msg.Scene, "objects", self._on_scene, LATCHED)
+        self.listen(msg.Description, "description", self._on_description, LATCHED)
+        self.listen(msg.Answer, "answer", self._on_answer, 10)
+
+    def check(self) -> None:
+        self.expect_publisher("objects", "perception")
+        watched = self._overlay.get_subscription_count()
+        if watched and self._rgbd is None:
+            self._rgbd = self.listen(msg.Rgbd, "rgbd", self._frames.append, NEWEST)
+        elif not watched and self._rgbd is not None:
+            self.destroy_subscription(self._rgbd)
+            self._rgbd = self._backdrop = None
+            self._frames.clear()
+        if self._highlight and time.monotonic() - self._answered_at > self.settings.highlight_time:
+            self._highlight = frozenset()
+            self._redraw()
+        self._draw()
+
+    def _on_scene(self, message: msg.Scene) -> None:
+        scene = self._scene = from_scene(message)
+        self._header, self._backdrop = message.header, None
+        if scene.camera_pose is not None:
+            self._place = (scene.camera_pose, message.fixed_frame)
+        moved = {one.subject.id for one in scene.changes if one.subject and one.kind is ChangeKind.MOVED}
+        self._relations = [one for one in self._relations if not moved & {one.source, one.target}]
+        self._redraw()
+
+    def _on_description(self, message: msg.Description) -> None:
+        check_length(" ".join(sentence.text for sentence in message.sentences))
+        earlier = self._relations if message.kind == msg.Description.CHANGES else []
+        self._description, self._relations = message, [*earlier, *message.relations][-_MAX_RELATIONS:]
+        self._redraw()
+
+    def _on_answer(self, message: msg.Answer) -> None:
+        self._highlight = frozenset(thing.id for thing in message.objects)
+        self._answered_at = time.monotonic()
+        self._redraw()
+
+    def _redraw(self) -> None:
+        self._stale = {"markers", "overlay"}
+        self._draw()
+
+    def _draw(self) -> None:
+        if self._scene is None:
+            return
+        if "markers" in self._stale and self._markers.get_subscription_count():
+            self._stale.remove("markers")
+            pose, frame = self._place or (np.eye(4), self._header.frame_id)
+            self._markers.publish(to_markers(self._scene, pose, frame, self._relations, self._highlight))
+        self._backdrop = self._backdrop or next(
+            (one for one in self._frames if one.header.stamp == self._header.stamp), None
+        )
+        if "overlay" in self._stale and self._backdrop:
+            self._stale.remove("overlay")
+            image = from_rgbd(self._backdrop)
+            text = (
+                from_description(self._description) if self._description and self.settings.show_text else None
+            )
+            overlay = draw_overlay(image.color, image.camera, self._scene, text, self._highlight)
+            self._overlay.publish(to_image(overlay, "rgb8", self._header))
+
+
+if __name__ == "__main__":
+    run_node(VisualizerNode)

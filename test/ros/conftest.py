@@ -1,0 +1,19 @@
+import os
+from itertools import count
+
+import pytest
+from support.ros_world import World
+
+from scene_describer.ros.observer import observing
+
+_DOMAINS = count(os.getpid() * 37)
+
+
+@pytest.fixture
+def world(monkeypatch):
+    """Real DDS on localhost, in a domain that no neighbouring test uses."""
+    monkeypatch.setenv("ROS_DOMAIN_ID", str(20 + next(_DOMAINS) % 80))
+    with observing("test") as observer:
+        world = World(observer)
+        yield world
+        world.close()

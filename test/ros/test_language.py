@@ -1,0 +1,106 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from std_msgs.msg import Header, String
+from support.rooms import bedroom, dining_room
+
+from scene_describer import msg, srv
+from scene_describer.ros.geometry_messages import from_xyz
+from scene_describer.ros.nodes.language import LanguageNode
+from scene_describer.ros.scene_messages import to_scene
+from scene_describer.scene import Change, ChangeKind
+
+
+class Talk:
+    def __init__(self, world, **parameters):
+        self.world = world
+        world.start(LanguageNode, **parameters)
+        self.utterances = world.collect(msg.Utterance, "utterance")
+        self.descriptions = world.collect(msg.Description, "description")
+        self.graphs = world.collect(msg.SceneGraph, "scene_graph")
+        self._objects = world.publisher(msg.Scene, "objects")
+
+    def show(self, scene):
+        """Returns what the scene made the node say."""
+        self.graphs.clear()
+        self.utterances.clear()
+        self._objects.publish(to_scene(scene, Header(frame_id="camera"), "map"))
+        self.world.until(lambda: self.graphs)
+        self.world.spin(0.1)
+        return " ".join(utterance.text for utterance in self.utterances)
+
+
+def without_lamp():
+    room = bedroom()
+    lamp = next(one for one in room.objects if one.name == "lamp")
+    rest = tuple(one for one in room.objects if one is not lamp)
+    return replace(room, objects=rest, changes=(Change(ChangeKind.GONE, 2.0, lamp),))
+
+
+def test_a_room_is_described_once_and_then_only_what_is_new(world):
+    talk = Talk(world)
+    texts = world.collect(String, "text")
+    first = talk.show(bedroom())
+    assert "bed" in first
+    assert texts[0].data == talk.descriptions[0].text == first
+    assert talk.utterances[0].expiry.sec == 20
+    edges = {(one.source, one.relation, one.target) for one in talk.graphs[0].relations}
+    spoken = {(one.source, one.relation, one.target) for one in talk.descriptions[0].relations}
+    assert (5, "on-top-of", 4) in edges
+    assert spoken
+    assert spoken < edges
+
+    assert talk.show(bedroom()) == ""
+    assert "lamp" in talk.show(without_lamp())
+    assert (talk.descriptions[-1].kind, len(talk.descriptions[-1].sentences)) == (msg.Description.CHANGES, 1)
+    assert "table" in talk.show(replace(dining_room(), changes=(Change(ChangeKind.NEW_ROOM, 3.0),)))
+    assert talk.descriptions[-1].kind == msg.Description.ROOM
+
+
+def test_on_request_it_speaks_only_when_asked_and_the_mode_can_change(world):
+    talk = Talk(world, mode="on_request")
+    assert "nothing has been seen yet" in world.call(srv.Describe, "describe").message
+    assert talk.show(bedroom()) == talk.show(without_lamp()) == ""
+    brief, detailed = (world.call(srv.Describe, "describe", style=style) for style in ("brief", "Detailed"))
+    assert 0 < len(brief.description.text) < len(detailed.description.text)
+    assert "brief, normal, detailed" in world.call(srv.Describe, "describe", style="florid").message
+    assert [utterance.priority for utterance in talk.utterances] == [msg.Utterance.REQUEST] * 2
+
+    world.set("language", "period", 0.5)
+    world.set("language", "mode", "periodic")
+    world.until(lambda: len(talk.utterances) == 4)
+    assert talk.utterances[-1].priority == msg.Utterance.NARRATION
+
+
+def test_an_answer_holds_its_objects_poses_in_the_fixed_frame(world):
+    talk = Talk(world, mode="on_request")
+    answers = world.collect(msg.Answer, "answer")
+    pose = np.eye(4)
+    pose[:3, 3] = (10, 20, 30)
+    talk.show(replace(bedroom(), camera_pose=pose))
+    answer = world.call(srv.Ask, "ask", question="What is on the nightstand?").answer
+    assert (answer.status, answer.answers) == (msg.Answer.ANSWERED, ["lamp"])
+    index = [one.name for one in answer.objects].index("lamp")
+    center = np.add(bedroom().objects[4].cuboid.center, (10, 20, 30))
+    assert answer.poses[index].header.frame_id == "map"
+    assert from_xyz(answer.poses[index].pose.position) == pytest.approx(center)
+
+    talk.show(without_lamp())
+    world.publisher(String, "question").publish(String(data="what changed?"))
+    world.until(lambda: len(answers) == 2 and talk.utterances)
+    assert "lamp" in answers[-1].text
+    assert (talk.utterances[-1].text, talk.utterances[-1].priority) == (
+        answers[-1].text,
+        msg.Utterance.REQUEST,
+    )
+
+
+def test_a_caption_can_join_or_replace_the_paragraph(world):
+    Talk(world, mode="on_request").show(dining_room())
+    trees = {}
+    for mode in ("off", "add", "only"):
+        assert world.set("language", "caption", mode).successful
+        trees[mode] = [one.tree for one in world.call(srv.Describe, "describe").description.sentences]
+    assert trees["only"] == ["caption"]
+    assert trees["add"] == ["caption", *trees["off"]]
