@@ -1,6 +1,49 @@
-"""Lets a robot with an RGB-D camera say what it sees."""
+"""Lets a robot with an RGB-D camera say what it sees. docs/python-api.md describes the names below."""
 
+from importlib import import_module
 from pkgutil import extend_path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from scene_describer.errors import InputError
+    from scene_describer.language.questions.answer import Answer
+    from scene_describer.pipeline import Result, SceneDescriber
+    from scene_describer.sensors.calibration import read_camera
+    from scene_describer.sensors.camera import Camera
+    from scene_describer.sensors.frame import Frame
+    from scene_describer.sensors.registration import frame_from_arrays
+    from scene_describer.sensors.sources import open_source
 
 # The generated scene_describer.msg and .srv live in the colcon install tree.
 __path__ = extend_path(__path__, __name__)
+
+__all__ = [
+    "Answer",
+    "Camera",
+    "Frame",
+    "InputError",
+    "Result",
+    "SceneDescriber",
+    "frame_from_arrays",
+    "open_source",
+    "read_camera",
+]
+
+# Imported on first use, because `ros2 launch` imports this package where its dependencies may be missing.
+_MODULES = {
+    "Answer": "language.questions.answer",
+    "Camera": "sensors.camera",
+    "Frame": "sensors.frame",
+    "InputError": "errors",
+    "Result": "pipeline",
+    "SceneDescriber": "pipeline",
+    "frame_from_arrays": "sensors.registration",
+    "open_source": "sensors.sources",
+    "read_camera": "sensors.calibration",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -44,9 +44,13 @@ def _json_object(line: str, number: int) -> dict[str, Any]:
     if len(line) > MAX_LINE_LENGTH:
         raise InputError(f"line {number} is over the limit of {MAX_LINE_LENGTH:,} characters")
     try:
-        record = json.loads(line)
+        record = json.loads(line, parse_constant=_refuse_constant)
     except (ValueError, RecursionError):
         record = None
     if not isinstance(record, dict):
         raise InputError(f"line {number} is not one JSON object: {line.strip()[:60]!r}")
     return record
+
+
+def _refuse_constant(name: str) -> None:
+    raise ValueError(f"{name} is not JSON")

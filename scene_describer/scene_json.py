@@ -61,7 +61,7 @@ def object_to_json(item: SceneObject, positions: Sequence[str] = ()) -> Json:
         "name": item.name,
         "confidence": float(item.confidence),  # Rounding could carry it across the line of doubt.
         "saliency": _rounded(item.saliency),
-        **_cuboid_to_json(item.cuboid),
+        **cuboid_to_json(item.cuboid),
         "box2d": [int(value) for value in item.box2d],
         "attributes": list(item.attributes),
         "positions": list(positions),
@@ -69,6 +69,10 @@ def object_to_json(item: SceneObject, positions: Sequence[str] = ()) -> Json:
         "visibility": item.visibility.value,
         "last_seen": item.last_seen,
     }
+
+
+def cuboid_to_json(cuboid: Cuboid) -> Json:
+    return {key: _rounded(values) for key, values in asdict(cuboid).items()}
 
 
 def description_to_json(description: Description) -> Json:
@@ -173,16 +177,12 @@ def _rounded(values: Any) -> Any:
     return None if values is None else np.round(np.asarray(values, float), _DIGITS).tolist()
 
 
-def _cuboid_to_json(cuboid: Cuboid) -> Json:
-    return {key: _rounded(values) for key, values in asdict(cuboid).items()}
-
-
 def _change_to_json(change: Change) -> Json:
     return {
         "kind": change.kind.value,
         "stamp": change.stamp,
         "subject": change.subject and object_to_json(change.subject),
-        "previous": change.previous and _cuboid_to_json(change.previous),
+        "previous": change.previous and cuboid_to_json(change.previous),
     }
 
 

@@ -1,6 +1,6 @@
 """Every relation that a tree may hold, with the written templates that stand in where none was learned."""
 
-_LINKS = {
+LINKS = {
     "next-to": "next to {2}",
     "near": "near {2}",
     "on-top-of": "on {2}",
@@ -34,7 +34,7 @@ FALLBACKS: dict[str, tuple[str, ...]] = {
             f"I see {{1}} {link}",
             f"_ {link}",
         )
-        for relation, link in _LINKS.items()
+        for relation, link in LINKS.items()
     },
     "scene": ("this is {1}",),
     "scene-with": ("this is {1} with {2}",),

@@ -80,7 +80,7 @@ def numbers_of(fields: Mapping[str, Any], keys: Sequence[str], count: int | None
     if key is None:
         raise InputError(f"{keys[0]} is missing")
     value = _lowered(fields[key]).get("data") if isinstance(fields[key], Mapping) else fields[key]
-    rows = value if isinstance(value, list) else [value]
+    rows: list[Any] = value if isinstance(value, list) else [value]
     try:
         numbers = [float(item) for row in rows[:32] for item in (row if isinstance(row, list) else [row])]
     except (TypeError, ValueError, OverflowError):

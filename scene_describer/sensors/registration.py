@@ -11,9 +11,10 @@ from transforms3d.quaternions import quat2mat
 
 from scene_describer.arrays import Array, Vector
 from scene_describer.errors import InputError
-from scene_describer.sensors.calibration import fit_camera, same_shape
+from scene_describer.sensors.calibration import checked_camera, fit_camera, same_shape
 from scene_describer.sensors.camera import Camera
 from scene_describer.sensors.frame import Frame
+from scene_describer.sensors.image_files import to_metres
 from scene_describer.sensors.limits import check_image_size
 
 DRIVER_SETTINGS = (
@@ -48,6 +49,23 @@ def rigid_transform(translation: Sequence[float], rotation: Sequence[float]) -> 
     transform = np.eye(4)
     transform[:3, :3], transform[:3, 3] = quat2mat((w, x, y, z)), translation
     return transform
+
+
+def frame_from_arrays(
+    color: Array,
+    depth: Array,
+    camera: Camera,
+    *,
+    depth_scale: float | None = None,
+    name: str = "",
+    stamp: float | None = None,
+) -> Frame:
+    """A checked Frame from RGB and registered depth as a sensor gives it, holes and all.
+
+    Integer depth is millimetres and float depth is metres, unless `depth_scale` gives the units per metre.
+    """
+    checked_camera(camera.width, camera.height, camera.matrix.ravel().tolist(), camera.distortion)
+    return make_frame(color, to_metres(depth, depth_scale), camera, name=name, stamp=stamp)
 
 
 def make_frame(

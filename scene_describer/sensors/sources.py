@@ -4,6 +4,7 @@ from os import PathLike
 from pathlib import Path
 
 from scene_describer.errors import InputError
+from scene_describer.sensors.archives import fetch_recording, is_remote
 from scene_describer.sensors.bag_topics import Topics
 from scene_describer.sensors.folders import child, open_stills, open_tum
 from scene_describer.sensors.source import Source
@@ -22,10 +23,12 @@ def open_source(
 ) -> Source:
     """The frames of a folder with `rgb/` and `depth/`, a TUM folder, or a bag.
 
+    The address of a .tgz, or `tum:fr1_xyz` for a public TUM recording, is downloaded once.
     `camera` is a calibration file to use in place of the recording's own, and `depth_scale` gives depth
     units per metre. A bag's topics are found unless they are named.
     """
-    path, calibration = Path(path), Path(camera) if camera else None
+    path = fetch_recording(path) if isinstance(path, str) and is_remote(path) else Path(path)
+    calibration = Path(camera) if camera else None
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
     if path.is_dir() and child(path, "rgb.txt", "depth.txt"):

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from scene_describer.arrays import Array
-from scene_describer.language.description import Description
+from scene_describer.language.description import Description, Sentence
 from scene_describer.scene import Scene, SceneObject, Visibility
 from scene_describer.sensors.camera import Camera
 from scene_describer.visualization.palette import INK, PANEL, Color, object_color
@@ -60,8 +60,19 @@ def drawn_objects(scene: Scene, highlight: Collection[int] = ()) -> list[SceneOb
     ]
 
 
+def colored_runs(sentence: Sentence) -> list[tuple[str, int | None]]:
+    """The text in pieces, each with the id of the object whose colour it takes. A plural takes several."""
+    owners: list[int | None] = [None] * len(sentence.text)
+    for mention in sentence.mentions:
+        length = mention.end - mention.start
+        for index in range(mention.start, min(mention.end, len(owners)) if mention.objects else 0):
+            owners[index] = mention.objects[(index - mention.start) * len(mention.objects) // length]
+    runs = groupby(zip(sentence.text, owners, strict=True), key=lambda pair: pair[1])
+    return [("".join(letter for letter, _ in run), owner) for owner, run in runs]
+
+
 @cache
-def font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
     return ImageFont.load_default(size)
 
 
@@ -72,7 +83,7 @@ def _draw_tag(
     size: int,
     taken: list[tuple[float, float, float, float]],
 ) -> None:
-    width, height = font(size).getlength(item.name) + size / 2, size * 1.35
+    width, height = _font(size).getlength(item.name) + size / 2, size * 1.35
     left = max(min(corner[0], image.width - width), 0)
     top = max(min(corner[1] - height, image.height - height), 0)
     for other in sorted(taken, key=lambda box: box[1]):
@@ -81,13 +92,13 @@ def _draw_tag(
     taken.append((left, top, left + width, top + height))
     draw = ImageDraw.Draw(image)
     draw.rectangle(taken[-1], object_color(item.id))
-    draw.text((left + size / 4, top), item.name, PANEL, font(size))
+    draw.text((left + size / 4, top), item.name, PANEL, _font(size))
 
 
 def _text_panel(description: Description, width: int, size: int) -> Array:
     placed, left, line = [], float(size), 0
     for word in _words(description):
-        lengths = [font(size).getlength(text) for text, _ in word]
+        lengths = [_font(size).getlength(text) for text, _ in word]
         if left > size and left + sum(lengths) > width - size:
             left, line = size, line + 1
         for (text, color), length in zip(word, lengths, strict=True):
@@ -98,21 +109,18 @@ def _text_panel(description: Description, width: int, size: int) -> Array:
     panel = Image.new("RGB", (width, round(size * (1.2 + 1.4 * max(line + 1, _MIN_TEXT_LINES)))), PANEL)
     draw = ImageDraw.Draw(panel)
     for place, text, color in placed:
-        draw.text(place, text, color, font(size))
+        draw.text(place, text, color, _font(size))
     return np.asarray(panel)
 
 
 def _words(description: Description) -> Iterator[list[tuple[str, Color]]]:
     """Each word as runs of one colour, so that punctuation stays with its word yet is not coloured."""
     for sentence in description.sentences:
-        colors = [INK] * len(sentence.text)
-        for mention in sorted(sentence.mentions, key=lambda mention: mention.start - mention.end):
-            for index in range(
-                max(mention.start, 0), min(mention.end, len(colors)) if mention.objects else 0
-            ):
-                # A plural takes its objects' colours in turn.
-                share = (index - mention.start) * len(mention.objects) // (mention.end - mention.start)
-                colors[index] = object_color(mention.objects[share])
-        for word in re.finditer(r"\S+", sentence.text):
-            runs = groupby(range(*word.span()), key=colors.__getitem__)
-            yield [("".join(sentence.text[index] for index in run), color) for color, run in runs]
+        word: list[tuple[str, Color]] = []
+        for text, object_id in (*colored_runs(sentence), (" ", None)):
+            for piece in re.findall(r"\S+|\s+", text):
+                if not piece.isspace():
+                    word.append((piece, INK if object_id is None else object_color(object_id)))
+                elif word:
+                    yield word
+                    word = []

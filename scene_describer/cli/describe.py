@@ -1,0 +1,58 @@
+"""Says what is in an image pair, a folder or a bag."""
+
+import argparse
+from pathlib import Path
+
+from scene_describer.cli.inputs import Batch, add_input_arguments, make_describer
+from scene_describer.cli.outputs import Narrator, show
+from scene_describer.language.describer import STYLES
+from scene_describer.language.obj2text.captioner import CAPTION_MODES
+from scene_describer.language.paper_planner import LEVELS
+from scene_describer.pipeline import Result
+from scene_describer.scene import ChangeKind
+from scene_describer.scene_json import to_line
+from scene_describer.visualization.output_folder import OutputFolder
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_input_arguments(parser)
+    parser.add_argument(
+        "--output",
+        type=Path,
+        metavar="DIR",
+        help="for each frame's JSON, overlay, graph and PLY, and a report",
+    )
+    parser.add_argument("--no-audio", action="store_true", help="leave the speech out of the report")
+    parser.add_argument("--style", choices=STYLES, default="normal", help="how much to say")
+    parser.add_argument("--level", type=int, choices=LEVELS, help="use the paper's generator, as published")
+    parser.add_argument(
+        "--caption",
+        choices=CAPTION_MODES,
+        default="off",
+        help="add the neural one-sentence gist, or say only it",
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    batch, narrator = Batch(arguments), Narrator(arguments.speak)
+    results = batch.results(
+        lambda: make_describer(arguments, arguments.style, arguments.level, arguments.caption)
+    )
+    introduced = False
+    folder = OutputFolder(arguments.output, audio=not arguments.no_audio) if arguments.output else None
+    for result in results:
+        show(to_line(result.to_json()) if arguments.format == "jsonl" else _text(result, batch.count > 1))
+        if folder:
+            folder.add(result)
+        # A sequence is described aloud once for each room; after that only its changes are spoken.
+        narrator.say(result.news.text)
+        introduced &= all(change.kind is not ChangeKind.NEW_ROOM for change in result.scene.changes)
+        if not introduced:
+            narrator.say(result.text)
+            introduced = result.frame.stamp is not None
+    return 1 if batch.failures else 0
+
+
+def _text(result: Result, named: bool) -> str:
+    text = f"{result.news.text} {result.text}".lstrip()
+    return f"{result.frame.name}: {text}" if named else text

@@ -1,0 +1,138 @@
+"""What `describe` and `ask` share: the options for frames and models, and the walk through a recording."""
+
+import argparse
+import logging
+from collections.abc import Callable, Iterator
+from itertools import islice
+from pathlib import Path
+
+from tqdm import tqdm
+from tqdm.contrib.logging import logging_redirect_tqdm
+
+from scene_describer.errors import InputError
+from scene_describer.perception.presets import PRESETS
+from scene_describer.pipeline import Result, SceneDescriber
+from scene_describer.sensors.folders import open_pair
+from scene_describer.sensors.source import PendingFrame
+from scene_describer.sensors.sources import open_source
+
+_PROGRESS_DELAY = 2.0
+
+_log = logging.getLogger(__name__)
+
+
+def add_input_arguments(parser: argparse.ArgumentParser) -> None:
+    frames = parser.add_argument_group("frames")
+    optional_positional(
+        frames.add_argument(
+            "source",
+            metavar="SOURCE",
+            help="a folder with rgb/, depth/ and camera.yaml, a TUM folder, a bag, or tum:fr1_xyz",
+        )
+    )
+    frames.add_argument("--color", type=Path, metavar="IMAGE", help="one colour image, in place of SOURCE")
+    frames.add_argument("--depth", type=Path, metavar="IMAGE", help="its registered 16-bit or float depth")
+    frames.add_argument("--camera", type=Path, metavar="YAML", help="the colour camera's ROS calibration")
+    frames.add_argument(
+        "--depth-scale", type=_positive(float), metavar="N", help="depth units per metre (1000; TUM: 5000)"
+    )
+    for stream in ("color", "depth", "info"):
+        frames.add_argument(
+            f"--{stream}-topic", default="", metavar="TOPIC", help="in a bag (found by itself)"
+        )
+    frames.add_argument("--every", type=_positive(int), default=1, metavar="N", help="take every Nth frame")
+    frames.add_argument("--limit", type=_positive(int), metavar="N", help="stop after N frames")
+
+    models = parser.add_argument_group("models")
+    models.add_argument("--preset", choices=PRESETS, default="default")
+    models.add_argument("--device", default="auto", help="auto, cpu or cuda")
+    models.add_argument("--backbone", type=Path, metavar="DIR", help="a local copy of facebook/dinov2-small")
+    models.add_argument("--models", type=Path, metavar="DIR", help="your own output of `train vision`")
+    models.add_argument(
+        "--own-names",
+        action="append",
+        default=[],
+        metavar="NAME,NAME",
+        help="further things to recognise, with no training",
+    )
+    models.add_argument("--grammar", type=Path, metavar="FILE", help="templates in place of the shipped ones")
+
+    parser.add_argument("--format", choices=("text", "jsonl"), default="text")
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="the same seed gives the same words")
+    parser.add_argument("--speak", action="store_true", help="say it aloud")
+
+
+def optional_positional(action: argparse.Action) -> None:
+    """Unlike nargs="?" or "*", this lets options stand between positional arguments."""
+    action.required = False
+
+
+def make_describer(
+    arguments: argparse.Namespace, style: str = "normal", level: int | None = None, caption: str = "off"
+) -> SceneDescriber:
+    return SceneDescriber(
+        preset=arguments.preset,
+        device=arguments.device,
+        backbone=arguments.backbone,
+        models=arguments.models,
+        own_names=arguments.own_names,
+        grammar=arguments.grammar,
+        seed=arguments.seed,
+        style=style,
+        level=level,
+        caption=caption,
+    )
+
+
+class Batch:
+    """The frames that the options name. A broken one is reported and counted, and the rest go on."""
+
+    def __init__(self, arguments: argparse.Namespace) -> None:
+        pair = (arguments.color, arguments.depth, arguments.camera)
+        if arguments.source is None and all(pair):
+            self._source = open_pair(*pair, arguments.depth_scale)
+        elif arguments.source is None or arguments.color or arguments.depth:
+            raise InputError("give either SOURCE, or all of --color, --depth and --camera")
+        else:
+            names = ("camera", "depth_scale", "color_topic", "depth_topic", "info_topic")
+            self._source = open_source(arguments.source, **{name: getattr(arguments, name) for name in names})
+        self._every: int = arguments.every
+        self.count = min(-(-self._source.count // self._every), arguments.limit or self._source.count)
+        self.failures = 0
+
+    def results(
+        self, make: Callable[[], SceneDescriber], wanted: Callable[[PendingFrame], bool] = lambda _: True
+    ) -> Iterator[Result]:
+        """The models load only once a frame has been read, so that bad input fails at once."""
+        describer = None
+        frames = islice(self._source.pending(), 0, self.count * self._every, self._every)
+        with logging_redirect_tqdm():
+            for pending in tqdm(
+                frames,
+                total=self.count,
+                unit="frame",
+                delay=_PROGRESS_DELAY,
+                leave=False,
+                disable=self.count == 1,
+            ):
+                try:
+                    frame = pending.load() if wanted(pending) else None
+                except InputError as error:
+                    self.fail(str(error))
+                    continue
+                if frame is not None:
+                    describer = describer or make()
+                    yield describer.describe(frame)
+
+    def fail(self, cause: str) -> None:
+        self.failures += 1
+        _log.error("error: %s", cause)
+
+
+def _positive(kind: type[int] | type[float]) -> Callable[[str], float]:
+    def positive_number(text: str) -> float:
+        if not 0 < kind(text) < 1e9:
+            raise ValueError(text)
+        return kind(text)
+
+    return positive_number

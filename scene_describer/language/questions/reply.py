@@ -1,0 +1,42 @@
+"""An answer before it is put into words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from scene_describer.language.discourse import Statement
+from scene_describer.language.questions.answer import Status
+from scene_describer.language.questions.query import Reference
+from scene_describer.language.questions.situation import Grounding
+from scene_describer.language.questions.wording import echoed
+from scene_describer.language.tree import Node, node
+from scene_describer.scene import SceneObject
+
+
+@dataclass(frozen=True)
+class Reply:
+    statements: Sequence[Node | Statement]
+    answers: Sequence[str] = ()
+    objects: Sequence[SceneObject] = ()
+    confidence: float | None = None
+    """If None, that of the least certain object."""
+    status: Status = Status.ANSWERED
+
+
+@dataclass(frozen=True)
+class Ambiguity:
+    """The answer depends on which of these the reference means."""
+
+    reference: Reference
+    candidates: Sequence[SceneObject]
+
+
+def not_seen(reference: Reference, grounding: Grounding) -> Reply:
+    """Names the innermost thing that is missing: with no bed, there is no lamp beside it to look for."""
+    for constraint in reference.constraints:
+        for target in constraint.targets:
+            if not grounding.described(target).any():
+                return not_seen(replace(target, constraints=()), grounding)
+    lexicon = grounding.situation.lexicon
+    unlearned = reference.nouns and not any(lexicon.meaning(noun) for noun in reference.nouns)
+    tree = node("unlearned" if unlearned else "not-seen", echoed(reference))
+    return Reply([tree], status=Status.NOT_SEEN)

@@ -1,0 +1,1 @@
+"""Learns from human questions which answer people give."""

@@ -1,0 +1,49 @@
+"""A frame's coloured points and its cuboids as one PLY file, in the optical frame."""
+
+from pathlib import Path
+
+import numpy as np
+
+from scene_describer.geometry.cuboid import EDGES
+from scene_describer.scene import Scene
+from scene_describer.sensors.frame import Frame
+from scene_describer.visualization.overlay import drawn_objects
+from scene_describer.visualization.palette import object_color
+
+_COLUMNS = 320
+_POINTS_ON_AN_EDGE = 100
+_VERTEX = np.dtype([("place", "<f4", 3), ("color", "u1", 3)])
+_HEADER = """\
+ply
+format binary_little_endian 1.0
+element vertex {}
+property float x
+property float y
+property float z
+property uchar red
+property uchar green
+property uchar blue
+element edge {}
+property int vertex1
+property int vertex2
+end_header
+"""
+
+
+def write_ply(path: Path, frame: Frame, scene: Scene) -> None:
+    """Cuboids are both edges and rows of points, because many viewers show only points."""
+    step = max(frame.camera.width // _COLUMNS, 1)
+    measured = frame.depth[::step, ::step] > 0
+    places = [frame.camera.back_project(frame.depth)[::step, ::step][measured]]
+    colors = [frame.color[::step, ::step][measured]]
+    for item in drawn_objects(scene):
+        ends = item.cuboid.corners[np.array(EDGES)]
+        places.append(np.linspace(ends[:, 0], ends[:, 1], _POINTS_ON_AN_EDGE, axis=1).reshape(-1, 3))
+        colors.append(np.broadcast_to(object_color(item.id), places[-1].shape))
+    vertices = np.empty(sum(map(len, places)), _VERTEX)
+    vertices["place"], vertices["color"] = np.concatenate(places), np.concatenate(colors)
+    starts = np.arange(len(places[0]), len(vertices), _POINTS_ON_AN_EDGE)
+    edges = np.column_stack([starts, starts + _POINTS_ON_AN_EDGE - 1]).astype("<i4")
+    path.write_bytes(
+        _HEADER.format(len(vertices), len(edges)).encode() + vertices.tobytes() + edges.tobytes()
+    )
