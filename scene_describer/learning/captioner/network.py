@@ -87,10 +87,10 @@ class Obj2Text(nn.Module):
         return Encoded(summary, objects, absent)
 
     def forward(self, encoded: Encoded, sentences: Tensor) -> Tensor:
-        """The logits of each word of (images, sentences, words), given the words before it."""
+        """Logits for each real word of padded (images, sentences, words), given the words before it."""
         first = encoded.summary[:, None, None].expand(-1, sentences.shape[1], 1, -1)
         inputs = torch.cat([first, self._word_inputs(encoded, sentences[..., :-1])], dim=2)
-        return self._decode(encoded, inputs, None)[0]
+        return self._logits(self._decode(encoded, inputs, None)[0][sentences != PADDING])
 
     @torch.no_grad()
     def generate(self, encoded: Encoded, length: int, samples: int = 0) -> Tensor:
@@ -98,7 +98,8 @@ class Obj2Text(nn.Module):
         inputs = encoded.summary[:, None, None].expand(-1, max(samples, 1), 1, -1)
         state, chosen = None, []
         for _ in range(length):
-            logits, state = self._decode(encoded, inputs, state)
+            hidden, state = self._decode(encoded, inputs, state)
+            logits = self._logits(hidden).float()
             logits[..., UNKNOWN] = -torch.inf
             if samples:
                 logits -= torch.empty_like(logits).exponential_().clamp_(min=1e-20).log_()
@@ -125,10 +126,14 @@ class Obj2Text(nn.Module):
     ) -> tuple[Tensor, tuple[Tensor, Tensor]]:
         hidden, after = self.decoder(inputs.flatten(0, 1), state)
         hidden = self.dropout(hidden).reshape(inputs.shape)
-        if not self.architecture.attention_layers:
-            return self.output(hidden), after
-        hidden = self.reader(hidden.flatten(1, 2), encoded).reshape(inputs.shape)
-        return nn.functional.linear(hidden, self.words.weight, self.word_bias), after
+        if self.architecture.attention_layers:
+            hidden = self.reader(hidden.flatten(1, 2), encoded).reshape(inputs.shape)
+        return hidden, after
+
+    def _logits(self, hidden: Tensor) -> Tensor:
+        if self.architecture.attention_layers:
+            return nn.functional.linear(hidden, self.words.weight, self.word_bias)
+        return self.output(hidden)
 
 
 class _Reader(nn.Module):

@@ -43,9 +43,11 @@ class SplitTensors:
 
     def inputs(self, rows: Tensor, mirror_some: bool = False) -> tuple[Tensor, Tensor, Tensor | None]:
         sides = torch.randint_like(rows, 2) if mirror_some else torch.zeros_like(rows)
+        # On a GPU, waiting for this number costs more than the padding does.
+        longest = None if rows.is_cuda else max(int((self.categories[rows] != PADDING).sum(dim=1).max()), 1)
         return (
-            self.categories[rows],
-            self.boxes[sides, rows],
+            self.categories[rows, :longest],
+            self.boxes[sides, rows, :longest],
             None if self.images is None else self.images[rows],
         )
 

@@ -33,6 +33,8 @@ _LOG = logging.getLogger(__name__)
 
 _SENTENCE_LENGTH = 18
 _SAMPLES = 5
+_TYPICAL_LENGTH = 11.5
+_CPU_PART = 64
 _WARM_UP = 0.03
 
 
@@ -74,6 +76,7 @@ class _Trainer:
         self, recipe: Recipe, examples: Sequence[Example], base: Weights | None, device: torch.device
     ) -> None:
         self._recipe = recipe
+        self._bfloat16 = device.type == "cpu" and torch.ops.mkldnn._is_mkldnn_bf16_supported()
         training, validation = (
             [each for each in examples if each.split == split] for split in ("train", "val")
         )
@@ -126,16 +129,18 @@ class _Trainer:
             done = (epoch + (step + 0.5) / len(batches)) / self._recipe.epochs
             for group in self.optimizer.param_groups:
                 group["lr"] = group["peak"] * min(done / _WARM_UP, 0.5 + 0.5 * math.cos(math.pi * done))
-            loss = self._loss(*batch.T)
             self.optimizer.zero_grad()
-            loss.backward()
+            for part in self._parts(batch):
+                with torch.autocast("cpu", enabled=self._bfloat16):
+                    loss = self._loss(*part.T) / len(batch)
+                loss.backward()
+                total += loss.detach()
             nn.utils.clip_grad_norm_(self._live.parameters(), 1.0)
             self.optimizer.step()
             with torch.no_grad():
                 torch._foreach_lerp_(
                     list(self._average.parameters()), list(self._live.parameters()), 1 / len(batches)
                 )
-            total += loss.detach()
         return float(total) / len(batches)
 
     @torch.no_grad()
@@ -153,36 +158,42 @@ class _Trainer:
         tensors = {name: tensor.cpu().numpy() for name, tensor in self._average.state_dict().items()}
         return Weights(self._average.architecture, self._vocabulary, tensors)
 
+    def _parts(self, batch: Tensor) -> Sequence[Tensor]:
+        """A CPU gains by taking layouts of like length together, with little padding. A GPU does not."""
+        if batch.is_cuda:
+            return [batch]
+        lengths = (self._train.categories[batch[:, 0]] != PADDING).sum(dim=1)
+        return batch[lengths.argsort(stable=True)].split(_CPU_PART)
+
     def _loss(self, rows: Tensor, places: Tensor) -> Tensor:
+        """Summed over the rows, and divided by a typical sentence's length."""
         encoded = self._live.train().encode(*self._train.inputs(rows, mirror_some=True))
         if not self._reward:
             return self._likelihood_loss(encoded, rows, places)
         # Self-critical training (Rennie et al. 2017), each sample's baseline being the mean of its siblings.
         samples = self._live.eval().generate(encoded, _SENTENCE_LENGTH, _SAMPLES)
         rewards = self._reward.score(rows, samples)
-        advantages = (rewards - rewards.mean(dim=1, keepdim=True)) * _SAMPLES / (_SAMPLES - 1)
-        surprise = _surprise(self._live.train()(encoded, samples), samples, 0.0).sum(dim=2)
+        gains = (rewards - rewards.mean(dim=1, keepdim=True)) * _SAMPLES / (_SAMPLES - 1)
+        advantages = gains[..., None].expand_as(samples)[samples != PADDING]
+        surprise = _surprise(self._live.train()(encoded, samples), samples, 0.0)
         counts = (self._train.captions[rows, :, 0] != PADDING).sum(dim=1)
         any_caption = torch.randint_like(rows, 1 << 20) % counts
         fluency = self._recipe.likelihood_weight * self._likelihood_loss(encoded, rows, any_caption)
-        return (advantages * surprise).sum() / (samples != PADDING).sum() + fluency
+        return (advantages * surprise).sum() / (_SAMPLES * _TYPICAL_LENGTH) + fluency
 
     def _likelihood_loss(self, encoded: Encoded, rows: Tensor, places: Tensor) -> Tensor:
-        """Equation 2, per word."""
+        """Equation 2."""
         words = self._train.captions[rows, places, None, :_SENTENCE_LENGTH]
         words = words.masked_fill(words >= len(self._vocabulary), UNKNOWN)
         surprise = _surprise(self._live(encoded, words), words, self._recipe.label_smoothing)
-        return surprise.sum() / (words != PADDING).sum()
+        return surprise.sum() / _TYPICAL_LENGTH
 
 
 def _surprise(logits: Tensor, words: Tensor, smoothing: float) -> Tensor:
+    """Of each real word."""
     return nn.functional.cross_entropy(
-        logits.flatten(0, 2),
-        words.flatten(),
-        ignore_index=PADDING,
-        reduction="none",
-        label_smoothing=smoothing,
-    ).reshape(words.shape)
+        logits, words[words != PADDING], reduction="none", label_smoothing=smoothing
+    )
 
 
 def _without_end(sentences: Tensor) -> Tensor:

@@ -44,7 +44,9 @@ def test_numpy_equals_torch(architecture):
     tensors = split_tensors(examples, architecture, VOCABULARY, torch.device("cpu"))
     with torch.no_grad():
         encoded = trained.encode(*tensors.inputs(torch.arange(4)))
-        expected = trained(encoded, torch.tensor(words).expand(4, 1, -1)).log_softmax(-1)[:, 0]
+        expected = (
+            trained(encoded, torch.tensor(words).expand(4, 1, -1)).log_softmax(-1).unflatten(0, (4, -1))
+        )
     for example, rows in zip(examples, expected.numpy(), strict=True):
         found = likelihoods(Network(weights), example.layout, words, example.image_vector)
         np.testing.assert_allclose(found, rows, atol=1e-4)
