@@ -9,7 +9,8 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from scene_describer.errors import InputError
-from scene_describer.language.fallbacks import FALLBACKS
+from scene_describer.graph.relations import INVERSES
+from scene_describer.language.fallbacks import FALLBACKS, LINKS
 from scene_describer.reading import blaming, read_text
 
 SHIPPED_GRAMMAR = Path(__file__).parents[1] / "models" / "grammar.txt"
@@ -143,7 +144,17 @@ def _parse_rule(fields: list[str]) -> tuple[str, Template]:
         raise InputError(f"{relation} has no phrases, so its template cannot begin with _")
     if sorted(SLOT.findall(text)) != sorted(SLOT.findall(example)) or re.search("[{}]", SLOT.sub("", text)):
         raise InputError(f"the template must have the same slots as {example!r}, each once")
+    if _is_flipped(relation, text.lower()):
+        raise InputError(f"the template says the opposite of {relation}, which reads {example!r}")
     return relation, template
+
+
+def _is_flipped(relation: str, text: str) -> bool:
+    inverse = INVERSES.get(relation, relation)
+    if inverse == relation:
+        return False
+    wrong = (LINKS[inverse], LINKS[relation].replace("{2}", "{1}"))
+    return any(f" {words}" in f" {text}" for words in wrong)
 
 
 def _weight(text: str) -> float:

@@ -61,6 +61,8 @@ def test_a_file_as_people_save_it_reads_the_same(tmp_path, text):
         ("near 3 {1} is near {2} {x}", "same slots"),
         ("near 3 {1} is near {2}", "already has"),
         ("indet 3 _ a {1}", "no phrases"),
+        ("to-left-of 3 {1} is to the right of {2}", "opposite"),
+        ("above 3 {2} is above {1}", "opposite"),
         ("near 3", "expected a relation"),
         ("dark 3 .", "no words"),
         ("near 3 {1} {2} " + "very " * 50, "at most 200"),
