@@ -31,7 +31,7 @@ class Siglip:
         self._device = device
 
     def encode_texts(self, texts: Sequence[str]) -> Array:
-        """Unit vectors times the model's scale: their product with an image's vector is a logit, less its bias."""
+        """Unit vectors times the model's scale, so that a product with an image's vector is a logit."""
         weights = self._weights.stat()
         key = repr((self._weights.resolve(), weights.st_size, weights.st_mtime_ns, list(texts)))
         path = cache_folder() / "siglip-texts-1" / f"{hashlib.sha256(key.encode()).hexdigest()[:24]}.npy"

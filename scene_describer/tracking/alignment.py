@@ -7,11 +7,15 @@ import cv2
 import numpy as np
 
 from scene_describer.arrays import Array
-from scene_describer.tracking.poses import separation
+from scene_describer.tracking.poses import separation, transform
 from scene_describer.tracking.snapshot import MAX_RANGE, Snapshot
 
 _MIN_INLIERS = 12
 _SURE_INLIERS = 30
+_MIN_OVERLAP = 0.2
+_MIN_LIKENESS = 0.7
+_MAX_CONFLICT = 0.2
+_CLEAN_QUALITY = 0.85
 _MAX_REFINEMENT = 0.3
 _ITERATIONS = (6, 3, 2)
 """Coarse to fine."""
@@ -27,12 +31,23 @@ class Alignment:
     """The share of either's surfaces that the other can test, whichever is greater."""
     conflict: float
     """The share of either's surfaces that the other sees through, among those it can test."""
+    mutual_conflict: float
+    """The lesser of the two ways. A wrong motion brings conflict both ways, and a new obstacle only one."""
     likeness: float
     """The correlation of brightness over the overlap."""
 
     @property
-    def convincing(self) -> bool:
-        return self.overlap > 0.2 and self.conflict < 0.2 and self.likeness > 0.7
+    def quality(self) -> float:
+        return self.likeness - (self.mutual_conflict if self.only_obstructed else self.conflict)
+
+    @property
+    def only_obstructed(self) -> bool:
+        return self.mutual_conflict < 0.02 and self.likeness > 0.9 and self.overlap > 0.1
+
+    @property
+    def clean(self) -> bool:
+        """So good that no other start is worth trying."""
+        return self.likeness - self.conflict > _CLEAN_QUALITY
 
 
 def compare(snapshot: Snapshot, reference: Snapshot, motion: Array) -> Alignment:
@@ -44,22 +59,24 @@ def compare(snapshot: Snapshot, reference: Snapshot, motion: Array) -> Alignment
     shared = np.abs(reference.depth[rows, columns] - ranges) < 0.05 * ranges
     likeness = _correlation(brightness[indices[shared]], reference.gray[rows[shared], columns[shared]])
     tested = max(forward.tested, backward.tested)
-    conflict = max(forward.empty, backward.empty) / tested if tested else 0.0
-    return Alignment(motion, forward.solid, tested, conflict, likeness)
+    mutual, conflict = sorted(probe.empty / max(tested, 1e-6) for probe in (forward, backward))
+    return Alignment(motion, forward.solid, tested, conflict, mutual, likeness)
 
 
 def align(snapshot: Snapshot, reference: Snapshot, guess: Array | None = None) -> Alignment | None:
     """The motion, if one is convincing. Without a guess, only features can find it."""
     matched, inliers = _match_features(snapshot, reference)
-    for start in (matched, guess):
-        if start is None:
-            continue
+    candidates = []
+    for start in matched if guess is None else [*matched, guess]:
         found = compare(snapshot, reference, _refine(snapshot, reference, start))
-        # Many agreeing features outweigh a conflict, which a large moved object also causes.
-        vouched = start is matched and inliers >= _SURE_INLIERS and found.likeness > 0.7
-        if found.convincing or (vouched and found.overlap > 0.2):
-            return found
-    return None
+        # Many agreeing features excuse more conflict, which a large moved object also causes.
+        tolerance = _MAX_CONFLICT * (2 if start is not guess and inliers >= _SURE_INLIERS else 1)
+        fits = found.overlap > _MIN_OVERLAP and found.likeness > _MIN_LIKENESS and found.conflict < tolerance
+        if fits or found.only_obstructed:
+            candidates.append(found)
+            if found.clean:
+                break
+    return max(candidates, key=lambda found: found.quality, default=None)
 
 
 def resemblance(first: Snapshot, second: Snapshot) -> float:
@@ -75,15 +92,16 @@ def _correlation(first: Array, second: Array) -> float:
     return float(np.corrcoef(first.ravel(), second.ravel())[0, 1])
 
 
-def _match_features(snapshot: Snapshot, reference: Snapshot) -> tuple[Array | None, int]:
+def _match_features(snapshot: Snapshot, reference: Snapshot) -> tuple[list[Array], int]:
+    """Rough motions from the features' points and from their pixels, and how many features agree."""
     if min(len(snapshot.corners), len(reference.corners)) < _MIN_INLIERS:
-        return None, 0
+        return [], 0
     matches = cv2.BFMatcher(cv2.NORM_HAMMING, crossCheck=True).match(
         snapshot.descriptors, reference.descriptors
     )
     pairs = np.array([(match.queryIdx, match.trainIdx) for match in matches if match.distance < 64])
     if len(pairs) < _MIN_INLIERS:
-        return None, 0
+        return [], 0
     found, rotation, translation, inliers = cv2.solvePnPRansac(
         snapshot.corners[pairs[:, 0]].astype(float),
         reference.camera.project(reference.corners[pairs[:, 1]]),
@@ -93,11 +111,26 @@ def _match_features(snapshot: Snapshot, reference: Snapshot) -> tuple[Array | No
         reprojectionError=1.5,
         flags=cv2.SOLVEPNP_AP3P,
     )
-    if not found or len(inliers) < _MIN_INLIERS or not np.isfinite([rotation, translation]).all():
-        return None, 0
-    motion = np.eye(4)
-    motion[:3, :3], motion[:3, 3] = cv2.Rodrigues(rotation)[0], translation.ravel()
-    return motion, len(inliers)
+    if not found or len(inliers) < _MIN_INLIERS:
+        return [], 0
+    by_pixels = np.eye(4)
+    by_pixels[:3, :3], by_pixels[:3, 3] = cv2.Rodrigues(rotation)[0], translation.ravel()
+    # Far pixels alone cannot tell a turn from a step sideways, so the points are tried first.
+    ours, theirs = pairs[inliers.ravel().astype(int)].T
+    by_points = _fit_motion(snapshot.corners[ours], reference.corners[theirs])
+    return [motion for motion in (by_points, by_pixels) if np.isfinite(motion).all()], len(inliers)
+
+
+def _fit_motion(points: Array, targets: Array) -> Array:
+    """Kabsch's fit, repeated with less weight on pairs that fit badly, such as corners at a depth edge."""
+    motion, weights = np.eye(4), np.ones(len(points))
+    for _ in range(5):
+        here, there = (np.average(group, axis=0, weights=weights) for group in (points, targets))
+        left, _, right = np.linalg.svd((targets - there).T * weights @ (points - here))
+        motion[:3, :3] = left * (1, 1, np.linalg.det(left @ right)) @ right
+        motion[:3, 3] = there - motion[:3, :3] @ here
+        weights = 1 / (0.02**2 + ((transform(motion, points) - targets) ** 2).sum(axis=1))
+    return motion
 
 
 def _refine(snapshot: Snapshot, reference: Snapshot, start: Array) -> Array:

@@ -7,7 +7,8 @@ from scipy.optimize import linear_sum_assignment
 
 from scene_describer.arrays import Array
 from scene_describer.geometry.upright import shared_volume
-from scene_describer.tracking.sighting import PERSON, Sighting
+from scene_describer.tracking.sighting import Sighting
+from scene_describer.tracking.snapshot import PERSON
 from scene_describer.tracking.track import Track
 
 _PADDING = np.array([0, 0, 0, 0.1, 0.1, 0.1, 0])

@@ -64,7 +64,6 @@ class Memory:
         self._drop_duplicates(sighted)
         events = [*self._arrivals(sighted, now), *self._departures(now)]
         self._forget(now)
-        self.views.add(view)
         kept = set(self.tracks)
         return {track: sighting for track, sighting in sighted.items() if track in kept}, events
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from scene_describer.arrays import Array
 from scene_describer.sensors.frame import Frame
-from scene_describer.tracking.alignment import align, resemblance
+from scene_describer.tracking.alignment import Alignment, align, resemblance
 from scene_describer.tracking.poses import separation
 from scene_describer.tracking.snapshot import Keyframe, Snapshot
 from scene_describer.tracking.stillness import Glance
@@ -16,6 +16,7 @@ from scene_describer.tracking.stillness import Glance
 _MAX_KEYFRAMES = 80
 _KEYFRAME_SPACING = 0.45
 _KEYFRAME_OVERLAP = 0.6
+_DRIFT_COST = 0.15
 _MIN_SAMPLES = 200
 _RESTART_AFTER = 3.0
 _MAX_RATE = 10.0
@@ -86,18 +87,25 @@ class Odometry:
             return None
         last = self._latest.pose
         nearest = min(self._keyframes, key=lambda keyframe: separation(keyframe.pose, last))
-        attempts = [
-            (nearest, True),
-            (self._latest, True),
-            *((other, False) for other in self._search(snapshot)),
-        ]
-        for reference, near in attempts:
-            found = align(snapshot, reference.snapshot, reference.to_camera @ last if near else None)
-            if found:
-                pose = reference.pose @ found.motion
-                self._keep(Keyframe(snapshot, pose), reference, found.overlap)
-                return pose
-        return None
+        options: list[tuple[Alignment, Keyframe]] = []
+        for reference in (nearest,) if nearest.snapshot is self._latest.snapshot else (nearest, self._latest):
+            if found := align(snapshot, reference.snapshot, reference.to_camera @ last):
+                options.append((found, reference))
+                if found.clean:
+                    break
+        if not options:
+            options = [
+                (found, one) for one in self._search(snapshot) if (found := align(snapshot, one.snapshot))
+            ]
+        if not options:
+            return None
+        # A keyframe is preferred, because errors add up from one frame to the next.
+        best, reference = max(
+            options, key=lambda pair: pair[0].quality - _DRIFT_COST * (pair[1] is self._latest)
+        )
+        pose = reference.pose @ best.motion
+        self._keep(Keyframe(snapshot, pose), reference, best.overlap)
+        return pose
 
     def _search(self, snapshot: Snapshot) -> list[Keyframe]:
         """The keyframe that looks most alike, and two more in turn."""

@@ -10,8 +10,6 @@ from scene_describer.scene import Scene, SceneObject
 from scene_describer.tracking.poses import transform
 from scene_describer.tracking.snapshot import MAX_RANGE, Snapshot
 
-PERSON = "person"
-
 _SURFACE_POINTS = 160
 _BORDER = 0.02
 _CUT_OFF_WEIGHT = 0.2
@@ -44,11 +42,7 @@ def sightings_of(scene: Scene, snapshot: Snapshot, pose: Array) -> list[Sighting
     sightings = []
     for source in scene.objects:
         left, top, width, height = np.array(source.box2d) / np.tile(scene.image_size, 2)
-        rows, columns = snapshot.depth.shape
-        window = np.s_[
-            max(0, int(top * rows)) : int((top + height) * rows) + 1,
-            max(0, int(left * columns)) : int((left + width) * columns) + 1,
-        ]
+        window = snapshot.window(source.box2d, scene.image_size)
         surface = _on_object(points[window][off_the_walls[window]], source)
         if not len(surface):  # A picture, a door or a window is part of its wall.
             surface = _on_object(points[window][usable[window]], source)

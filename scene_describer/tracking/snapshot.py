@@ -1,16 +1,18 @@
 """A small copy of a frame, kept to tell later what was solid and what was empty."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import cv2
 import numpy as np
 
 from scene_describer.arrays import Array
+from scene_describer.scene import Scene
 from scene_describer.sensors.camera import Camera
 from scene_describer.sensors.frame import Frame
 from scene_describer.tracking.poses import transform
 
+PERSON = "person"
 MAX_RANGE = 6.0
 """Beyond this a Kinect's depth is too coarse to place a surface."""
 
@@ -76,7 +78,7 @@ class Snapshot:
     def probe(self, points: Array, to_camera: Array) -> Probe:
         """Test (n, 3) points, which `to_camera` brings into this snapshot's optical frame."""
         rows, columns, ranges, _ = self.locate(points, to_camera)
-        nearest, farthest = (bound[rows, columns] for bound in self._depth_bounds)
+        nearest, farthest = (bound[rows, columns] for bound in _depth_bounds(self))
         margin = 0.04 + 0.008 * ranges**2  # Depth noise grows with the square of the range.
         measured = (farthest > 0) & (ranges < MAX_RANGE)
         # Thin, dark and shiny things give holes, so a hole is never taken for empty space.
@@ -95,12 +97,20 @@ class Snapshot:
         inside = (columns >= 0) & (columns < self.camera.width) & (rows >= 0) & (rows < self.camera.height)
         return rows[inside], columns[inside], local[ahead[inside], 2], ahead[inside]
 
-    @cached_property
-    def _depth_bounds(self) -> tuple[Array, Array]:
-        """The least and greatest depth around each pixel, which forgives a slightly wrong pose."""
-        window = np.ones((3, 3), np.uint8)
-        unmeasured_far = np.where(self.depth > 0, self.depth, np.float32(1e3))
-        return cv2.erode(unmeasured_far, window), cv2.dilate(self.depth, window)
+    def window(self, box: tuple[int, int, int, int], image_size: tuple[int, int]) -> tuple[slice, slice]:
+        """The rows and columns that a box in the full image covers."""
+        left, top, width, height = np.multiply(box, np.tile(np.divide(self.depth.shape[::-1], image_size), 2))
+        return np.s_[max(0, int(top)) : int(top + height) + 1, max(0, int(left)) : int(left + width) + 1]
+
+    def without_people(self, scene: Scene) -> "Snapshot":
+        """People move, and can fill the view, so they say nothing of where the camera is."""
+        depth = self.depth.copy()
+        for item in scene.objects:
+            if item.label == PERSON and not item.doubtful:
+                depth[self.window(item.box2d, scene.image_size)] = 0
+        rows, columns, _, indices = self.locate(self.corners, np.eye(4))
+        kept = indices[depth[rows, columns] > 0]
+        return replace(self, depth=depth, corners=self.corners[kept], descriptors=self.descriptors[kept])
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,6 +124,14 @@ class Keyframe:
     @cached_property
     def to_camera(self) -> Array:
         return np.linalg.inv(self.pose)
+
+
+@lru_cache(maxsize=4)
+def _depth_bounds(snapshot: Snapshot) -> tuple[Array, Array]:
+    """The least and greatest depth around each pixel, which forgives a slightly wrong pose."""
+    window = np.ones((3, 3), np.uint8)
+    unmeasured_far = np.where(snapshot.depth > 0, snapshot.depth, np.float32(1e3))
+    return cv2.erode(unmeasured_far, window), cv2.dilate(snapshot.depth, window)
 
 
 def _resampled(frame: Frame, width: int, height: int) -> tuple[Array, Array, Camera]:

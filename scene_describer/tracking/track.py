@@ -6,7 +6,8 @@ import numpy as np
 
 from scene_describer.arrays import Array
 from scene_describer.scene import SURE_OBJECT
-from scene_describer.tracking.sighting import PERSON, Sighting
+from scene_describer.tracking.sighting import Sighting
+from scene_describer.tracking.snapshot import PERSON
 
 _FADE = 0.9
 """What a vote is worth after one more sighting."""

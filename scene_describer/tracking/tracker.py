@@ -75,10 +75,12 @@ class Tracker:
             pose = None
         scene = replace(scene, stamp=frame.stamp, camera_pose=pose)
         snapshot, before = Snapshot.of(frame), self._memory
-        placed = None if pose is None or scene.view is not View.CLEAR else self._place(snapshot, scene, pose)
+        backdrop = snapshot.without_people(scene)
+        placed = None if pose is None or scene.view is not View.CLEAR else self._place(backdrop, scene, pose)
         if placed is None:
             return self._pass_through(scene, snapshot)
         self._last_pose = placed
+        self._memory.views.add(Keyframe(backdrop, placed, self._clock))
         return self._remember(
             Keyframe(snapshot, placed, self._clock), scene, frame.stamp, self._memory is not before
         )

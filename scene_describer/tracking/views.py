@@ -41,20 +41,26 @@ class Views:
         nearest = sorted(
             self.keyframes, key=lambda kept: (separation(kept.pose, pose) // _SPACING, -kept.time)
         )
-        checks = [(compare(snapshot, kept.snapshot, kept.to_camera @ pose), kept) for kept in nearest[:3]]
+        oldest = sorted(nearest[:12], key=lambda kept: kept.time)[:1]  # From before any passing obstacle.
+        checks = [
+            (compare(snapshot, kept.snapshot, kept.to_camera @ pose), kept)
+            for kept in dict.fromkeys(nearest[:2] + oldest)
+        ]
         checks = [(check, kept) for check, kept in checks if check.tested > 0.2]
         if not checks:  # Either nobody has looked this way yet, or the fixed frame has jumped.
             recognised = self.recognise(snapshot)
             if recognised is None and pose[2, :3] @ up > _LEVEL:
                 return pose
             return recognised
-        check, kept = min(checks, key=lambda pair: pair[0].conflict)
+        check, kept = min(checks, key=lambda pair: -pair[0].quality)
         if check.conflict < _SLIGHT_CONFLICT and check.likeness > 0.5:
             return pose
         found = align(snapshot, kept.snapshot, check.motion)
         if found:
             return kept.pose @ found.motion if found.likeness > check.likeness + 0.03 else pose
-        return pose if check.conflict < _GRAVE_CONFLICT else self.recognise(snapshot)
+        # Brightness may differ because the light has, but then the shapes must agree all the better.
+        tolerance = _GRAVE_CONFLICT if check.likeness > 0.5 else _GRAVE_CONFLICT / 2
+        return pose if check.conflict < tolerance else self.recognise(snapshot)
 
     def recognise(self, snapshot: Snapshot) -> Array | None:
         """The pose, from the images alone. Tries the views that look most alike, and two more in turn."""

@@ -6,6 +6,7 @@ from support.worlds import CAMERA, Block, Robot, ids, looking, view
 
 from scene_describer.scene import View, Visibility
 from scene_describer.tracking import memory
+from scene_describer.tracking.odometry import Odometry
 from scene_describer.tracking.poses import transform
 from scene_describer.tracking.tracker import Tracker
 
@@ -260,3 +261,15 @@ def test_clearing_forgets_but_uses_no_id_again():
 def test_a_still_is_not_tracked():
     frame, scene = view([CHAIR], looking(), stamp=None)
     assert Tracker().update(frame, scene, looking()) is scene
+
+
+@pytest.mark.parametrize("label", ["person", ""])
+def test_someone_who_fills_the_view_is_no_new_room(label):
+    robot, odometry = Robot(), Odometry()
+    near = [[Block(label, x, 0.8, (0.6, 0.3, 1.7))] for x in (0.0, 0.1, 0.0, -0.1) * 3]
+    for index, visitors in enumerate([[]] * 3 + near + [[]] * 5):
+        frame, scene = view([CHAIR, DESK, *visitors], looking(), index / 2)
+        tracked = robot.tracker.update(frame, scene, odometry.pose(frame))
+        robot.changes += tracked.changes
+    assert robot.news == [("person-came", "person"), ("person-left", "person")] * bool(label)
+    assert ids(tracked) == {"chair": 0, "desk": 1}

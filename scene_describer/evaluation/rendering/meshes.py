@@ -115,7 +115,7 @@ def _read(path: Path) -> open3d.visualization.rendering.TriangleMeshModel:
         materials = re.sub(r"map_Kd /.*", f"map_Kd {image.name}", library.read_text("latin-1"))
         library.write_text(materials, "latin-1")
     with open3d.utility.VerbosityContextManager(open3d.utility.VerbosityLevel.Error):
-        return open3d.io.read_triangle_model(str(path))
+        return open3d.io.read_triangle_model(str(path))  # type: ignore[arg-type]  # Its stub lacks the path.
 
 
 def _part(

@@ -27,7 +27,7 @@ class Renderer:
         corners = np.concatenate([part.corners for part in parts]).astype(np.float32)
         self._caster = open3d.t.geometry.RaycastingScene()
         indices = np.arange(3 * len(corners), dtype=np.uint32).reshape(-1, 3)
-        self._caster.add_triangles(corners.reshape(-1, 3), indices)
+        self._caster.add_triangles(*map(open3d.core.Tensor.from_numpy, (corners.reshape(-1, 3), indices)))
         surfaces = np.concatenate([np.concatenate([part.normals, part.uvs], axis=-1) for part in parts])
         self._surfaces = surfaces.astype(np.float32)
         self._materials = np.repeat(np.arange(len(parts)), [len(part.corners) for part in parts])
