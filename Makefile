@@ -3,6 +3,9 @@
 WITH_ROS := .venv/bin/with-ros
 PYTHON_PACKAGES := .venv/installed-for-$(or $(ROS_DISTRO),wheels)
 PINNED_PYTHONS := 3.10 3.11 3.12
+# Source files are installed as links, so only their folders matter: those change when a file comes or goes.
+PACKAGE_FILES := CMakeLists.txt package.xml $(wildcard msg/* srv/* scripts/*) \
+  $(shell find config launch scene_describer -type d ! -name __pycache__)
 
 .PHONY: demo test lint setup debian-packages pins clean
 
@@ -27,7 +30,7 @@ $(PYTHON_PACKAGES): pyproject.toml $(wildcard requirements/python*.txt) | debian
 	scripts/install_python_packages.sh
 	@touch $@
 
-$(WITH_ROS) install/setup.bash &: $(PYTHON_PACKAGES) CMakeLists.txt package.xml $(wildcard msg/* srv/* scripts/*)
+$(WITH_ROS) install/setup.bash &: $(PYTHON_PACKAGES) $(PACKAGE_FILES)
 	scripts/build_ros_package.sh
 
 # Run after changing the dependencies in pyproject.toml. Versions that are still allowed stay as they are.

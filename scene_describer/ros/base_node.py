@@ -1,21 +1,13 @@
-"""What all the nodes share: settings, health, guarded callbacks and a clean exit."""
+"""What all the nodes share: settings, health and guarded callbacks."""
 
-import logging
-import os
-import signal
-import sys
-import threading
 import time
 from collections.abc import Callable
-from typing import Any, Generic, NoReturn
+from typing import Any, Generic
 
-import rclpy
 from rclpy.callback_groups import CallbackGroup
 from rclpy.clock import Clock, ClockType
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
-from rclpy.signals import SignalHandlerOptions
 from rclpy.subscription import Subscription
 
 from scene_describer.errors import InputError
@@ -95,30 +87,3 @@ class BaseNode(Node, Generic[Settings]):
         with self.health.guard("self-check"):
             self.check()
         self.health.publish()
-
-
-def run_node(create: Callable[[], BaseNode]) -> NoReturn:
-    """Spins a node until SIGINT or SIGTERM."""
-    logging.basicConfig(format="%(message)s")
-    logging.getLogger("scene_describer").setLevel(logging.INFO)
-    # Under `ros2 launch`, Ctrl-C arrives twice. A flag cannot interrupt the clean-up as an exception would.
-    signals: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda received, _: signals.append(received))
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-    try:
-        node = create()
-    except InputError as error:
-        sys.exit(f"error: {error}")
-    executor = SingleThreadedExecutor()
-    executor.add_node(node)
-    while not signals:
-        with node.health.guard("a message"):
-            executor.spin_once()
-    node.close()
-    executor.shutdown()
-    node.destroy_node()
-    rclpy.try_shutdown()
-    if threading.active_count() > 1:
-        os._exit(0)  # A thread that is still loading a network would crash the interpreter's own exit.
-    sys.exit(0)

@@ -69,7 +69,7 @@ class MatchedSubscription:
         reliable = self._offered_reliably if self._reliability == "auto" else self._reliability == "reliable"
         latched = all(offer.durability == DurabilityPolicy.TRANSIENT_LOCAL for offer in offers)
         qos = QoSProfile(
-            depth=1 if self._group else 2,
+            depth=1 if self._group else 5,
             reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
             durability=DurabilityPolicy.TRANSIENT_LOCAL if latched else DurabilityPolicy.VOLATILE,
         )

@@ -37,7 +37,7 @@ class NodeProcesses:
     def start(
         self, node: str, parameters: Mapping[str, object] | None = None, prefix: Sequence[str] = ()
     ) -> None:
-        command = [*prefix, sys.executable, "-m", f"scene_describer.ros.nodes.{node}", "--ros-args"]
+        command = [*prefix, sys.executable, "-m", "scene_describer.ros.nodes", node, "--ros-args"]
         command += [
             "-r",
             f"__ns:=/{self._namespace.strip('/')}",

@@ -21,7 +21,7 @@ from scene_describer.language.facts import spoken_relations
 from scene_describer.language.grammar import load_grammar
 from scene_describer.language.obj2text.captioner import CAPTION_MODES, Captioner, with_caption
 from scene_describer.language.questions.answerer import Answerer
-from scene_describer.ros.base_node import LATCHED, BaseNode, run_node
+from scene_describer.ros.base_node import LATCHED, BaseNode
 from scene_describer.ros.geometry_messages import to_time
 from scene_describer.ros.narration import MODES, Narration
 from scene_describer.ros.scene_messages import from_scene, to_graph
@@ -187,7 +187,3 @@ class LanguageNode(BaseNode[LanguageSettings]):
         if self._sight is None or self._sight.age < _STALE_AFTER:
             return None
         return f"the newest scene is over {_STALE_AFTER:g} s old; see what rgbd_sync and perception say"
-
-
-if __name__ == "__main__":
-    run_node(LanguageNode)

@@ -13,7 +13,7 @@ from std_srvs.srv import Trigger
 from scene_describer import msg, srv
 from scene_describer.perception.presets import PRESETS
 from scene_describer.perception.runtime import DEVICES
-from scene_describer.ros.base_node import LATCHED, NEWEST, PATIENCE, BaseNode, run_node
+from scene_describer.ros.base_node import LATCHED, NEWEST, PATIENCE, BaseNode
 from scene_describer.ros.image_messages import from_rgbd
 from scene_describer.ros.localisation import Localisation, OdometryLocalisation, Shot, TfLocalisation
 from scene_describer.ros.memory_keeper import MemoryKeeper
@@ -61,9 +61,8 @@ def _folder(name: str) -> Path | None:
 def load_parser(settings: PerceptionSettings) -> Parse:
     from scene_describer.perception.parser import VisualParser
 
-    return VisualParser(
-        _folder(settings.backbone), _folder(settings.models), settings.device, settings.preset
-    ).parse
+    folders = _folder(settings.backbone), _folder(settings.models)
+    return VisualParser(*folders, settings.device, settings.preset, unnamed=bool(settings.own_names)).parse
 
 
 class PerceptionNode(BaseNode[PerceptionSettings]):
@@ -171,7 +170,3 @@ class PerceptionNode(BaseNode[PerceptionSettings]):
     def _clear(self, _: Trigger.Request, __: Trigger.Response) -> None:
         self._memory.clear()
         self._stillness = Stillness()
-
-
-if __name__ == "__main__":
-    run_node(PerceptionNode)

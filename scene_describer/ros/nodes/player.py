@@ -8,7 +8,7 @@ from threading import Event, Thread
 from typing import Any
 
 from scene_describer import msg
-from scene_describer.ros.base_node import LATCHED, BaseNode, run_node
+from scene_describer.ros.base_node import LATCHED, BaseNode
 from scene_describer.ros.frame_publisher import FramePublisher, to_camera_messages
 from scene_describer.ros.presets import SAMPLE
 from scene_describer.ros.settings import setting
@@ -80,7 +80,3 @@ class PlayerNode(BaseNode[PlayerSettings]):
             for pending in self._source.pending():
                 with self.health.guard("reading"):
                     yield pending.load()
-
-
-if __name__ == "__main__":
-    run_node(PlayerNode)

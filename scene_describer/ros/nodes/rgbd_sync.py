@@ -13,7 +13,7 @@ from std_msgs.msg import Header
 from scene_describer import msg
 from scene_describer.errors import InputError
 from scene_describer.reading import blaming
-from scene_describer.ros.base_node import NEWEST, PATIENCE, BaseNode, run_node
+from scene_describer.ros.base_node import NEWEST, PATIENCE, BaseNode
 from scene_describer.ros.camera_feed import CameraFeed, Capture
 from scene_describer.ros.depth_sensors import DepthSensors, NotYet
 from scene_describer.ros.discovery import find_camera
@@ -146,7 +146,3 @@ class SyncNode(BaseNode[SyncSettings]):
                 self._static_transforms.send(parent, f"{frame}_optical", _OPTICAL_TO_X_FORWARD)
             frame += "_optical"
         return Header(stamp=stamp, frame_id=frame)
-
-
-if __name__ == "__main__":
-    run_node(SyncNode)

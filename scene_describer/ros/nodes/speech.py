@@ -13,7 +13,7 @@ from std_srvs.srv import SetBool, Trigger
 
 from scene_describer import msg
 from scene_describer.errors import InputError
-from scene_describer.ros.base_node import LATCHED, BaseNode, run_node
+from scene_describer.ros.base_node import LATCHED, BaseNode
 from scene_describer.ros.geometry_messages import to_seconds
 from scene_describer.ros.settings import setting
 from scene_describer.speech.loudspeaker import speak
@@ -87,7 +87,3 @@ class SpeechNode(BaseNode[SpeechSettings]):
         folder = Path(self.settings.wav_folder).expanduser()
         folder.mkdir(parents=True, exist_ok=True)
         return folder / f"speech_{next(self._wav_numbers):02d}.wav"
-
-
-if __name__ == "__main__":
-    run_node(SpeechNode)

@@ -13,7 +13,7 @@ from visualization_msgs.msg import MarkerArray
 
 from scene_describer import msg
 from scene_describer.arrays import Array
-from scene_describer.ros.base_node import LATCHED, NEWEST, BaseNode, run_node
+from scene_describer.ros.base_node import LATCHED, NEWEST, BaseNode
 from scene_describer.ros.image_messages import from_rgbd, to_image
 from scene_describer.ros.markers import to_markers
 from scene_describer.ros.scene_messages import from_scene
@@ -113,7 +113,3 @@ class VisualizerNode(BaseNode[VisualizerSettings]):
             )
             overlay = draw_overlay(image.color, image.camera, self._scene, text, self._highlight)
             self._overlay.publish(to_image(overlay, "rgb8", self._header))
-
-
-if __name__ == "__main__":
-    run_node(VisualizerNode)
