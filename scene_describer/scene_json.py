@@ -1,4 +1,4 @@
-"""Scenes, graphs and descriptions to and from the JSON of `describe --format jsonl`."""
+"""The JSON of `describe --format jsonl`, and the scene read back from it."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,8 +12,8 @@ import numpy as np
 from scene_describer.arrays import Array, Vector, as_vector
 from scene_describer.errors import InputError
 from scene_describer.geometry.cuboid import Cuboid
-from scene_describer.graph.scene_graph import Relation, SceneGraph
-from scene_describer.language.description import Description, Mention, Sentence
+from scene_describer.graph.scene_graph import SceneGraph
+from scene_describer.language.description import Description
 from scene_describer.reading import blaming, json_lines
 from scene_describer.scene import Change, ChangeKind, Room, Scene, SceneObject, View, Visibility, Wall
 
@@ -35,7 +35,10 @@ def to_json(
         "room": {"label": scene.room.label, "confidence": float(scene.room.confidence)},
         "up": _rounded(scene.up),
         "objects": [object_to_json(item, graph.positions.get(item.id, ())) for item in scene.objects],
-        "relations": [asdict(relation) for relation in graph.relations],
+        "relations": [
+            {"source": edge.source, "relation": edge.relation, "target": edge.target}
+            for edge in graph.relations
+        ],
         "description": description_to_json(description or Description(())),
         "image_size": [int(side) for side in scene.image_size],
         "camera_height": _rounded(scene.camera_height),
@@ -111,28 +114,6 @@ def scene_from_json(record: Mapping[str, Any]) -> Scene:
             camera_pose=_array(record.get("camera_pose"), (4, 4), np.float64),
             image_vector=_array(record.get("image_vector"), (-1,), np.float32),
         )
-
-
-def graph_from_json(record: Mapping[str, Any]) -> SceneGraph:
-    scene = scene_from_json(record)
-    with _checking():
-        return SceneGraph(
-            scene,
-            {
-                int(item["id"]): tuple(item["positions"])
-                for item in record["objects"]
-                if item.get("positions")
-            },
-            tuple(
-                Relation(int(edge["source"]), str(edge["relation"]), int(edge["target"]))
-                for edge in record.get("relations", ())
-            ),
-        )
-
-
-def description_from_json(record: Mapping[str, Any]) -> Description:
-    with _checking():
-        return Description(tuple(map(_sentence_from_json, record["description"]["sentences"])))
 
 
 def object_from_json(record: Mapping[str, Any]) -> SceneObject:
@@ -217,11 +198,3 @@ def _change_from_json(record: Mapping[str, Any]) -> Change:
         object_from_json(subject) if subject else None,
         _cuboid_from_json(previous) if previous else None,
     )
-
-
-def _sentence_from_json(record: Mapping[str, Any]) -> Sentence:
-    mentions = tuple(
-        Mention(int(mention["start"]), int(mention["end"]), tuple(map(int, mention["objects"])))
-        for mention in record.get("mentions", ())
-    )
-    return Sentence(str(record["text"]), str(record["tree"]), tuple(map(int, record["objects"])), mentions)

@@ -27,10 +27,9 @@ def run(arguments: argparse.Namespace) -> int:
     if not 0 < arguments.coverage <= 1 or arguments.epochs < 1 or arguments.seed < 0:
         raise InputError("--coverage must be above 0 and at most 1, --epochs 1 or more, and --seed 0 or more")
     arguments.output.parent.mkdir(parents=True, exist_ok=True)
-    data = DataSet(arguments.data)
-    questions = load_questions(data, "train", arguments.scenes)
+    questions = load_questions(DataSet(arguments.data), "train", arguments.scenes)
     ranker = learn_ranker(
-        questions, data.ids894, coverage=arguments.coverage, epochs=arguments.epochs, seed=arguments.seed
+        questions, coverage=arguments.coverage, epochs=arguments.epochs, seed=arguments.seed
     )
     ranker.save(arguments.output)
     print(arguments.output)

@@ -51,9 +51,10 @@ def read_camera(path: Path) -> Camera:
 
 def read_fields(path: Path) -> dict[str, Any]:
     """The first document of a YAML file, with its keys in lower case."""
+    text = read_text(path, MAX_CALIBRATION_BYTES)
     try:
-        document = next(yaml.safe_load_all(read_text(path, MAX_CALIBRATION_BYTES)), None)
-    except (yaml.YAMLError, RecursionError) as error:
+        document = next(yaml.safe_load_all(text), None)
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise InputError(f"not valid YAML: {' '.join(str(error).split())[:200]}") from None
     if not isinstance(document, Mapping):
         raise InputError("not a ROS camera calibration: it needs image_width, image_height and camera_matrix")

@@ -22,8 +22,9 @@ from scene_describer.language.questions.ranker import Ranker, load_ranker
 from scene_describer.language.questions.reply import Ambiguity, Reply
 from scene_describer.language.questions.search import search
 from scene_describer.language.questions.situation import Grounding, Situation
+from scene_describer.language.questions.spelling import english
 from scene_describer.language.realiser import Realiser
-from scene_describer.language.tree import Node, Word, node, objects_of
+from scene_describer.language.tree import Node, Tree, Word, node, objects_of
 from scene_describer.scene import Scene, SceneObject, View, Visibility
 
 _CHANGES_KEPT = 3
@@ -46,6 +47,7 @@ class Answerer:
         self._grammar = grammar or load_grammar()
         self._seed = seed
         self._ranker = ranker or load_ranker()
+        english()  # Loaded now, so that the first question is as quick as the rest.
         self.forget()
 
     def forget(self) -> None:
@@ -71,7 +73,7 @@ class Answerer:
         """With `guess`, a short answer is always given, from what is usual if need be."""
         self.observe(graph)
         situation = self._situation = self._situation or Situation(graph)
-        query = _parser(situation.lexicon, self._ranker.known_words).parse(question)
+        query = _parser(situation.lexicon).parse(question)
         grounding = Grounding(situation, situation.sure, self._focus)
         reply = self._respond(query, grounding)
         if guess and query.words and (query.kind in _RANKED or not reply.answers):
@@ -182,8 +184,8 @@ class Answerer:
 
 
 @lru_cache(maxsize=8)
-def _parser(lexicon: Lexicon, known_words: frozenset[str]) -> Parser:
-    return Parser(lexicon, known_words)
+def _parser(lexicon: Lexicon) -> Parser:
+    return Parser(lexicon)
 
 
 def _has_pronoun(reference: Reference) -> bool:
@@ -210,13 +212,7 @@ def _remembered(objects: Sequence[SceneObject], scene: Scene) -> list[Node]:
     ages = [
         scene.stamp - one.last_seen for one in unseen if scene.stamp is not None and one.last_seen is not None
     ]
-    partly = {one.name for one in unseen} & {one.name for one in objects if one not in unseen}
-    who = (
-        wording.counted(unseen)
-        if partly
-        else noun_phrases.conjoined([noun_phrases.definite(group) for group in wording.by_name(unseen)])
-    )
-    pronoun = (
-        noun_phrases.pronoun(unseen) if len(unseen) == 1 and unseen[0].label != "person" else Word("them")
-    )
+    single = len(unseen) == 1 and unseen[0].label != "person"
+    pronoun = noun_phrases.pronoun(unseen) if single else Word("them")
+    who: Tree = pronoun if len(unseen) == len(objects) else wording.counted(unseen)
     return [node("remembered", who, pronoun, Word(wording.spoken_age(max(ages)) if ages else "earlier"))]

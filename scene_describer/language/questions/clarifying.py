@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from scene_describer.arrays import Array
 from scene_describer.language import noun_phrases
 from scene_describer.language.questions import wording
 from scene_describer.language.questions.answer import Status
 from scene_describer.language.questions.lexicon import key_of
-from scene_describer.language.questions.phrases import COLORS, ORDINALS
+from scene_describer.language.questions.phrases import ORDINALS
 from scene_describer.language.questions.query import Constraint, Reference
 from scene_describer.language.questions.reply import Reply
 from scene_describer.language.questions.situation import Grounding, Situation, color_of
@@ -24,23 +25,27 @@ class Offer:
     """Words that fit one candidate and none of the others."""
 
     object: SceneObject
-    reference: Reference
     tree: Node
 
 
 def make_offers(candidates: Sequence[SceneObject], situation: Situation) -> list[Offer]:
-    among = Grounding(situation, situation.sure)
-    rivals = situation.having(one.id for one in candidates)
-    offers = []
-    for one in candidates:
-        own = situation.having([one.id])
-        for reference, tree in _descriptions(one, candidates, situation):
-            if (_fitting(reference, rivals, among) == own).all():
-                offers.append(Offer(one, reference, tree))
-                break
-        if len(offers) == _MOST_OFFERED:
-            break
-    return offers
+    trees = ((one, distinguished(one, candidates, situation, Word("one", (one.id,)))) for one in candidates)
+    return list(islice((Offer(one, tree) for one, tree in trees if tree), _MOST_OFFERED))
+
+
+def distinguished(
+    one: SceneObject, candidates: Sequence[SceneObject], situation: Situation, head: Word
+) -> Node | None:
+    """Words that, said back, would be understood as this one of the candidates."""
+    grounding, rivals = (
+        Grounding(situation, situation.sure),
+        situation.having(other.id for other in candidates),
+    )
+    own = situation.having([one.id])
+    options = _descriptions(one, situation, head)
+    return next(
+        (tree for reference, tree in options if (_fitting(reference, rivals, grounding) == own).all()), None
+    )
 
 
 def question_back(candidates: Sequence[SceneObject], offers: Sequence[Offer], situation: Situation) -> Reply:
@@ -76,25 +81,24 @@ def _fitting(reference: Reference, rivals: Array, grounding: Grounding) -> Array
     return grounding.find(reference, among=rivals)
 
 
-def _descriptions(
-    one: SceneObject, candidates: Sequence[SceneObject], situation: Situation
-) -> list[tuple[Reference, Node]]:
+def _descriptions(one: SceneObject, situation: Situation, head: Word) -> list[tuple[Reference, Node]]:
     """In order of how readily a person would use them."""
-    head = Word("one", (one.id,))
-    options = []
-    if len({other.name for other in candidates}) > 1:
-        options.append((Reference(nouns=(key_of(one.name),)), noun_phrases.definite([one])))
+    the_one = node("det", head)
+    options = [(Reference(nouns=(key_of(one.name),)), noun_phrases.definite([one]))]
+    sideways = []
     for relation, target in wording.places_of(one, situation):
-        if target and situation.names.count(key_of(target.name)) == 1:
-            noun = situation.lexicon.forms.get(key_of(target.name), "")
-            reference = Reference(constraints=(Constraint(relation, (Reference(nouns=(noun,)),)),))
-            where = noun_phrases.placed(relation, noun_phrases.definite([target]))
-            options.append((reference, node("which", node("det", head), where)))
-    if (color := color_of(one)) in one.attributes and color in COLORS and one.label != "person":
+        if target and sum(other.name == target.name for other in situation.members(situation.sure)) == 1:
+            constraint = Constraint(relation, (Reference(nouns=(key_of(target.name),)),))
+            option = (
+                Reference(constraints=(constraint,)),
+                node("which", the_one, wording.placed((relation, target), situation)),
+            )
+            (sideways if relation in ("to-left-of", "to-right-of") else options).append(option)
+    if (color := color_of(one)) in one.attributes:
         options.append((Reference(adjectives=(color,)), node("det", noun_phrases.modified(head, [color]))))
-    options += [(Reference(extreme=side), node(side, node("det", head))) for side in _SIDES.values()]
-    options += [
-        (Reference(extreme=extreme), node("det", node("size", head, Word(extreme))))
-        for extreme in ("nearest", "farthest")
+    sides = [(Reference(extreme=side), node(side, the_one)) for side in _SIDES.values()]
+    ranges = [
+        (Reference(extreme=word), node("det", node("size", head, Word(word))))
+        for word in ("nearest", "farthest")
     ]
-    return options
+    return [*options, *sides, *sideways, *ranges]

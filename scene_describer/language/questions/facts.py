@@ -10,8 +10,9 @@ from scene_describer.language.discourse import Statement, overstating_words, spo
 from scene_describer.language.english import number_of
 from scene_describer.language.questions import wording
 from scene_describer.language.questions.answer import Status
+from scene_describer.language.questions.phrases import COLORS
 from scene_describer.language.questions.query import Kind, Query, Reference
-from scene_describer.language.questions.reply import Ambiguity, Reply, not_seen
+from scene_describer.language.questions.reply import Ambiguity, Reply, missing, not_seen
 from scene_describer.language.questions.situation import Grounding, Situation, color_of
 from scene_describer.language.tree import Node, Number, Tree, Word, node
 from scene_describer.scene import SceneObject
@@ -20,23 +21,27 @@ _MOST_PLACES = 3
 _DOMINANT = 4.0
 """An object with this many times the image area of its rivals is the one meant."""
 _UNSURE_COLOR = 0.5
+_BEHIND = 145
+_BEARINGS = ("left-of-room", "right-of-room", "front-of-camera", "far-away-from-camera")
 
 
 def exists(query: Query, grounding: Grounding) -> Reply:
     subject, situation = query.subject, grounding.situation
     found = situation.members(grounding.find(subject, exactly=True))
     alike = situation.members(grounding.find(replace(subject, adjectives=())))
-    colored = all(color_of(one) for one in alike)
-    if alike and (subject.unchecked or (not found and not (subject.adjectives and colored))):
-        doubt = Word("whether it is what you mean" if len(alike) == 1 else "whether one is what you mean")
-        return Reply(
-            [node("cannot-tell", wording.introduced(alike), doubt)], objects=alike, status=Status.NOT_SEEN
-        )
-    if not found:
-        missing = not_seen(subject, grounding)
-        return replace(missing, statements=[node("no", *map(_tree, missing.statements))], answers=["no"])
-    seen = node(_verb(found, situation), wording.introduced(found, subject.adjectives))
-    return Reply([node("yes", seen), *_placed(found, situation, again=True)], ["yes"], found)
+    colors = [word for word in subject.adjectives if word in COLORS]
+    if found and not subject.unchecked:
+        seen = node(_verb(found, situation), wording.introduced(found, subject.adjectives))
+        return Reply([node("yes", seen), *_placed(found, situation, again=True)], ["yes"], found)
+    if not alike:
+        return Reply([node("no", missing(subject, grounding))], ["no"], status=Status.NOT_SEEN)
+    if colors and not subject.unchecked and all(color_of(one) not in ("", *colors) for one in alike):
+        actual = _color(query, alike, situation)
+        return replace(actual, statements=[node("no", _color_tree(alike, situation))], answers=["no"])
+    doubt = Word("whether that is what you mean")
+    return Reply(
+        [node("cannot-tell", wording.introduced(alike), doubt)], objects=alike, status=Status.NOT_SEEN
+    )
 
 
 def count(query: Query, grounding: Grounding) -> Reply:
@@ -63,7 +68,11 @@ def about(query: Query, grounding: Grounding) -> Reply | Ambiguity:
     if query.kind is Kind.COLOR and not subject.plural:
         found = dominant(found, situation)
     several = len(found) > 1 and not subject.plural and not subject.pronoun and len(subject.nouns) < 2
-    if several and noun_phrases.is_counted(found) and not (query.kind is Kind.COLOR and _one_color(found)):
+    if (
+        several
+        and noun_phrases.is_counted(found)
+        and not (query.kind is Kind.COLOR and len(_colors(found)) < 2)
+    ):
         return Ambiguity(subject, found)
     return _ABOUT[query.kind](query, found, situation)
 
@@ -75,7 +84,7 @@ def dominant(found: Sequence[SceneObject], situation: Situation) -> list[SceneOb
 
 
 def _where(query: Query, found: Sequence[SceneObject], situation: Situation) -> Reply:
-    statements = _placed(found, situation)
+    statements = _placed(found, situation, skipping=_BEARINGS)
     relation, target = next(iter(wording.places_of(found[0], situation)), ("", None))
     distance = _distance(query, found, situation, again=bool(statements))
     word = wording.answer_word(target) if target else relation
@@ -83,15 +92,24 @@ def _where(query: Query, found: Sequence[SceneObject], situation: Situation) -> 
 
 
 def _color(_: Query, found: Sequence[SceneObject], situation: Situation) -> Reply:
-    who = wording.referred(found, situation)
-    colors = list(dict.fromkeys(filter(None, map(color_of, found))))
-    if not colors or found[0].label == "person":
-        return Reply([node("cannot-tell", who, Word("the colour"))], objects=found)
-    sure = all(color_of(one) in one.attributes for one in found)
-    tree = node("is" if sure else "seems", who, noun_phrases.conjoined([Word(color) for color in colors]))
-    return Reply(
-        [tree], colors, found, None if sure else _UNSURE_COLOR * min(one.confidence for one in found)
+    if not _colors(found):
+        return Reply(
+            [node("cannot-tell", wording.referred(found, situation), Word("the color"))], objects=found
+        )
+    tree = _color_tree(found, situation)
+    confidence = min(one.confidence for one in found) * (1 if tree.relation == "is" else _UNSURE_COLOR)
+    return Reply([tree], _colors(found), found, confidence)
+
+
+def _color_tree(found: Sequence[SceneObject], situation: Situation) -> Node:
+    verb = "is" if all(color_of(one) in one.attributes for one in found) else "seems"
+    return node(
+        verb, wording.referred(found, situation), noun_phrases.conjoined([*map(Word, _colors(found))])
     )
+
+
+def _colors(found: Sequence[SceneObject]) -> list[str]:
+    return list(dict.fromkeys(filter(None, map(color_of, found))))
 
 
 def _size(query: Query, found: Sequence[SceneObject], situation: Situation, again: bool = False) -> Reply:
@@ -115,10 +133,10 @@ def _size(query: Query, found: Sequence[SceneObject], situation: Situation, agai
 def _distance(_: Query, found: Sequence[SceneObject], situation: Situation, again: bool = False) -> Reply:
     index = min(map(situation.index, found), key=lambda index: situation.ranges[index])
     one, metres = situation.objects[index], situation.ranges[index]
+    bearing = situation.bearings[index]
+    direction = "behind me" if abs(bearing) > _BEHIND else spoken_bearing(bearing)
     who = _subject([one], situation, again) if len(found) == 1 else Word("the nearest", (one.id,))
-    tree = node(
-        "located", who, Word(spoken_distance(metres)), Word(spoken_bearing(situation.bearings[index]))
-    )
+    tree = node("located", who, Word(spoken_distance(metres)), Word(direction))
     return Reply([tree], [f"{metres:.1f}"], [one])
 
 
@@ -127,7 +145,7 @@ def _more(query: Query, found: Sequence[SceneObject], situation: Situation) -> R
     if qualities := noun_phrases.shared_attributes(found):
         words = noun_phrases.conjoined([Word(word) for word in qualities])
         statements.append(node("is", wording.referred(found, situation), words))
-    statements += _placed(found, situation, again=bool(statements))
+    statements += _placed(found, situation, again=bool(statements), skipping=_BEARINGS)
     if len(found) == 1:
         statements += _size(replace(query, words=()), found, situation, again=bool(statements)).statements
     statements += _distance(query, found, situation, again=bool(statements)).statements
@@ -162,12 +180,12 @@ def _apart(subject: Reference, grounding: Grounding) -> Reply | Ambiguity:
 
 
 def _placed(
-    found: Sequence[SceneObject], situation: Situation, again: bool = False
+    found: Sequence[SceneObject], situation: Situation, again: bool = False, skipping: Sequence[str] = ()
 ) -> list[Node | Statement]:
     """One sentence for each place that holds some of them."""
     groups: dict[wording.Place, list[SceneObject]] = {}
     for one in found:
-        if places := wording.places_of(one, situation):
+        if places := [place for place in wording.places_of(one, situation) if place[0] not in skipping]:
             groups.setdefault(places[0], []).append(one)
     statements: list[Node | Statement] = []
     for (relation, target), group in list(groups.items())[:_MOST_PLACES]:
@@ -189,14 +207,6 @@ def _verb(found: Sequence[SceneObject], situation: Situation) -> str:
 
 def _from(subject: Reference) -> Reference | None:
     return next((one.targets[0] for one in subject.constraints if one.relation == "from"), None)
-
-
-def _one_color(found: Sequence[SceneObject]) -> bool:
-    return len(set(map(color_of, found))) == 1
-
-
-def _tree(statement: Node | Statement) -> Node:
-    return statement.tree if isinstance(statement, Statement) else statement
 
 
 _ABOUT: dict[Kind, Callable[[Query, Sequence[SceneObject], Situation], Reply]] = {

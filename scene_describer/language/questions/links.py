@@ -56,6 +56,9 @@ def relation_links(boxes: Array, pairs: Pairs, margins: dict[str, Array]) -> dic
     }
     strict = {name: margins[name] > 0 for name in loose}
     strict["around"] = strict["around"] | strict["next-to"]
+    # What is under a lamp is its table, and not also the bed beside that.
+    carried = on.any(axis=1)
+    strict["under"] = on.T | (strict["under"] & ~carried)
     strict["in"], loose["in"] = inside & (pairs.inset > 0), inside | on
     other = ~np.eye(len(boxes), dtype=bool)
     return {name: Link(strict[name] & other, (strict[name] | loose[name]) & other) for name in loose}
@@ -69,7 +72,11 @@ def between_link(boxes: Array, first: Array, second: Array) -> Link:
     along = (centres[:, None, None] - start) * span.conj() / np.maximum(length, 1e-6)
     within = (along.real > 0.15 * length) & (along.real < 0.85 * length)
     aside = np.abs(along.imag) - boxes[:, 3:5].max(axis=1)[:, None, None] / 2
-    return Link((within & (aside < 0.15)).any(axis=(1, 2)), (within & (aside < 0.6)).any(axis=(1, 2)))
+    level = np.abs(boxes[:, 2, None] - boxes[first, 2]) < (boxes[:, 5, None] + boxes[first, 5]) / 2
+    return Link(
+        (within & (aside < 0.15) & level[..., None]).any(axis=(1, 2)),
+        (within & (aside < 0.6)).any(axis=(1, 2)),
+    )
 
 
 def wall_gaps(graph: SceneGraph, boxes: Array) -> Array:

@@ -1,7 +1,7 @@
 """From the words of a question to a Query."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from scene_describer.language.english import number_of
@@ -22,11 +22,9 @@ _Link = tuple[str, str, str]
 
 
 class Parser:
-    def __init__(self, lexicon: Lexicon, known_words: Collection[str] = ()) -> None:
-        """`known_words` are never taken for typos."""
+    def __init__(self, lexicon: Lexicon) -> None:
         self._forms = lexicon.forms
-        self._known = known_words
-        self._preferred = phrases.FUNCTION_WORDS | {word for form in self._forms for word in form.split()}
+        self._expected = phrases.FUNCTION_WORDS | {word for form in self._forms for word in form.split()}
         compounds = sorted((form for form in self._forms if " " in form), key=len, reverse=True)
         self._compound = re.compile(rf"\b(?:{'|'.join(map(re.escape, compounds))})\b")
         self._understood = True
@@ -34,7 +32,7 @@ class Parser:
     def parse(self, question: str) -> Query:
         if len(question) > MAX_CHARACTERS:
             return Query(Kind.PHRASE, Reference(), (), understood=False)
-        words = tuple(mended(word, self._preferred, self._known) for word in words_of(question))
+        words = tuple(mended(word, self._expected) for word in words_of(question))
         text = phrases.HERE.sub("", phrases.COURTESIES.sub("", " ".join(words)))
         text = self._compound.sub(lambda compound: compound[0].replace(" ", "_"), text)
         text = _POSSESSIVE.sub(
@@ -56,11 +54,9 @@ class Parser:
             plural = subject.plural or (body.startswith("are ") and not subject.nouns)
             subject = replace(subject, plural=plural)
             # "What is the weather in Paris?" has the form of a question about the room, but not its nouns.
-            self._understood &= all(
-                noun in self._forms or noun.split()[-1] in self._known for noun in subject.nouns
-            )
+            self._understood &= all(noun in self._forms for noun in subject.nouns)
         if opening == "who ":
-            subject = replace(subject, nouns=("person",))
+            subject = replace(subject, nouns=("anyone",))
         if kind is Kind.MORE and subject == Reference():
             subject = Reference(pronoun=True)
         return Query(kind, subject, words, self._understood and _is_complete(kind, subject))

@@ -61,8 +61,6 @@ class Ranker:
     vocabulary: Vocabulary
     weights: Mapping[str, Array]
     """Each with the networks along its first axis."""
-    known_words: frozenset[str]
-    """English that is not a typo."""
     threshold: float
     """The chance below which a short answer is withheld."""
 
@@ -89,7 +87,6 @@ class Ranker:
             "known_words": sorted(self.known_words),
             "threshold": self.threshold,
         }
-        about.pop("_rows", None)
         halved = {name: np.ascontiguousarray(values, np.float16) for name, values in self.weights.items()}
         path.write_bytes(save(halved, {"version": _VERSION, "about": json.dumps(about)}))
 
@@ -118,7 +115,7 @@ def _read(path: Path) -> Ranker:
         raise InputError(f"{path} is not an answer model of version {_VERSION}; run `train answers`")
     about = json.loads(metadata["about"])
     lists: Sequence[tuple[str, ...]] = [tuple(about[key]) for key in ("tokens", "cues", "names", "answers")]
-    return Ranker(Vocabulary(*lists), weights, frozenset(about["known_words"]), about["threshold"])
+    return Ranker(Vocabulary(*lists), weights, about["threshold"])
 
 
 def _softmax(logits: Array) -> Array:

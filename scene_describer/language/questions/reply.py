@@ -31,12 +31,15 @@ class Ambiguity:
 
 
 def not_seen(reference: Reference, grounding: Grounding) -> Reply:
+    return Reply([missing(reference, grounding)], status=Status.NOT_SEEN)
+
+
+def missing(reference: Reference, grounding: Grounding) -> Node:
     """Names the innermost thing that is missing: with no bed, there is no lamp beside it to look for."""
     for constraint in reference.constraints:
         for target in constraint.targets:
             if not grounding.described(target).any():
-                return not_seen(replace(target, constraints=()), grounding)
+                return missing(replace(target, constraints=()), grounding)
     lexicon = grounding.situation.lexicon
     unlearned = reference.nouns and not any(lexicon.meaning(noun) for noun in reference.nouns)
-    tree = node("unlearned" if unlearned else "not-seen", echoed(reference))
-    return Reply([tree], status=Status.NOT_SEEN)
+    return node("unlearned" if unlearned else "not-seen", echoed(reference))

@@ -8,8 +8,10 @@ from scene_describer.arrays import Array
 from scene_describer.language import noun_phrases
 from scene_describer.language.discourse import Statement, overstating_words
 from scene_describer.language.questions import wording
+from scene_describer.language.questions.clarifying import distinguished
 from scene_describer.language.questions.evidence import gather
 from scene_describer.language.questions.facts import dominant
+from scene_describer.language.questions.lexicon import key_of
 from scene_describer.language.questions.phrases import ORDINALS
 from scene_describer.language.questions.query import Constraint, Query, Reference
 from scene_describer.language.questions.ranker import Ranker, Scores
@@ -110,13 +112,12 @@ def _singled_out(subject: Reference, grounding: Grounding) -> Reply:
 def _identified(one: SceneObject, kind: str, grounding: Grounding) -> Node:
     """ "The bed", or "the one next to the door" if its name would tell nothing."""
     situation = grounding.situation
-    head = node("det", Word("one", (one.id,))) if one.name == kind else noun_phrases.definite([one])
-    places = wording.places_of(one, situation)
-    if not places or (
-        one.name != kind and sum(other.name == one.name for other in situation.members(situation.sure)) == 1
-    ):
-        return head
-    return node("which", head, wording.placed(places[0], situation))
+    namesakes = [other for other in situation.members(situation.sure) if other.name == one.name]
+    if len(namesakes) > 1 and noun_phrases.is_counted(namesakes):
+        head = Word("one" if key_of(one.name) == kind else one.name, (one.id,))
+        if tree := distinguished(one, namesakes, situation, head):
+            return tree
+    return noun_phrases.definite([one])
 
 
 def _statement(named: Sequence[SceneObject], constraint: Constraint, grounding: Grounding) -> Statement:

@@ -156,7 +156,9 @@ class Grounding:
 
 
 def color_of(one: SceneObject) -> str:
-    """The colour that is sure, else the likeliest."""
+    """The colour that is sure, else the likeliest. People are never described by colour."""
+    if one.label == "person":
+        return ""
     return next((word for word in one.attributes if word in COLORS), one.likely_color)
 
 

@@ -115,8 +115,8 @@ def placed(place: Place, situation: Situation) -> Node:
 def spoken_length(metres: float) -> str:
     """As exact as a cuboid is: to five centimetres, and to ten from a metre up."""
     if metres < 0.975:
-        return f"{max(round(metres * 20), 1) * 5} centimetres"
-    return "one metre" if round(metres, 1) == 1 else f"{round(metres, 1):g} metres"
+        return f"{max(round(metres * 20), 1) * 5} centimeters"
+    return "one meter" if round(metres, 1) == 1 else f"{round(metres, 1):g} meters"
 
 
 def spoken_age(seconds: float) -> str:

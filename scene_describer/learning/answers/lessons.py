@@ -1,8 +1,7 @@
 """From human questions about parsed scenes to a Ranker."""
 
 import logging
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -11,9 +10,8 @@ import numpy as np
 from scene_describer.arrays import Array
 from scene_describer.errors import InputError
 from scene_describer.evaluation.answers import Question, ask_all
-from scene_describer.language.english import plural
 from scene_describer.language.questions.evidence import gather
-from scene_describer.language.questions.lexicon import lexicon_for, words_of
+from scene_describer.language.questions.lexicon import lexicon_for
 from scene_describer.language.questions.parsing import Parser
 from scene_describer.language.questions.query import Kind
 from scene_describer.language.questions.ranker import Ranker
@@ -22,34 +20,24 @@ from scene_describer.language.questions.wording import answer_word
 from scene_describer.learning.answers.training import Example, build_vocabulary, fit
 
 FOLDS = 5
-_LEAST_USES = 3
 
 _log = logging.getLogger(__name__)
 
 
-def learn_ranker(
-    questions: Sequence[Question], nouns: Iterable[str], *, coverage: float, epochs: int, seed: int
-) -> Ranker:
-    """`nouns` are further words that are not typos. `coverage` is the share of questions to answer."""
+def learn_ranker(questions: Sequence[Question], *, coverage: float, epochs: int, seed: int) -> Ranker:
+    """`coverage` is the share of questions to answer."""
     rooms = np.unique([question.room for question in questions], return_inverse=True)[1]
     if rooms.max() + 1 < FOLDS:
         raise InputError(f"training needs questions about at least {FOLDS} rooms")
     folds = np.random.default_rng(seed).permutation(rooms.max() + 1)[rooms] % FOLDS
-    known = known_words(questions, nouns)
-    examples = list(make_examples(questions, known))
+    examples = list(make_examples(questions))
     vocabulary = build_vocabulary(examples)
-    ranker = Ranker(vocabulary, fit(examples, vocabulary, folds, epochs, seed), known, threshold=0.0)
+    ranker = Ranker(vocabulary, fit(examples, vocabulary, folds, epochs, seed), threshold=0.0)
     return replace(ranker, threshold=_threshold(ranker, questions, folds, coverage))
 
 
-def known_words(questions: Sequence[Question], nouns: Iterable[str]) -> frozenset[str]:
-    uses = Counter(word for question in questions for word in words_of(question.text))
-    listed = {form for noun in nouns for word in words_of(noun) for form in (word, plural(word))}
-    return frozenset(listed | {word for word, count in uses.items() if count >= _LEAST_USES})
-
-
-def make_examples(questions: Sequence[Question], known: frozenset[str]) -> Iterator[Example]:
-    parser = Parser(lexicon_for(()), known)
+def make_examples(questions: Sequence[Question]) -> Iterator[Example]:
+    parser = Parser(lexicon_for(()))
     for _, grouped in groupby(questions, key=lambda question: question.graph.scene.frame):
         about_one_frame = list(grouped)
         situation = Situation(about_one_frame[0].graph)
