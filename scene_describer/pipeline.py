@@ -86,7 +86,7 @@ class SceneDescriber:
         # The parser takes seconds to import, so it waits until the settings are known to be good.
         from scene_describer.perception.parser import VisualParser
 
-        self._parser = VisualParser(_path(backbone), _path(models), device, preset)
+        self._parser = VisualParser(_path(backbone), _path(models), device, preset, unnamed=bool(own_names))
         self._graph: SceneGraph | None = None
         self._answerer = Answerer(self._grammar, seed)
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -43,10 +44,10 @@ def camera_from_info(message: Any, *, rectified: bool = False) -> Camera:
     return camera if (width, height) == (camera.width, camera.height) else camera.resized(width, height)
 
 
-def read_camera(path: Path) -> Camera:
+def read_camera(path: str | PathLike[str]) -> Camera:
     """From a file as `camera_calibration` writes it, or as `ros2 topic echo` prints a CameraInfo."""
     with blaming(path):
-        return camera_from_fields(read_fields(path))
+        return camera_from_fields(read_fields(Path(path)))
 
 
 def read_fields(path: Path) -> dict[str, Any]:

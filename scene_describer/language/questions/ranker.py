@@ -6,7 +6,7 @@ over all answer words from the question's tokens. Several such networks are aver
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -82,11 +82,7 @@ class Ranker:
         return Scores(chances[:, :-1].mean(axis=0), by_word)
 
     def save(self, path: Path) -> None:
-        about = {
-            **vars(self.vocabulary),
-            "known_words": sorted(self.known_words),
-            "threshold": self.threshold,
-        }
+        about = {**asdict(self.vocabulary), "threshold": self.threshold}
         halved = {name: np.ascontiguousarray(values, np.float16) for name, values in self.weights.items()}
         path.write_bytes(save(halved, {"version": _VERSION, "about": json.dumps(about)}))
 

@@ -19,6 +19,9 @@ def mended(word: str, expected: Set[str]) -> str:
     if word in expected or not (_SHORTEST <= len(word) <= _LONGEST and word.isalpha()) or word in english():
         return word
     if near := english().edit_distance_1(word) & expected:
-        # Swapped letters are the likeliest slip, then a dropped one.
-        return min(near, key=lambda other: (sorted(other) != sorted(word), -len(other), other))
+        # Swapped letters are the likeliest slip, then a doubled one, then a dropped one.
+        return min(
+            near,
+            key=lambda other: (sorted(other) != sorted(word), set(other) != set(word), -len(other), other),
+        )
     return next(iter(get_close_matches(word, sorted(expected), 1, 0.8) if len(word) >= _LONG else ()), word)
