@@ -24,6 +24,8 @@ _COMMANDS = {
     "evaluate captions": "measure captions",
     "evaluate answers": "measure answers",
     "evaluate tracking": "measure object identity and change reports",
+    "evaluate live": "measure the running nodes: start-up, CPU, memory, age, bad messages",
+    "evaluate names": "measure own names on classes that the parser does not know",
     "convert-nyu": "make a training folder from NYU's official .mat files",
 }
 

@@ -1,12 +1,8 @@
 """A labelled data set in the layout of docs/training.md."""
 
-import csv
-import gzip
-import json
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +11,12 @@ import numpy as np
 
 from scene_describer.arrays import Array
 from scene_describer.errors import InputError
+from scene_describer.reading import json_lines
+from scene_describer.sensors.calibration import read_camera
 from scene_describer.sensors.frame import Frame
+from scene_describer.sensors.image_files import read_color, read_depth
+from scene_describer.sensors.registration import make_frame
+from scene_describer.tables import read_table
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,13 +30,10 @@ class LabelledFrame:
     """p_upright = rotation @ p_optical, if the data set has it."""
 
     def read(self) -> Frame:
-        from scene_describer.sensors.camera import Camera
-
-        color = cv2.imread(str(self.folder / "rgb" / f"{self.name}.jpg"))[..., ::-1].copy()
-        depth = self._image("depth").astype(np.float32) / 1000
-        return Frame(
-            color, depth, Camera(640, 480, 518.857901, 519.469611, 324.582449, 252.736166), self.name
-        )
+        colors = [self.folder / "rgb" / f"{self.name}{suffix}" for suffix in (".jpg", ".png", ".jpeg")]
+        color = read_color(next(filter(Path.is_file, colors), colors[0]))
+        depth = read_depth(self.folder / "depth" / f"{self.name}.png")
+        return make_frame(color, depth, read_camera(self.folder / "camera.yaml"), name=self.name)
 
     def label40(self) -> Array:
         return self._image("label40")
@@ -70,13 +68,15 @@ class DataSet:
     root: Path
 
     def frames(self, split: str) -> list[LabelledFrame]:
-        rows = self._table("frames.csv", "frame", "split", "scene_type", "scene_name")
+        rows = read_table(self.root / "frames.csv", "frame", "split", "scene_type", "scene_name")
+        # A spreadsheet drops the leading zeros of the frames' numbers.
+        stems = {file.stem.lstrip("0"): file.stem for file in (self.root / split / "label40").glob("*.png")}
         frames = [
             LabelledFrame(
-                self._stems(split).get(row["frame"].lstrip("0"), row["frame"]),
+                stems.get(row["frame"].lstrip("0"), row["frame"]),
                 self.root / split,
                 row["scene_type"].lower().replace("_", " "),
-                row["scene_name"],
+                row["scene_name"].lower(),
                 _rotation(row),
             )
             for row in rows
@@ -105,7 +105,7 @@ class DataSet:
                 ids(row["fine_ids"]),
                 re.compile(rf"\b(?:{row['words']})(?:e?s)?\b", re.IGNORECASE),
             )
-            for row in self._table("families.csv", "family", "class_ids", "fine_ids", "words")
+            for row in read_table(self.root / "families.csv", "family", "class_ids", "fine_ids", "words")
         ]
 
     def boxes(self) -> dict[str, list[tuple[str, Array]]]:
@@ -123,39 +123,12 @@ class DataSet:
         path = self.root / "questions.jsonl.gz"
         return [row for row in read_json_lines(path) if row["split"] == split] if path.exists() else []
 
-    def _stems(self, split: str) -> dict[str, str]:
-        """File stems by their form without leading zeros, which a spreadsheet drops from frames.csv."""
-        if split not in self._stem_cache:
-            files = (self.root / split / "label40").glob("*.png")
-            self._stem_cache[split] = {file.stem.lstrip("0"): file.stem for file in files}
-        return self._stem_cache[split]
-
-    @cached_property
-    def _stem_cache(self) -> dict[str, dict[str, str]]:
-        return {}
-
     def _ids(self, table: str) -> dict[str, int]:
-        rows = self._table(table, "id", "name")
+        rows = read_table(self.root / table, "id", "name")
         try:
             return {row["name"].lower(): int(row["id"]) for row in rows}
         except ValueError as error:
             raise InputError(f"{self.root / table}: an id is not a whole number ({error})") from error
-
-    def _table(self, name: str, *columns: str) -> list[dict[str, str]]:
-        """The rows under the first line that names the columns, whichever separator that line uses."""
-        path = self.root / name
-        try:
-            lines = path.read_text(encoding="utf-8-sig").splitlines()
-        except UnicodeDecodeError as error:
-            raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from error
-        for separator in ",;\t":
-            rows = ([cell.strip() for cell in row] for row in csv.reader(lines, delimiter=separator))
-            table = list(dropwhile(lambda row: not set(columns) <= set(map(str.lower, row)), rows))
-            if table:
-                header = [cell.lower() for cell in table[0]]
-                padding = [""] * len(header)
-                return [dict(zip(header, row + padding, strict=False)) for row in table[1:] if any(row)]
-        raise InputError(f"{path} has no header line with the columns {', '.join(columns)}")
 
 
 def _rotation(row: dict[str, str]) -> Array | None:
@@ -169,8 +142,4 @@ def _rotation(row: dict[str, str]) -> Array | None:
 
 
 def read_json_lines(path: Path) -> list[dict[str, Any]]:
-    try:
-        with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
-            return [json.loads(line) for line in file if line.strip()]
-    except ValueError as error:
-        raise InputError(f"{path} is not JSON Lines in UTF-8: {error}") from error
+    return [record for _, record in json_lines(path)]

@@ -1,12 +1,11 @@
 """The frozen image network: where its weights come from and how an image is fed to it."""
 
-import logging
-import os
 from pathlib import Path
 
 import cv2
 
 from scene_describer.arrays import Array
+from scene_describer.downloads import hub_file
 from scene_describer.errors import InputError
 from scene_describer.perception.runtime import Runner, compile_module
 
@@ -18,7 +17,6 @@ LAYERS = (9, 12)
 DEFAULT_PATCHES = 768
 
 _WEIGHTS = "model.safetensors"
-_log = logging.getLogger(__name__)
 
 
 def find_weights(folder: Path | None = None) -> Path:
@@ -27,19 +25,7 @@ def find_weights(folder: Path | None = None) -> Path:
         if not (folder / _WEIGHTS).is_file():
             raise InputError(f"{folder} has no {_WEIGHTS}; copy it there from huggingface.co/{MODEL}")
         return folder / _WEIGHTS
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
-    cached = try_to_load_from_cache(MODEL, _WEIGHTS)
-    if isinstance(cached, str):
-        return Path(cached)
-    _log.info("Downloading %s (88 MB); this happens once.", MODEL)
-    try:
-        return Path(hf_hub_download(MODEL, _WEIGHTS))
-    except Exception as error:  # The hub's HTTP client raises types of its own.
-        raise InputError(
-            f"cannot download {MODEL} ({type(error).__name__}); connect once, or give the backbone's folder"
-        ) from error
+    return hub_file(MODEL, _WEIGHTS)
 
 
 def patch_grid(width: int, height: int, patches: int = DEFAULT_PATCHES) -> tuple[int, int]:

@@ -61,7 +61,9 @@ class Dinov2(nn.Module):
     def forward(self, image: Tensor) -> tuple[Tensor, Tensor]:
         """The chosen layers' patch tokens as (batch, rows, columns, channels), and the class token."""
         patches = self.embed(image.permute(0, 3, 1, 2).float() - 128) + self.positions
-        tokens = torch.cat([self.class_token.expand(image.shape[0], -1, -1), patches.flatten(2).transpose(1, 2)], dim=1)
+        tokens = torch.cat(
+            [self.class_token.expand(image.shape[0], -1, -1), patches.flatten(2).transpose(1, 2)], dim=1
+        )
         taken = []
         for depth, block in enumerate(self.blocks, start=1):
             tokens = block(tokens)

@@ -1,10 +1,21 @@
 """The classes that the parser tells apart, and the words for them."""
 
-import csv
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
+from scene_describer.arrays import Array
+from scene_describer.errors import InputError
+from scene_describer.tables import read_table
+
 SHIPPED_MODELS = Path(__file__).parent.parent / "models"
+SHIPPED_NAMES = SHIPPED_MODELS / "names.csv"
+SEE_THROUGH = ("mirror", "window")
+
+_MIN_NAMES = 3
+_MAX_ROWS = 254
 
 
 @dataclass(frozen=True)
@@ -17,11 +28,27 @@ class Category:
     """The classes of `label894` that it gathers; none if it is simply `class40`."""
 
 
-def read_categories(folder: Path = SHIPPED_MODELS) -> tuple[Category, ...]:
-    with (folder / "names.csv").open(encoding="utf-8-sig", newline="") as file:
-        return tuple(
-            Category(
-                row["name"], row["label"], row["class40"], tuple(filter(None, row["fine_classes"].split("|")))
-            )
-            for row in csv.DictReader(file)
+def read_categories(path: Path = SHIPPED_NAMES) -> tuple[Category, ...]:
+    categories = tuple(
+        Category(
+            row["name"],
+            row["label"].lower(),
+            row["class40"].lower(),
+            tuple(fine.strip() for fine in row["fine_classes"].lower().split("|") if fine.strip()),
         )
+        for row in read_table(path, "name", "label", "class40", "fine_classes")
+    )
+    labels = [category.label for category in categories]
+    for label in labels:
+        if not label or labels.count(label) > 1:
+            raise InputError(
+                f"{path}: every row needs a label of its own, but {labels.count(label)} have '{label}'"
+            )
+    if not _MIN_NAMES <= sum(bool(category.name) for category in categories) or len(categories) > _MAX_ROWS:
+        raise InputError(f"{path}: give at least {_MIN_NAMES} rows with a name, and at most {_MAX_ROWS} rows")
+    return categories
+
+
+def flags(categories: Sequence[Category], labels: Collection[str]) -> Array:
+    """Which categories have one of these labels."""
+    return np.array([category.label in labels for category in categories])

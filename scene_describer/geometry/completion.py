@@ -1,0 +1,127 @@
+"""Grows the seen part of each object to a whole cuboid."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from scene_describer.arrays import Array
+from scene_describer.geometry.extents import Extents, boxes_between, turned
+from scene_describer.geometry.layout import Cells, Layout
+
+_STEPS = 8
+_ACROSS = np.linspace(0.1, 0.9, 5)
+FREE, KEEP, HEIGHT, AWAY, WALL, TUCK, PULL = 0.4, 0.4, 0.5, 0.2, 0.0, 0.8, 1.3
+
+
+@dataclass(frozen=True, eq=False)
+class SizePriors:
+    """What is usual for each class, or for each of some regions."""
+
+    size: Array
+    """Long side, short side and height."""
+    reach: Array
+    """The long side of a very large one."""
+    stands: Array
+    """Whether it stands on the floor."""
+    is_seat: Array
+    is_table: Array
+
+    def __getitem__(self, classes: Array) -> "SizePriors":
+        return SizePriors(**{name: values[classes] for name, values in vars(self).items()})
+
+
+def complete_boxes(extents: Extents, priors: SizePriors, cells: Cells, layout: Layout) -> Array:
+    """Upright boxes that grow towards their class's size, but only where the camera could not see."""
+    low, high = extents.low.copy(), extents.high.copy()
+    seen = (high - low)[:, :2]
+    limit = np.maximum(priors.size[:, :1] - seen, 0.01)
+    # Above its seat a chair is empty air, which says nothing about how far the seat reaches.
+    probe_height = np.where(
+        priors.is_seat, np.minimum(extents.main_height, layout.floor + 0.45), extents.main_height
+    )
+    room_below, room_above = _room_to_grow(extents, limit, probe_height, cells, layout)
+
+    # The long side may lie along either axis; take the way that the evidence contradicts less.
+    options = np.stack([priors.size[:, :2], priors.size[:, 1::-1]])
+    possible = np.clip(options, seen, seen + room_below + room_above)
+    misfit = (np.log(possible / options) ** 2).sum(axis=2) + 0.05 * np.log(possible / seen).sum(axis=2)
+    way = np.argmin(misfit, axis=0), np.arange(len(seen))
+    growth = possible[way] + KEEP * np.maximum(options[way] - possible[way], 0) - seen
+
+    lean = _hidden_side(extents, priors)
+    above = (np.minimum(room_above, growth) + AWAY * growth + 1e-6) * (1 + lean)
+    below = (np.minimum(room_below, growth) + AWAY * growth + 1e-6) * (1 - lean)
+    share = above / (above + below)
+    low[:, :2] -= growth * (1 - share)
+    high[:, :2] += growth * share
+
+    grounded = (
+        priors.stands
+        & (low[:, 2] - layout.floor < priors.size[:, 2] + 0.1)
+        & (high[:, 2] > layout.floor + 0.1)
+    )
+    low[:, 2] = np.where(
+        grounded, layout.floor, np.maximum(low[:, 2], np.minimum(layout.floor, high[:, 2] - 0.02))
+    )
+    short = np.maximum(layout.floor + priors.size[:, 2] - high[:, 2], 0)
+    lid = np.column_stack([(low + high)[:, :2] / 2, high[:, 2] + short / 2 + 0.05])
+    high[:, 2] += HEIGHT * short * (grounded & ~cells.seen_through(turned(lid, extents.yaw)))
+    return boxes_between(low, high, extents.yaw)
+
+
+def _hidden_side(extents: Extents, priors: SizePriors) -> Array:
+    """From -1 to 1 along each own axis: away from the camera or, for a seat, under the table beside it."""
+    middles = extents.boxes[:, :3] * (1, 1, 0)
+    directions, strength = middles.copy(), np.full((len(middles), 1), 0.8)
+    tops = extents.points[priors.is_table].reshape(-1, 3)
+    if len(tops):
+        offsets = (tops - middles[priors.is_seat, None]) * (1, 1, 0)
+        distances = np.linalg.norm(offsets, axis=2, keepdims=True)
+        at_table = distances.min(axis=(1, 2)) < TUCK
+        seats = np.flatnonzero(priors.is_seat)[at_table]
+        directions[seats] = (offsets * np.exp(-distances / 0.3)).sum(axis=1)[at_table]
+        strength[seats] = PULL
+    directions = turned(directions, -extents.yaw)[:, :2]
+    return np.clip(
+        strength * directions / (np.linalg.norm(directions, axis=1, keepdims=True) + 1e-9), -0.98, 0.98
+    )
+
+
+def _room_to_grow(extents: Extents, limit: Array, height: Array, cells: Cells, layout: Layout) -> Array:
+    """How far each side can move before it meets empty air or a wall: (side, region, axis)."""
+    low, high = extents.low, extents.high
+    steps = limit[..., None] * (np.arange(_STEPS) + 0.5) / _STEPS + 0.03
+    probes = np.empty((len(low), 2, 2, _STEPS, len(_ACROSS), 3), np.float32)
+    for axis, other in ((0, 1), (1, 0)):
+        probes[:, 0, axis, ..., axis] = (low[:, axis, None] - steps[:, axis])[..., None]
+        probes[:, 1, axis, ..., axis] = (high[:, axis, None] + steps[:, axis])[..., None]
+        probes[:, :, axis, ..., other] = (low[:, other, None] + (high - low)[:, other, None] * _ACROSS)[
+            :, None, None
+        ]
+    probes[..., 2] = (height - 0.04).reshape(-1, 1, 1, 1, 1)
+    probes = turned(probes, extents.yaw)
+    blocked = cells.seen_through(probes)
+    for wall in layout.walls:
+        blocked |= probes[..., :2] @ wall[:2] + wall[2] < WALL
+    open_steps = np.cumprod(blocked.mean(axis=-1) < FREE, axis=-1).sum(axis=-1)
+    return np.moveaxis(open_steps * limit[:, None] / _STEPS, 1, 0)
+
+
+def rest_on_supports(boxes: Array, priors: SizePriors) -> Array:
+    """Lowers the base of a loose object that hovers just over a larger one, as a monitor over its desk."""
+    offsets = turned(boxes[None, :, :3] - boxes[:, None, :3], -boxes[:, 6])
+    over = (np.abs(offsets[..., :2]) < boxes[:, None, 3:5] / 2).all(axis=2)
+    areas = boxes[:, 3] * boxes[:, 4]
+    gaps = (boxes[:, 2] - boxes[:, 5] / 2)[None] - (boxes[:, 2] + boxes[:, 5] / 2)[:, None]
+    hovers = (
+        over
+        & (areas[:, None] > areas)
+        & (gaps > 0)
+        & (gaps < np.minimum(0.15, boxes[:, 5] / 2))
+        & ~priors.stands
+    )
+    drop = np.where(hovers.any(axis=0), np.where(hovers, gaps, np.inf).min(axis=0, initial=np.inf), 0)
+    rested = boxes.copy()
+    rested[:, 2] -= drop / 2
+    rested[:, 5] += drop
+    return rested

@@ -1,0 +1,138 @@
+"""The seen part of many regions at once: their points without strays, their yaw and their extents."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from scene_describer.arrays import Array
+from scene_describer.geometry.layout import Cells, Layout
+
+_SAMPLES = 96
+_TRIM = 2
+_TURNS = np.radians(np.arange(0, 90, 6))
+FACE_WEIGHT, ROOM_WEIGHT, GRAZE, WINDOW, SOFT, NEAR, FAR = 0.6, 0.12, 0.35, 0.9, 0.25, 0.5, 0.97
+
+
+@dataclass(frozen=True, eq=False)
+class Extents:
+    """One row per region. `low` and `high` are along its own axes, which are the upright ones turned by `yaw`."""
+
+    yaw: Array
+    low: Array
+    high: Array
+    main_height: Array
+    """The z of its level surface (a seat, a table top), or of its middle if it shows none."""
+    level_share: Array
+    points: Array
+
+    def __getitem__(self, rows: Array) -> "Extents":
+        return Extents(**{name: values[rows] for name, values in vars(self).items()})
+
+    @property
+    def boxes(self) -> Array:
+        return boxes_between(self.low, self.high, self.yaw)
+
+
+def boxes_between(low: Array, high: Array, yaw: Array) -> Array:
+    return np.column_stack([turned((low + high) / 2, yaw), high - low, yaw])
+
+
+def turned(points: Array, yaw: Array) -> Array:
+    """Points (n, ..., 3) turned about z, each row by its own yaw."""
+    yaw = yaw.reshape((-1,) + (1,) * (points.ndim - 2))
+    x, y, cosine, sine = points[..., 0], points[..., 1], np.cos(yaw), np.sin(yaw)
+    return np.stack([x * cosine - y * sine, x * sine + y * cosine, points[..., 2]], axis=-1)
+
+
+def measure_extents(masks: Array, cells: Cells, layout: Layout, reach: Array, see_through: Array) -> Extents:
+    """`masks` is (regions, cells), none empty. A point more than `reach` from its region's middle is a stray."""
+    chosen = _sample(masks, cells.measured)
+    points, normals = cells.points[chosen], cells.normals[chosen] * cells.flat[chosen][..., None]
+    for region in np.flatnonzero(see_through):
+        points[region], normals[region] = _onto_frame(masks[region], points[region], cells, layout)
+    points, normals = _without_strays(points, normals, reach)
+
+    yaw = _yaw(points, normals, layout.yaw)
+    ordered = np.sort(turned(points, -yaw), axis=1)
+    margin = cells.widths[chosen].mean(axis=1, keepdims=True) / 2
+    level = normals[..., 2] > 0.8
+    level_count = level.sum(axis=1)
+    level_heights = np.sort(np.where(level, points[..., 2], np.inf), axis=1)
+    level_height = level_heights[np.arange(len(masks)), level_count // 2]
+    main_height = np.where(level_count > 0.15 * _SAMPLES, level_height, ordered[:, _SAMPLES // 2, 2])
+    low, high = ordered[:, _TRIM] - margin, ordered[:, -1 - _TRIM] + margin
+    return Extents(yaw, low, high, main_height, level_count / _SAMPLES, points)
+
+
+def _sample(masks: Array, measured: Array) -> Array:
+    """The same number of cells from each region; filled-in depth is used only where little else is left."""
+    solid = masks & measured
+    enough = solid.sum(axis=1) >= np.maximum(0.15 * masks.sum(axis=1), 1)
+    masks = np.where(enough[:, None], solid, masks)
+    counts = masks.sum(axis=1)
+    # Golden-ratio steps never lock onto the region's rows, as even steps would.
+    fractions = np.arange(_SAMPLES) * 0.6180339887 % 1
+    picks = (np.cumsum(counts) - counts)[:, None] + (fractions * counts[:, None]).astype(int)
+    return np.flatnonzero(masks)[picks] % masks.shape[1]
+
+
+def _onto_frame(mask: Array, points: Array, cells: Cells, layout: Layout) -> tuple[Array, Array]:
+    """Depth inside a mirror or a window is of something else, so use the upright plane of its surround."""
+    image = mask.reshape(cells.shape)
+    grown = np.zeros((cells.shape[0] + 4, cells.shape[1] + 4), bool)
+    for row, column in ((0, 2), (4, 2), (2, 0), (2, 4)):
+        grown[row : row + cells.shape[0], column : column + cells.shape[1]] |= image
+    rim = cells.points[grown[2:-2, 2:-2].ravel() & ~mask & cells.measured, :2]
+    if len(rim) < 4:
+        return points, np.zeros_like(points)
+    angles = layout.yaw + np.arange(4) * np.pi / 4
+    directions = np.stack([np.cos(angles), np.sin(angles)])
+    offsets = np.sort(rim @ directions, axis=0)
+    middle = offsets[len(rim) // 2]
+    slopes = points[:, :2] @ directions
+    scales = middle / np.where(np.abs(slopes) < 1e-6, 1e-6, slopes)
+    # A plane seen edge-on fits the rim's rays but would throw the points far away.
+    fits = (np.abs(offsets - middle) < 0.1).mean(axis=0) * ((scales > 0.1) & (scales < 1.3)).mean(axis=0)
+    best = int(np.argmax(fits))
+    normal = np.append(directions[:, best], 0.0)
+    return points * np.clip(scales[:, best, None], 0.1, 1.1), np.tile(normal, (len(points), 1))
+
+
+def _without_strays(points: Array, normals: Array, reach: Array) -> tuple[Array, Array]:
+    """Keeps the densest `reach` of range, and pulls flying pixels back along their rays onto the solid part."""
+    rows = np.arange(len(points))[:, None]
+    ranges = np.hypot(points[..., 0], points[..., 1]) + 1e-6
+    order = np.argsort(ranges, axis=1)
+    points, normals, ranges = points[rows, order], normals[rows, order], ranges[rows, order]
+    facing = np.abs((points * normals).sum(axis=2)) > GRAZE * ranges
+    solid = facing | (normals[..., 2] > 0.9)
+
+    starts = ranges[:, : _SAMPLES * 3 // 4 : 4, None]
+    windows = (ranges[:, None] >= starts) & (ranges[:, None] <= starts + WINDOW * reach[:, None, None])
+    # What leaks into a region is mostly background, so nearer points count for more.
+    votes = (SOFT + solid) * np.linspace(1, NEAR, _SAMPLES)
+    inside = windows[rows[:, 0], np.argmax(windows @ votes[..., None], axis=1)[:, 0]]
+    solid &= inside
+    core = np.where(solid.sum(axis=1, keepdims=True) > 0.2 * _SAMPLES, solid, inside)
+    rank = np.cumsum(core, axis=1) / core.sum(axis=1, keepdims=True)
+    near, middle, far = (np.argmax(rank >= level, axis=1)[:, None] for level in (0.01, 0.5, FAR))
+    pulled = (
+        points * (np.clip(ranges, ranges[rows, near] - 0.05, ranges[rows, far] + 0.03) / ranges)[..., None]
+    )
+    return np.where(inside[..., None], pulled, points[rows, middle]), normals * solid[..., None]
+
+
+def _yaw(points: Array, normals: Array, room_yaw: float) -> Array:
+    """The turn that best agrees with the region's upright faces, its outline from above and the room."""
+    yaws = room_yaw + _TURNS
+    directions = np.stack([np.cos([*yaws, *(yaws + np.pi / 2)]), np.sin([*yaws, *(yaws + np.pi / 2)])])
+    spans = np.ptp(points[..., :2] @ directions.astype(np.float32), axis=1) + 0.1
+    areas = spans[:, : len(yaws)] * spans[:, len(yaws) :]
+    faces = ((normals[..., 0] + 1j * normals[..., 1]) ** 4).mean(axis=1)
+    agreement = (faces[:, None] * np.exp(-4j * yaws)).real
+    return yaws[
+        np.argmax(
+            FACE_WEIGHT * agreement - np.log(areas) + ROOM_WEIGHT * (np.cos(4 * _TURNS) + (_TURNS == 0)),
+            axis=1,
+        )
+    ]

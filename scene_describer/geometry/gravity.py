@@ -1,0 +1,55 @@
+"""The up vector: the direction that most surface normals lie along or across."""
+
+import numpy as np
+
+from scene_describer.arrays import Array, Vector
+from scene_describer.geometry.surface import Surface
+
+_MAX_NORMALS = 2500
+_TOLERANCES = np.radians([30, 20, 15, 12, 10, 10])
+_START_PITCHES = np.radians([10, 45, -20])
+_USUAL_UP = np.array([0.0, -np.cos(np.radians(15)), -np.sin(np.radians(15))])
+_HINT_TRUST = 0.75
+"""A hint stands unless it explains less than this share of what the best direction explains."""
+
+
+def estimate_up(surface: Surface, hint: Vector | None = None) -> Array:
+    normals = surface.normals[surface.flat]
+    normals = normals[:: len(normals) // _MAX_NORMALS + 1].astype(float)
+    starts = [np.array([0.0, -np.cos(pitch), -np.sin(pitch)]) for pitch in _START_PITCHES]
+    usable_hint = hint is not None and np.isfinite(hint).all() and np.linalg.norm(hint) > 0
+    hinted = np.array(hint) / np.linalg.norm(hint) if usable_hint else None
+    if len(normals) < 30:
+        return starts[0] if hinted is None else hinted
+
+    # A room's three axes all fit its normals, so the usual way to hold a camera breaks the tie.
+    found = [_refine(normals, start, _TOLERANCES) for start in starts]
+    best = max(found, key=lambda up: _agreement(normals, up) * (1 + 0.6 * float(up @ _USUAL_UP) ** 4))
+    if hinted is not None:
+        refined = _refine(normals, hinted, _TOLERANCES[-3:])
+        upside_down = (normals @ refined < -0.9).mean() > 2 * (normals @ refined > 0.9).mean()
+        opposed = upside_down and refined @ best < -0.9  # Some IMU drivers invert every axis.
+        if not opposed and _agreement(normals, refined) >= _HINT_TRUST * _agreement(normals, best):
+            return refined
+    return best
+
+
+def _refine(normals: Array, up: Array, tolerances: Array) -> Array:
+    for tolerance in tolerances:
+        cosines = np.abs(normals @ up)
+        # A level surface fixes both angles of the vector and a wall only one, so it counts for more.
+        weights = _closeness(cosines**2, tolerance) - 3 * _closeness(1 - cosines**2, tolerance)
+        # The last term holds still a direction that the normals leave free, as one bare wall does.
+        scatter = (normals.T * weights) @ normals - 0.05 * len(normals) * np.outer(up, up)
+        candidate = np.linalg.eigh(scatter)[1][:, 0]
+        up = candidate if candidate @ up > 0 else -candidate
+    return up
+
+
+def _closeness(squared_sines: Array, tolerance: float) -> Array:
+    return np.maximum(1 - squared_sines / (1.5 * np.sin(tolerance)) ** 2, 0) ** 2
+
+
+def _agreement(normals: Array, up: Array) -> float:
+    squared = (normals @ up) ** 2
+    return float((_closeness(squared, _TOLERANCES[-1]) + _closeness(1 - squared, _TOLERANCES[-1])).mean())

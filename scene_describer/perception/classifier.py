@@ -1,0 +1,31 @@
+"""A small trained classifier, run with NumPy."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from scene_describer.arrays import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Classifier:
+    """Logistic regression on the features and on a hidden layer of them, which may be empty."""
+
+    hidden_weights: Array
+    hidden_bias: Array
+    weights: Array
+    bias: Array
+
+    def log_probabilities(self, features: Array) -> Array:
+        hidden = np.maximum(features @ self.hidden_weights + self.hidden_bias, 0)
+        logits = np.concatenate([features, hidden], axis=-1) @ self.weights + self.bias
+        logits -= logits.max(axis=-1, keepdims=True)
+        return logits - np.log(np.exp(logits).sum(axis=-1, keepdims=True))
+
+    def chance(self, features: Array) -> Array:
+        """The probability of the second of two classes."""
+        return np.exp(self.log_probabilities(features)[..., 1])
+
+    def log_odds(self, features: Array) -> Array:
+        logs = self.log_probabilities(features)
+        return logs[..., 1] - logs[..., 0]

@@ -1,0 +1,164 @@
+"""A frame in, a scene out."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from scene_describer.arrays import Array, as_vector
+from scene_describer.errors import InputError
+from scene_describer.geometry.extents import measure_extents
+from scene_describer.geometry.gravity import estimate_up
+from scene_describer.geometry.layout import Cells
+from scene_describer.geometry.surface import sample_surface
+from scene_describer.geometry.upright import to_cuboid
+from scene_describer.perception.attributes import gather_looks, judge_attributes
+from scene_describer.perception.backbone import find_weights, patch_grid
+from scene_describer.perception.candidates import Candidates, find_candidates
+from scene_describer.perception.models import HEADS_FILE, ParserModels, load_arrays, load_models
+from scene_describer.perception.network import Network, NetworkOutput
+from scene_describer.perception.network_inputs import SURFACE_PER_PATCH, geometry_input
+from scene_describer.perception.potentials import room_features
+from scene_describer.perception.presets import PRESETS
+from scene_describer.perception.regions import connected_pieces, pixel_box
+from scene_describer.perception.saliency import judge_saliency, saliency_evidence
+from scene_describer.perception.selection import select_objects
+from scene_describer.perception.vocabulary import SHIPPED_MODELS, flags
+from scene_describer.scene import Room, Scene, SceneObject, View, Wall
+from scene_describer.sensors.frame import Frame
+
+MAX_OBJECTS = 48
+
+_MIN_CONFIDENCE = 0.05
+_MIN_MEASURED_SHARE = 0.03
+_DARK_LEVEL = 16
+_MAX_UNNAMED = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Sight:
+    """A frame after the network's pass."""
+
+    frame: Frame
+    cells: Cells
+    output: NetworkOutput
+
+
+class VisualParser:
+    """With `exact`, small scenes get exact inference. With `unnamed`, things of no known class are reported too."""
+
+    def __init__(
+        self,
+        backbone: Path | None = None,
+        models: Path | None = None,
+        device: str = "auto",
+        preset: str = "default",
+        exact: bool = False,
+        unnamed: bool = False,
+    ) -> None:
+        if preset not in PRESETS:
+            raise InputError(f"unknown preset '{preset}'; choose from {', '.join(PRESETS)}")
+        folder = models or SHIPPED_MODELS
+        self.models = load_models(folder)
+        if len(load_arrays(folder / HEADS_FILE)[0].get("fine_classes.bias", ())) != len(
+            self.models.categories
+        ):
+            raise InputError(f"the files in {folder} are not from one run of `train vision`")
+        self._network = Network(find_weights(backbone), folder / HEADS_FILE, device)
+        self._patches, self._exact, self._unnamed = PRESETS[preset], exact, unnamed
+
+    def parse(self, frame: Frame) -> Scene:
+        return interpret(self.see(frame), self.models, self._exact, self._unnamed)
+
+    def see(self, frame: Frame) -> Sight:
+        rows, columns = grid = patch_grid(frame.camera.width, frame.camera.height, self._patches)
+        surface = sample_surface(
+            frame.depth, frame.camera, (rows * SURFACE_PER_PATCH, columns * SURFACE_PER_PATCH)
+        )
+        cells = Cells.of(surface, estimate_up(surface, frame.up_hint))
+        return Sight(frame, cells, self._network(frame.color, geometry_input(frame.color, cells), grid))
+
+
+def interpret(sight: Sight, models: ParserModels, exact: bool = False, unnamed: bool = False) -> Scene:
+    frame, cells, output = sight.frame, sight.cells, sight.output
+    size, up, view = (frame.camera.width, frame.camera.height), as_vector(cells.rotation[2]), _view(sight)
+    if view is not View.CLEAR:
+        return Scene(frame.name, Room("room", 0.0), up, (), size, view=view, stamp=frame.stamp)
+
+    labeller, categories = models.labeller, models.categories
+    candidates = find_candidates(output.probabilities, output.cues, cells, categories, labeller.priors)
+    selection = select_objects(
+        candidates, room_features(output), labeller.potentials, labeller.crf_weights, labeller.priors, exact
+    )
+    confidences = labeller.confidence.chance(selection.evidence)
+    masks = candidates.masks[selection.regions]
+    looks = gather_looks(
+        frame.color,
+        output,
+        cells,
+        masks,
+        selection.classes,
+        candidates.extents[selection.regions],
+        candidates.layout.floor,
+        categories,
+        labeller.priors,
+    )
+    attributes = judge_attributes(looks, models.attributes, categories)
+    evidence = saliency_evidence(looks, masks, cells.shape, selection.boxes, len(categories))
+    saliencies = judge_saliency(evidence, selection.classes, selection.room_beliefs, models.saliency)
+
+    rotation = cells.rotation.astype(float)
+    ranked = [row for row in np.argsort(-confidences, kind="stable") if confidences[row] >= _MIN_CONFIDENCE]
+    objects = [
+        SceneObject(
+            number,
+            categories[selection.classes[row]].label,
+            categories[selection.classes[row]].name,
+            float(confidences[row]),
+            float(saliencies[row]),
+            to_cuboid(selection.boxes[row], rotation),
+            pixel_box(masks[row].reshape(cells.shape), size),
+            *attributes[row],
+        )
+        for number, row in enumerate(ranked[:MAX_OBJECTS], start=1)
+    ]
+    if unnamed:
+        objects += _unnamed_objects(sight, candidates, models, first_id=len(objects) + 1)
+    room = int(selection.room_beliefs.argmax())
+    return Scene(
+        frame.name,
+        Room(models.rooms[room], float(selection.room_beliefs[room])),
+        up,
+        tuple(objects),
+        size,
+        camera_height=-candidates.layout.floor,
+        walls=tuple(
+            Wall(as_vector(wall[:2] @ rotation[:2]), float(wall[2])) for wall in candidates.layout.walls
+        ),
+        stamp=frame.stamp,
+        image_vector=output.image_vector,
+    )
+
+
+def _view(sight: Sight) -> View:
+    if np.quantile(sight.frame.color[::16, ::16].max(axis=2), 0.9) < _DARK_LEVEL:
+        return View.DARK
+    return View.NO_DEPTH if sight.cells.measured.mean() < _MIN_MEASURED_SHARE else View.CLEAR
+
+
+def _unnamed_objects(
+    sight: Sight, candidates: Candidates, models: ParserModels, first_id: int
+) -> Iterator[SceneObject]:
+    """Always doubtful, so they are spoken of only once something else names them."""
+    share = sight.output.probabilities @ flags(models.categories, ("otherprop", "otherfurniture"))
+    masks = connected_pieces(np.where(share > 0.4, 0, -1), sight.cells)[:_MAX_UNNAMED]
+    reach, see_through = np.ones(len(masks)), np.zeros(len(masks), bool)
+    boxes: Array = measure_extents(masks, sight.cells, candidates.layout, reach, see_through).boxes
+    size = sight.frame.camera.width, sight.frame.camera.height
+    for number, (mask, box) in enumerate(zip(masks, boxes, strict=True), start=first_id):
+        cuboid, box2d = (
+            to_cuboid(box, sight.cells.rotation.astype(float)),
+            pixel_box(mask.reshape(sight.cells.shape), size),
+        )
+        yield SceneObject(number, "otherprop", "object", float(share[mask].mean()) / 2, 0.3, cuboid, box2d)
