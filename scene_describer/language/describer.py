@@ -10,10 +10,10 @@ from scene_describer.language.description import Description
 from scene_describer.language.discourse import Discourse, Statement
 from scene_describer.language.grammar import Grammar, load_grammar
 from scene_describer.language.paper_planner import LEVELS, plan_as_published
-from scene_describer.language.planner import plan_facts
+from scene_describer.language.planner import Fact, plan_facts
 from scene_describer.language.realiser import Realiser
 from scene_describer.language.tree import node
-from scene_describer.scene import View
+from scene_describer.scene import Room, View
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def plan_paragraph(graph: SceneGraph, style: str, random: Random) -> list[Statem
     for fact in facts:
         if fact is not facts[0] or scene.room.doubtful:
             statements.append(discourse.state(fact))
-        elif not is_furniture(fact.sources[0][0]) or (fact.relation and random.random() < 0.5):
+        elif _needs_own_sentence(fact, scene.room, random):
             statements += [discourse.opening(None), discourse.state(fact)]
         else:
             statements.append(discourse.opening(fact))
@@ -77,3 +77,13 @@ def plan_paragraph(graph: SceneGraph, style: str, random: Random) -> list[Statem
             statements.append(discourse.locate(fact.sources[0]))
             distances -= 1
     return statements
+
+
+def _needs_own_sentence(first: Fact, room: Room, random: Random) -> bool:
+    """Nobody says "a bedroom with blinds", and "a bedroom with a bed" says too little."""
+    main = first.sources[0][0]
+    if len(first.sources) > 1:
+        return False
+    return not is_furniture(main) or (
+        bool(first.relation) and (main.name in room.label or random.random() < 0.4)
+    )

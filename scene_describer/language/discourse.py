@@ -8,6 +8,8 @@ import numpy as np
 from scene_describer.graph import labels as kinds
 from scene_describer.graph.layout import bearings, ranges, upright_boxes
 from scene_describer.language import noun_phrases as phrases
+from scene_describer.language.content import is_furniture
+from scene_describer.language.english import number_of
 from scene_describer.language.planner import Fact, Group
 from scene_describer.language.tree import Node, Number, Tree, Word, node
 from scene_describer.scene import Room, Scene, SceneObject
@@ -21,8 +23,15 @@ _ROOM_NAMES = {
 }
 _EVIDENT_ROOM = 0.85
 _COLOURLESS = frozenset(
-    {"window", "mirror", "picture", "television", "monitor", "whiteboard", "books", "light"}
+    {"window", "mirror", "picture", "television", "monitor", "whiteboard", "books", "light", "plant", "paper"}
 )
+"""Their colour is that of what they show, or goes without saying."""
+_USUALLY_WHITE = frozenset({"toilet", "sink", "bathtub", "blinds", "toilet paper", "paper towel"})
+_MAY_BE_TALL = frozenset(
+    {"lamp", "plant", "vase", "mirror", "window", "cabinet", "dresser", "bookshelf", "shelves"}
+)
+_ADJECTIVES_PER_PARAGRAPH = 4
+"""For each adjective that the style allows a noun. More sound like an inventory."""
 
 
 @dataclass(frozen=True)
@@ -99,14 +108,12 @@ class Discourse:
         return phrases.conjoined(trees)
 
     def _describe(self, group: Group) -> list[str]:
-        words = [word for word in phrases.shared_attributes(group) if word not in group[0].name]
+        words = [word for word in phrases.shared_attributes(group) if _is_telling(word, group[0])]
         sizes = [word for word in words if word in phrases.SIZES]
-        looks = [word for word in words if word not in phrases.SIZES]
-        if group[0].label in _COLOURLESS:
-            looks = []
-        looks.sort(key=lambda word: (word != "wooden", word == "bright"))
+        looks = sorted(set(words) - set(sizes), key=lambda word: (word != "wooden", word == "bright", word))
         fresh = [word for word in looks[:1] + sizes[:1] if word not in self._used_adjectives[-2:]]
-        chosen = fresh[: self._adjectives + (not self._known)]
+        spare = _ADJECTIVES_PER_PARAGRAPH * self._adjectives > len(self._used_adjectives)
+        chosen = fresh[: self._adjectives * spare + (not self._known)]
         self._used_adjectives += chosen
         return chosen
 
@@ -126,6 +133,20 @@ class Discourse:
         if unrivalled and set(rivals[0]) == set(whole) and one.label != "person":
             return replace(phrases.pronoun(whole, subject=subject), objects=(one.id,))
         return node("det", word) if len(whole) > 1 else phrases.told_apart(one, self._known)
+
+
+def _is_telling(adjective: str, one: SceneObject) -> bool:
+    if adjective in one.name:
+        return False
+    if adjective == "tall":
+        return one.label in _MAY_BE_TALL
+    if adjective == "wide":
+        return is_furniture(one) or one.label in ("window", "mirror")
+    if adjective in phrases.SIZES:
+        return number_of(one.name) is Number.SINGULAR
+    if adjective == "bright":
+        return one.label in ("window", "lamp", "light")
+    return one.label not in _COLOURLESS and not (adjective == "white" and one.label in _USUALLY_WHITE)
 
 
 def spoken_distance(metres: float) -> str:

@@ -25,6 +25,7 @@ _HEADER = """\
 # {1} is the source and {2} the target. A leading _ marks a phrase, used inside other sentences.
 # Write verbs, "a" and "it" in the singular: they are made to agree.
 # The weight "fallback" marks a template that was written rather than learned. It counts as 1.
+# A relation with only fallbacks is commented out. To reword one, remove the # and edit it.
 """
 
 
@@ -88,9 +89,11 @@ def save_grammar(grammar: Grammar, path: Path, note: str = "") -> None:
     lines = [*(f"# {line}" for line in note.splitlines()), _HEADER + _VERSION_LINE]
     for relation, templates in grammar.templates.items():
         lines.append("")
+        # Loading restores these, so the file need not freeze their wording.
+        name = f"# {relation}" if list(templates) == written(relation) else relation
         for template in templates:
             weight = _FALLBACK if template.fallback else f"{template.weight:g}"
-            lines.append(f"{relation:<21}{weight:>8}  {template.text}")
+            lines.append(f"{name:<23}{weight:>8}  {template.text}")
     path.write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 

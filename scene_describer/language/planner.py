@@ -83,7 +83,9 @@ class _Planner:
         self._random = random
         self._known: list[SceneObject] = []
         self._least_interest = topics[0].interest * 0.3 if topics else 0.0
-        chosen = {one.id for topic in topics for one in topic.members}
+        chosen = self._interest = {
+            one.id: interest(one, graph.scene) for topic in topics for one in topic.members
+        }
         self._edges: dict[int, dict[str, dict[int, float]]] = {}
         edges = [edge for edge in graph.relations if edge.source in chosen and edge.target in chosen]
         for edge, value in zip(edges, clarities(edges), strict=True):
@@ -116,7 +118,7 @@ class _Planner:
             if len(rest) == len(topic.members):
                 pending.append(topic)
             elif rest and is_counted(rest) and (is_furniture(rest[0]) or rest[0].label == "person"):
-                value = 0.6 * max(interest(one, self._graph.scene) for one in rest)
+                value = 0.6 * max(self._interest[one.id] for one in rest)
                 if value > self._least_interest:
                     pending.append(Topic(rest, value))
         self.pending = sorted(pending, key=lambda topic: -topic.interest)
@@ -141,7 +143,11 @@ class _Planner:
                     continue  # "To the right of the bed on the left" is a riddle.
                 found = []
                 for topic in self.pending:
-                    group = tuple(one for one in topic.members if self._fits(one, relation, target, sources))
+                    group = tuple(
+                        one
+                        for one in topic.members
+                        if sources.get(one.id, 0) >= _CLEAR and self._fits(one, relation, target)
+                    )
                     if len(group) >= (3 if relation == "around" else 1):
                         fit = max(sources[one.id] for one in group) * self._share(group, topic)
                         if PRIORS[relation] * fit > _STOPPING_WEIGHT:
@@ -152,18 +158,17 @@ class _Planner:
                     weight = PRIORS[relation] * thread * repeated * sum(value for value, _ in found)
                     yield weight, Fact(tuple(group for _, group in found), relation, target)
 
-    def _fits(self, one: SceneObject, relation: str, target: SceneObject, sources: dict[int, float]) -> bool:
-        if sources.get(one.id, 0) < _CLEAR or not (
-            relation in ("on-top-of", "around") or can_place(one, target)
-        ):
-            return False
-        if relation == "on-top-of":
+    def _fits(self, one: SceneObject, relation: str, target: SceneObject) -> bool:
+        if relation in ("on-top-of", "around"):
             return one.name != target.name
-        return one.id not in self._resting and not (target.id in self._resting and is_furniture(one))
+        if one.id in self._resting or (target.id in self._resting and is_furniture(one)):
+            return False
+        return can_place(one, target)
 
     def _share(self, group: Group, topic: Topic) -> float:
-        scene = self._graph.scene
-        return sum(interest(one, scene) for one in group) / sum(interest(one, scene) for one in topic.members)
+        return sum(self._interest[one.id] for one in group) / sum(
+            self._interest[one.id] for one in topic.members
+        )
 
     def _thread(self, target: SceneObject, said: Sequence[Fact]) -> float:
         """The target weight: stay with the object that the paragraph is about."""
