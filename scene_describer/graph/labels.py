@@ -48,3 +48,8 @@ FRONTED = (
     }
 )
 """Their long side is their front."""
+
+NEVER_ON_SEATS = ON_WALLS | {"lamp", "plant", "monitor", "television"}
+
+BUILT_IN = frozenset({"cabinet", "drawer", "dishwasher", "oven"})
+"""Seen only by their fronts, which are flush with the counter over them."""

@@ -66,12 +66,20 @@ def _on_top_of(pairs: Pairs, boxes: Array, labels: Sequence[str]) -> Array:
     possible = (
         ~_among(labels, kinds.NEVER_SUPPORTED)[:, None]
         & ~_among(labels, kinds.NEVER_SUPPORT)
-        & ~(hung & seat)
+        & ~(_among(labels, kinds.NEVER_ON_SEATS)[:, None] & seat)
         & (area[:, None] < 1.5 * area)
     )
     # An object hides the part of its support behind it, so it may seem to be just past the far edge.
     overhang = np.where((pairs.onward > 0) & (pairs.rise > -0.2) & ~hung, 0.25, 0.1)
-    resting = _all(pairs.inset + overhang, np.where(hung, 0.08, 0.18) - pairs.rise, pairs.rise + sunken)
+    clearance = np.where(hung, 0.08, 0.18)
+    # Depth misses a lamp's stem, and a pillow leans on a back that the cuboid may lack.
+    leaning = _among(labels, {"pillow"})[:, None] & seat
+    raised = leaning | (_among(labels, {"lamp"})[:, None] & ~seat)
+    resting = _all(
+        pairs.inset + np.where(leaning, 0.45, overhang),
+        np.where(raised, 0.45, clearance) - pairs.rise,
+        pairs.rise + sunken,
+    )
     return np.where(possible, resting, _NEVER)
 
 
@@ -84,7 +92,13 @@ def _above(pairs: Pairs, boxes: Array) -> Array:
 def _tucked_under(pairs: Pairs, boxes: Array, labels: Sequence[str], on: Array) -> Array:
     top = boxes[:, 2] + boxes[:, 5] / 2
     possible = _among(labels, kinds.TABLES) & ~_among(labels, kinds.SEATS | kinds.TABLES)[:, None] & (on <= 0)
-    return np.where(possible, _all(pairs.inset, top - 0.03 - top[:, None], 0.5 - pairs.vertical_gap), _NEVER)
+    flush = _among(labels, kinds.BUILT_IN)[:, None] & _among(labels, {"counter"})
+    covered = _all(
+        pairs.inset + 0.25 * flush,
+        top + np.where(flush, 0.15, -0.03) - top[:, None],
+        0.5 - pairs.vertical_gap,
+    )
+    return np.where(possible, covered, _NEVER)
 
 
 def _to_left_of(pairs: Pairs, boxes: Array) -> Array:

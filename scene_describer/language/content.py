@@ -7,7 +7,14 @@ from scene_describer.scene import Scene, SceneObject, Visibility
 
 _LARGE_FACE = 0.4
 """Square metres. Anything with such a face is a landmark that a listener can find."""
+_FIRM = 0.75
+_DOMINANT_FAMILIES = 3
 _ALIKE = {
+    "night stand": "cabinet",
+    "desk": "table",
+    "coffee table": "table",
+    "monitor": "television",
+    "shower curtain": "curtain",
     "dresser": "cabinet",
     "drawer": "cabinet",
     "blinds": "window",
@@ -77,7 +84,7 @@ def interest(one: SceneObject, scene: Scene) -> float:
 
 def choose_topics(scene: Scene, limit: int) -> list[Topic]:
     """At most `limit` kinds of object, the most interesting first."""
-    objects = sorted(speakable(scene), key=lambda one: -interest(one, scene))
+    objects = sorted(_worth_the_risk(speakable(scene)), key=lambda one: -interest(one, scene))
     labels = {one.label for one in objects}
     by_name: dict[str, list[SceneObject]] = {}
     for one in objects:
@@ -86,11 +93,35 @@ def choose_topics(scene: Scene, limit: int) -> list[Topic]:
     topics = []
     families: set[str] = set()
     for members in by_name.values():
-        family = _ALIKE.get(members[0].label, members[0].label)
+        family = _family(members[0])
         value = sum(interest(one, scene) ** 2 for one in members) ** 0.5
         topics.append(Topic(tuple(members), value * (0.5 if family in families else 1.0)))
         families.add(family)
     return sorted(topics, key=lambda topic: -topic.interest)[:limit]
+
+
+def _worth_the_risk(objects: list[SceneObject]) -> list[SceneObject]:
+    """What is less than firm is said only if a listener would miss it: as the best of a dominant family."""
+    families: dict[str, list[SceneObject]] = {}
+    for one in objects:
+        families.setdefault(_family(one), []).append(one)
+    largest = sorted(families.values(), key=lambda members: -sum(map(_expected_area, members)))
+    kept = {one.id: one for one in objects if one.confidence >= _FIRM}
+    for members in largest[:_DOMINANT_FAMILIES]:
+        if not any(one.id in kept for one in members):
+            best = max(members, key=_expected_area)
+            kept[best.id] = best
+    # Chairs are counted aloud, and leaving some out would make the count wrong.
+    has_chairs = any(one.label == "chair" for one in kept.values())
+    return [one for one in objects if one.id in kept or (has_chairs and one.label == "chair")]
+
+
+def _expected_area(one: SceneObject) -> float:
+    return one.box2d[2] * one.box2d[3] * one.confidence
+
+
+def _family(one: SceneObject) -> str:
+    return _ALIKE.get(one.label, one.label)
 
 
 def is_furniture(one: SceneObject) -> bool:

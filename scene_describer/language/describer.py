@@ -10,7 +10,7 @@ from scene_describer.language.description import Description
 from scene_describer.language.discourse import Discourse, Statement
 from scene_describer.language.grammar import Grammar, load_grammar
 from scene_describer.language.paper_planner import LEVELS, plan_as_published
-from scene_describer.language.planner import Fact, plan_facts
+from scene_describer.language.planner import STACKED, Fact, plan_facts
 from scene_describer.language.realiser import Realiser
 from scene_describer.language.tree import node
 from scene_describer.scene import Room, View
@@ -25,7 +25,7 @@ class _Style:
 
 
 _STYLES = {
-    "brief": _Style(topics=3, facts=1, adjectives=0),
+    "brief": _Style(topics=4, facts=1, adjectives=0),
     "normal": _Style(topics=6, facts=5, adjectives=1),
     "detailed": _Style(topics=10, facts=8, adjectives=2, distances=5),
 }
@@ -64,16 +64,20 @@ def plan_paragraph(graph: SceneGraph, style: str, random: Random) -> list[Statem
     if not facts:
         return [Statement(node("nothing"))]
     discourse = Discourse(scene, limits.adjectives)
-    statements = []
+    statements: list[Statement] = []
     distances = limits.distances
     for fact in facts:
-        if fact is not facts[0] or scene.room.doubtful:
+        opens = not statements and not scene.room.doubtful
+        located = distances > 0 and fact.relation not in STACKED
+        if located and fact.relation == "front-of-camera":
+            fact = Fact(fact.sources)  # The bearing will say "straight ahead".
+        if not opens:
             statements.append(discourse.state(fact))
         elif _needs_own_sentence(fact, scene.room, random):
             statements += [discourse.opening(None), discourse.state(fact)]
         else:
             statements.append(discourse.opening(fact))
-        if distances and fact.relation not in ("on-top-of", "above", "under", "around"):
+        if located:
             statements.append(discourse.locate(fact.sources[0]))
             distances -= 1
     return statements
@@ -82,8 +86,5 @@ def plan_paragraph(graph: SceneGraph, style: str, random: Random) -> list[Statem
 def _needs_own_sentence(first: Fact, room: Room, random: Random) -> bool:
     """Nobody says "a bedroom with blinds", and "a bedroom with a bed" says too little."""
     main = first.sources[0][0]
-    if len(first.sources) > 1:
-        return False
-    return not is_furniture(main) or (
-        bool(first.relation) and (main.name in room.label or random.random() < 0.4)
-    )
+    bare = main.name in room.label and not main.attributes
+    return not is_furniture(main) or (bool(first.relation) and (bare or random.random() < 0.4))

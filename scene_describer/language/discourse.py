@@ -9,7 +9,6 @@ from scene_describer.graph import labels as kinds
 from scene_describer.graph.layout import bearings, ranges, upright_boxes
 from scene_describer.language import noun_phrases as phrases
 from scene_describer.language.content import is_furniture
-from scene_describer.language.english import number_of
 from scene_describer.language.planner import Fact, Group
 from scene_describer.language.tree import Node, Number, Tree, Word, node
 from scene_describer.scene import Room, Scene, SceneObject
@@ -24,9 +23,10 @@ _ROOM_NAMES = {
 _EVIDENT_ROOM = 0.85
 _COLOURLESS = frozenset(
     {"window", "mirror", "picture", "television", "monitor", "whiteboard", "books", "light", "plant", "paper"}
+    | {"toilet", "sink", "bathtub"}
 )
-"""Their colour is that of what they show, or goes without saying."""
-_USUALLY_WHITE = frozenset({"toilet", "sink", "bathtub", "blinds", "toilet paper", "paper towel"})
+"""Their colour is that of what they show or mirror, or goes without saying."""
+_USUALLY_WHITE = frozenset({"blinds", "toilet paper", "paper towel"})
 _MAY_BE_TALL = frozenset(
     {"lamp", "plant", "vase", "mirror", "window", "cabinet", "dresser", "bookshelf", "shelves"}
 )
@@ -59,6 +59,8 @@ class Discourse:
         self._known: list[SceneObject] = []
         self._previous: list[Group] = []
         self._previous_listed = False
+        self._pronouns: list[SceneObject] = []
+        """What "it" or "them" stood for in each of the last sentences running that had one."""
         self._used_adjectives: list[str] = []
 
     def opening(self, fact: Fact | None) -> Statement:
@@ -77,6 +79,7 @@ class Discourse:
 
     def state(self, fact: Fact) -> Statement:
         target = self._refer(fact.target) if fact.target else None
+        self._pronouns = [*self._pronouns, fact.target] if fact.target and isinstance(target, Word) else []
         relation = fact.relation or ("also" if self._known else "exists")
         sources = self._introduce(fact.sources)
         self._previous = [*fact.sources, *([self._whole(fact.target)] if fact.target else [])]
@@ -84,7 +87,8 @@ class Discourse:
         if isinstance(target, Node) and target.relation == "one-of":
             self._previous = []  # Nothing can point back to an object that was left vague.
         tree = node(relation, sources, target) if target else node(relation, sources)
-        return Statement(tree, overstating_words(fact.relation, fact.target))
+        sunken = any(group[0].label == "sink" for group in fact.sources)
+        return Statement(tree, overstating_words(fact.relation, fact.target) + ("top",) * sunken)
 
     def locate(self, group: Group) -> Statement:
         """The distance and bearing of an object, or of the nearest of a group."""
@@ -93,6 +97,7 @@ class Discourse:
         nearest = int(np.argmin(distances))
         one = group[nearest]
         subject: Tree = self._refer(one, subject=True)
+        self._pronouns = []
         if len(group) > 1 and phrases.is_counted(group):
             subject = node("det", node("nearest", phrases.noun([one])))
         self._previous, self._previous_listed = [self._whole(one)], False
@@ -108,7 +113,7 @@ class Discourse:
         return phrases.conjoined(trees)
 
     def _describe(self, group: Group) -> list[str]:
-        words = [word for word in phrases.shared_attributes(group) if _is_telling(word, group[0])]
+        words = [word for word in phrases.shared_attributes(group) if _is_telling(word, group)]
         sizes = [word for word in words if word in phrases.SIZES]
         looks = sorted(set(words) - set(sizes), key=lambda word: (word != "wooden", word == "bright", word))
         fresh = [word for word in looks[:1] + sizes[:1] if word not in self._used_adjectives[-2:]]
@@ -130,20 +135,24 @@ class Discourse:
             group for group in self._previous if (phrases.noun(group).number is Number.PLURAL) == plural
         ]
         unrivalled = len(rivals) == 1 and not (plural and self._previous_listed)
-        if unrivalled and set(rivals[0]) == set(whole) and one.label != "person":
+        steady = self._pronouns in ([], [one])
+        if unrivalled and steady and set(rivals[0]) == set(whole) and one.label != "person":
             return replace(phrases.pronoun(whole, subject=subject), objects=(one.id,))
         return node("det", word) if len(whole) > 1 else phrases.told_apart(one, self._known)
 
 
-def _is_telling(adjective: str, one: SceneObject) -> bool:
+def _is_telling(adjective: str, group: Group) -> bool:
+    one = group[0]
     if adjective in one.name:
         return False
+    if adjective in phrases.SIZES and not phrases.is_counted(group):
+        return phrases.noun(group).number is Number.SINGULAR and adjective == "large"
     if adjective == "tall":
         return one.label in _MAY_BE_TALL
     if adjective == "wide":
         return is_furniture(one) or one.label in ("window", "mirror")
     if adjective in phrases.SIZES:
-        return number_of(one.name) is Number.SINGULAR
+        return True
     if adjective == "bright":
         return one.label in ("window", "lamp", "light")
     return one.label not in _COLOURLESS and not (adjective == "white" and one.label in _USUALLY_WHITE)

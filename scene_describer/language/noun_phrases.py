@@ -11,7 +11,7 @@ MATERIALS = ("wooden", "bright")
 
 _UNCOUNTED = frozenset({"cabinet", "shelf", "curtain", "book", "drawer"})
 """These come in runs and heaps, which the parser and a person would divide differently."""
-_ONE_PIECE = frozenset({"counter", "shower curtain", "headboard", "fireplace"})
+_ONE_PIECE = frozenset({"counter", "shower curtain", "headboard", "fireplace", "rug"})
 """Several cuboids of these are parts of one thing."""
 _TAKES_SOME = frozenset({"book", "books", "clothes", "flowers"})
 _MOST_COUNTED = 8

@@ -38,6 +38,7 @@ PRIORS = {
 _CLEAR_MARGIN = {"on-top-of": 0.04, "around": 0.01, "above": 0.12, "under": 0.12}
 _CLOSENESS = {"near": 0.6, "next-to": 1.0, "on-top-of": 1.0, "above": 1.0, "under": 1.0}
 _CLEAR = 0.15
+STACKED = ("on-top-of", "above", "under", "around")
 _STOPPING_WEIGHT = 0.03
 _MOST_LISTED = 3
 
@@ -99,13 +100,17 @@ class _Planner:
         }
 
     def next_fact(self, said: Sequence[Fact], last: bool) -> Fact:
+        if last and not said:
+            return Fact(tuple(topic.members for topic in self._by_prominence()[:_MOST_LISTED]))
         options = list(self._relation_facts(said))
         if options:
             # Squared weights keep the paper's draw, but make a poor choice rare.
             _, fact = self._random.choices(options, [weight**2 for weight, _ in options])[0]
         else:
-            fact = self._position_fact(bool(said))
-        if last and (not said or self._left_out(fact) > 0.5 * self._worth(fact)):
+            fact = self._position_fact()
+            if said and fact.relation == said[-1].relation:
+                fact = Fact(fact.sources)
+        if last and (self._left_out(fact) > 0.5 * self._worth(fact)):
             return Fact(tuple(topic.members for topic in self.pending[:_MOST_LISTED]))
         return fact
 
@@ -115,6 +120,8 @@ class _Planner:
         pending = []
         for topic in self.pending:
             rest = tuple(one for one in topic.members if one.id not in known)
+            if topic.members[0].label == "pillow" and not any(one.id in self._resting for one in rest):
+                continue  # Whatever it lies on was missed, and any other place for it sounds wrong.
             if len(rest) == len(topic.members):
                 pending.append(topic)
             elif rest and is_counted(rest) and (is_furniture(rest[0]) or rest[0].label == "person"):
@@ -135,12 +142,17 @@ class _Planner:
 
     def _relation_facts(self, said: Sequence[Fact]) -> Iterator[tuple[float, Fact]]:
         for target in self._known:
-            thread = self._thread(target, said)
+            twins = self._twins(target)
+            thread = self._thread(target, said) * (0.3 if twins else 1.0)
             for relation, sources in self._edges.get(target.id, {}).items():
                 if any(fact.relation == relation and fact.target is target for fact in said):
                     continue
-                if relation in ("to-left-of", "to-right-of") and self._has_twin(target):
-                    continue  # "To the right of the bed on the left" is a riddle.
+                if (
+                    twins
+                    and relation not in STACKED
+                    and (twins > 1 or relation in ("to-left-of", "to-right-of"))
+                ):
+                    continue  # "To the right of the bed on the left" is a riddle, and "by one of the chairs" vague.
                 found = []
                 for topic in self.pending:
                     group = tuple(
@@ -161,7 +173,11 @@ class _Planner:
     def _fits(self, one: SceneObject, relation: str, target: SceneObject) -> bool:
         if relation in ("on-top-of", "around"):
             return one.name != target.name
-        if one.id in self._resting or (target.id in self._resting and is_furniture(one)):
+        if (
+            one.id in self._resting
+            or one.label == "pillow"
+            or (target.id in self._resting and is_furniture(one))
+        ):
             return False
         return can_place(one, target)
 
@@ -179,14 +195,18 @@ class _Planner:
             weight = 0.7 if target is self._known[0] else 0.4
         if not is_furniture(target):
             weight *= 0.4
-        return weight * (0.3 if self._has_twin(target) else 1.0)
+        return weight
 
-    def _has_twin(self, known: SceneObject) -> bool:
-        return is_counted([known]) and sum(one.name == known.name for one in self._known) > 1
+    def _twins(self, known: SceneObject) -> int:
+        return sum(one.name == known.name for one in self._known) - 1 if is_counted([known]) else 0
 
-    def _position_fact(self, may_list: bool) -> Fact:
+    def _by_prominence(self) -> list[Topic]:
+        return sorted(self.pending, key=lambda one: (one.members[0].id in self._resting, -prominence(one)))
+
+    def _position_fact(self) -> Fact:
         """Starts a new thread at the most prominent topic, with another that could not be tied to it."""
-        ranked = sorted(self.pending, key=lambda one: (one.members[0].id in self._resting, -prominence(one)))
+        ranked = self._by_prominence()
+        may_list = bool(self._known) or not is_furniture(ranked[0].members[0])
         for position in self._graph.positions.get(ranked[0].members[0].id, ()):
             if first := self._members_at(position, ranked[0]):
                 related = self._edges.get(first[0].id, {}).values()

@@ -98,7 +98,7 @@ class Realiser:
         appeal = template.weight**0.4
         if children and children[0].new:
             if template.source_first:
-                appeal *= 0.03  # English puts new things late: "On the desk is a lamp".
+                appeal *= 0.02  # English puts new things late: "On the desk is a lamp".
             if "there" in template.text and children[0].leads_plural != (children[0].number is Number.PLURAL):
                 appeal *= 0.02  # Neither "there is" nor "there are" sits well with "a lamp and a clock".
         for earlier, factor in zip(reversed(self._said), _AFTER_SAME_OPENING, strict=False):

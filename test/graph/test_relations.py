@@ -38,6 +38,17 @@ def test_a_pillow_is_on_a_bed_below_the_top_of_its_headboard():
     assert between(bedroom().objects[1], bedroom().objects[0]) == {"on-top-of"}
 
 
+def test_a_lamp_seen_by_its_shade_is_on_its_table_and_never_on_a_bed():
+    lamp = thing(2, "lamp", 0, 3, CUBE, 1.05)
+    assert between(lamp, TABLE) == {"on-top-of"}
+    assert "on-top-of" not in between(lamp, thing(1, "bed", 0, 3, (1.6, 2, 1.05)))
+
+
+def test_cabinets_flush_with_a_counter_are_under_it():
+    counter = thing(1, "counter", 0, 3, (2, 0.6, 0.1), 0.8)
+    assert "under" in between(thing(2, "cabinet", 0, 2.65, (1.5, 0.05, 0.9)), counter)
+
+
 def test_a_picture_over_a_sofa_is_not_on_it():
     sofa = thing(1, "sofa", 0, 3, (2, 0.9, 0.8))
     assert "on-top-of" not in between(thing(2, "picture", 0, 3.4, (0.6, 0.05, 0.5), 0.85), sofa)

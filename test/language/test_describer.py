@@ -14,7 +14,7 @@ from scene_describer.language.discourse import spoken_bearing, spoken_distance
 from scene_describer.language.facts import spoken_relations
 from scene_describer.language.grammar import load_grammar
 from scene_describer.language.realiser import Realiser
-from scene_describer.scene import View, Visibility
+from scene_describer.scene import SURE_OBJECT, View, Visibility
 
 SEEDS = range(30)
 
@@ -65,6 +65,16 @@ def test_doubtful_and_remembered_things_and_a_doubtful_room_go_unsaid():
     for text in texts(scene_of(bed, replace(lamp, confidence=0.05), hidden, room_confidence=0.05)):
         assert "bed" in text
         assert not re.search("lamp|picture|bedroom", text)
+
+
+def test_an_object_that_is_barely_sure_is_said_only_if_it_dominates_the_view():
+    shaky = [
+        replace(one, confidence=SURE_OBJECT) if one.name in ("bed", "lamp") else one
+        for one in bedroom().objects
+    ]
+    for text in texts(scene_of(*shaky)):
+        assert "white bed" in text
+        assert "lamp" not in text
 
 
 @pytest.mark.parametrize("level", [None, 5])
