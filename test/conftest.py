@@ -1,6 +1,6 @@
 import os
 
-from scene_describer.ros.processes import stay_on_localhost
+from scene_describer.ros.middleware import stay_on_localhost
 from scene_describer.ros.workspace import has_ros
 
 stay_on_localhost()

@@ -20,6 +20,7 @@ LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 """A node that starts late, or starts again, gets the last message."""
 PATIENCE = 3.0
 """Seconds of silence that count as a fault."""
+_NEIGHBOURS_START = 4.0
 
 
 class BaseNode(Node, Generic[Settings]):
@@ -28,6 +29,7 @@ class BaseNode(Node, Generic[Settings]):
         self._settings: LiveSettings[Settings] = LiveSettings(self, defaults)
         self.health = Health(self)
         self.started = time.monotonic()
+        self._publishers_due: dict[str, float] = {}
         self.every(0.5, self._report)
 
     @property
@@ -75,12 +77,11 @@ class BaseNode(Node, Generic[Settings]):
         self.create_service(kind, name, guarded)
 
     def expect_publisher(self, topic: str, node: str) -> None:
-        missing = time.monotonic() - self.started > PATIENCE and not self.count_publishers(
-            self.resolve_topic_name(topic)
-        )
-        advice = (
-            f"nothing publishes {self.resolve_topic_name(topic)}; start the {node} node in this namespace"
-        )
+        now, name = time.monotonic(), self.resolve_topic_name(topic)
+        if self.count_publishers(name):
+            self._publishers_due[topic] = now + PATIENCE
+        missing = now > self._publishers_due.get(topic, self.started + _NEIGHBOURS_START)
+        advice = f"nothing publishes {name}; start the {node} node in this namespace"
         self.health.error(f"publisher of {topic}", advice if missing else None)
 
     def _report(self) -> None:

@@ -1,8 +1,8 @@
 """Plays the sample through the five nodes, each in a process of its own."""
 
 import logging
-import os
 import time
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -11,16 +11,24 @@ from sensor_msgs.msg import Image
 from std_msgs.msg import Bool, String
 
 from scene_describer.ros.base_node import LATCHED
+from scene_describer.ros.middleware import stay_on_localhost
 from scene_describer.ros.nodes.player import PlayerNode
 from scene_describer.ros.observer import Observer, observing
 from scene_describer.ros.presets import PLAYER_TOPICS
-from scene_describer.ros.processes import NODES, NodeProcesses, stay_on_localhost
+from scene_describer.ros.processes import NODES, NodeProcesses
 from scene_describer.sensors.images import decode_color
 
 _LONGEST_WAIT = 900.0
 """Seconds. The first run downloads the backbone."""
 _QUIET = 1.5
+_REMIND_EVERY = 20.0
 _log = logging.getLogger(__name__)
+
+
+def _tell_faults(observer: Observer) -> None:
+    for node in ("player", "rgbd_sync", "perception"):
+        if fault := observer.fault(node):
+            _log.warning("%s: %s", node, fault)
 
 
 class _Audience:
@@ -31,6 +39,7 @@ class _Audience:
         self.overlay: Image | None = None
         self._speaking = False
         self._last_word = time.monotonic()
+        observer.create_timer(_REMIND_EVERY, partial(_tell_faults, observer))
         observer.create_subscription(String, "text", self._on_text, LATCHED)
         observer.create_subscription(Bool, "speaking", self._on_speaking, LATCHED)
         observer.create_subscription(Image, "overlay", self._on_overlay, LATCHED)
@@ -54,7 +63,6 @@ class _Audience:
 def run_demo(output: Path, source: Path | None = None) -> None:
     output.mkdir(parents=True, exist_ok=True)
     stay_on_localhost()
-    os.environ.setdefault("RCUTILS_CONSOLE_OUTPUT_FORMAT", "[{name}] {message}")
     started = time.time()
     parameters: dict[str, dict[str, object]] = {
         "rgbd_sync": {**PLAYER_TOPICS},
@@ -76,6 +84,8 @@ def run_demo(output: Path, source: Path | None = None) -> None:
             observer.expect("the description", audience.has_had_all, nodes, _LONGEST_WAIT)
         finally:
             player.close()
+        if fault := observer.fault("speech"):
+            _log.warning("Not said aloud: %s", fault)
     picture = output / "overlay.png"
     picture.write_bytes(cv2.imencode(".png", decode_color(audience.overlay)[..., ::-1])[1].tobytes())
     sounds = [path for path in sorted(output.glob("speech_*.wav")) if path.stat().st_mtime >= started]

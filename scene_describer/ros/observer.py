@@ -12,6 +12,7 @@ from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
 from scene_describer.errors import InputError
+from scene_describer.ros.middleware import make_room_for_images
 from scene_describer.ros.processes import NodeProcesses
 
 
@@ -62,6 +63,7 @@ class Observer(Node):
 @contextmanager
 def observing(purpose: str) -> Iterator[Observer]:
     """An observer in a namespace of its own, so that nodes started there leave a running robot alone."""
+    make_room_for_images()
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
     observer = Observer(f"scene_describer_{purpose}_{os.getpid()}")
     try:

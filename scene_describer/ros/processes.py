@@ -1,7 +1,6 @@
 """The nodes as child processes, for where `ros2 launch` may be absent."""
 
 import json
-import os
 import signal
 import subprocess
 import sys
@@ -11,14 +10,6 @@ from typing import IO, Any
 
 NODES = ("rgbd_sync", "perception", "language", "speech", "visualizer")
 _PATIENCE = 10.0
-
-
-def stay_on_localhost() -> None:
-    """Keeps this process and its children from discovering other machines. Call it before `rclpy.init`."""
-    if os.environ.get("ROS_DISTRO") == "humble":
-        os.environ["ROS_LOCALHOST_ONLY"] = "1"
-    else:
-        os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 
 
 class NodeProcesses:
@@ -42,7 +33,7 @@ class NodeProcesses:
             "-r",
             f"__ns:=/{self._namespace.strip('/')}",
             "--log-level",
-            "warn" if self._quiet else "info",
+            "fatal" if self._quiet else "info",
         ]
         for name, value in (parameters or {}).items():
             command += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]

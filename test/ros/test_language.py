@@ -75,6 +75,7 @@ def test_on_request_it_speaks_only_when_asked_and_the_mode_can_change(world):
 
 def test_an_answer_holds_its_objects_poses_in_the_fixed_frame(world):
     talk = Talk(world, mode="on_request")
+    assert world.call(srv.Ask, "ask", question="Where is the bed?").answer.status == msg.Answer.NOT_SEEN
     answers = world.collect(msg.Answer, "answer")
     pose = np.eye(4)
     pose[:3, 3] = (10, 20, 30)

@@ -49,6 +49,7 @@ def test_the_robot_speaks_what_the_workstation_sees(hosts, tmp_path, monkeypatch
     # Each namespace reaches only the other, and UDP alone keeps shared memory from bypassing the link.
     monkeypatch.delenv("ROS_LOCALHOST_ONLY", raising=False)
     monkeypatch.setenv("ROS_AUTOMATIC_DISCOVERY_RANGE", "SUBNET")
+    monkeypatch.setenv("FASTRTPS_DEFAULT_PROFILES_FILE", "")
     monkeypatch.setenv("FASTDDS_BUILTIN_TRANSPORTS", "UDPv4")
     robot, remote = (["ip", "netns", "exec", name] for name in hosts)
     log = tmp_path / "log"

@@ -12,9 +12,10 @@ from scene_describer import msg
 from scene_describer.ros.base_node import LATCHED
 from scene_describer.ros.benchmark.camera import BenchCamera
 from scene_describer.ros.geometry_messages import to_seconds
+from scene_describer.ros.middleware import stay_on_localhost
 from scene_describer.ros.observer import Observer, observing
 from scene_describer.ros.presets import PLAYER_TOPICS
-from scene_describer.ros.processes import NODES, NodeProcesses, stay_on_localhost
+from scene_describer.ros.processes import NODES, NodeProcesses
 
 _LONGEST_WAIT = 180.0
 

@@ -8,6 +8,7 @@ import threading
 from importlib import import_module
 
 from scene_describer.errors import InputError
+from scene_describer.ros.middleware import make_room_for_images
 
 _CLASSES = {
     "rgbd_sync": "SyncNode",
@@ -24,6 +25,7 @@ def _spin(name: str, signals: list[int]) -> None:
     from rclpy.executors import SingleThreadedExecutor
     from rclpy.signals import SignalHandlerOptions
 
+    make_room_for_images()
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     node = getattr(import_module(f"scene_describer.ros.nodes.{name}"), _CLASSES[name])()
     executor = SingleThreadedExecutor()

@@ -30,6 +30,7 @@ from scene_describer.ros.text_messages import to_answer, to_description
 
 _STALE_AFTER = 15.0
 """Seconds. Perception repeats even an unchanging scene more often than this."""
+_NOTHING_SEEN = "I haven't seen anything yet."
 _EVERY_SCENE = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
@@ -122,8 +123,12 @@ class LanguageNode(BaseNode[LanguageSettings]):
             self._describe(sight, msg.Utterance.NARRATION, settings.style)
 
     def _on_describe(self, request: srv.Describe.Request, response: srv.Describe.Response) -> None:
+        if self._sight is None:
+            raise InputError(
+                "nothing has been seen yet; see what rgbd_sync and perception say on /diagnostics"
+            )
         style = request.style.strip().lower() or self.settings.style
-        response.description = self._describe(self._newest(), msg.Utterance.REQUEST, style)
+        response.description = self._describe(self._sight, msg.Utterance.REQUEST, style)
         response.message = self._staleness() or ""
 
     def _on_ask(self, request: srv.Ask.Request, response: srv.Ask.Response) -> None:
@@ -131,8 +136,10 @@ class LanguageNode(BaseNode[LanguageSettings]):
         response.message = self._staleness() or ""
 
     def _on_question(self, question: str) -> msg.Answer:
-        sight = self._newest()
-        answer = to_answer(self._answerer.ask(sight.graph, question), question, sight.message)
+        if self._sight:
+            answer = to_answer(self._answerer.ask(self._sight.graph, question), question, self._sight.message)
+        else:
+            answer = msg.Answer(question=question, status=msg.Answer.NOT_SEEN, text=_NOTHING_SEEN)
         self._answers.publish(answer)
         self._say(answer.text, msg.Utterance.REQUEST)
         return answer
@@ -175,13 +182,6 @@ class LanguageNode(BaseNode[LanguageSettings]):
         if not sight.graph_published and self._graphs.get_subscription_count():
             sight.graph_published = True
             self._graphs.publish(to_graph(sight.graph, sight.message))
-
-    def _newest(self) -> _Sight:
-        if self._sight is None:
-            raise InputError(
-                "nothing has been seen yet; see what rgbd_sync and perception say on /diagnostics"
-            )
-        return self._sight
 
     def _staleness(self) -> str | None:
         if self._sight is None or self._sight.age < _STALE_AFTER:
