@@ -6,7 +6,7 @@ from enum import Enum
 from scene_describer.arrays import Array, Vector
 from scene_describer.geometry.cuboid import Cuboid
 
-SURE_OBJECT = 0.6
+SURE_OBJECT = 0.5
 SURE_ROOM = 0.6
 
 

@@ -50,7 +50,9 @@ def run(arguments: argparse.Namespace) -> int:
     random = np.random.default_rng(0)
     for source in tqdm(sources, unit="frame", disable=None):
         frame = source.read()
-        sight = parser.see(with_holes(frame, arguments.holes, random) if arguments.holes else frame)
+        if arguments.holes:
+            frame = with_holes(frame, arguments.holes, random)
+        sight = parser.see(frame, parser.orient(frame))
         scorers["nothing"].add_pixels(source, sight)
         for name, models in variants.items():
             scorers[name].add_scene(source, interpret(sight, models))

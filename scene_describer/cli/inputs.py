@@ -6,17 +6,13 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
 
-from tqdm import tqdm
-from tqdm.contrib.logging import logging_redirect_tqdm
-
+from scene_describer.cli.outputs import with_progress
 from scene_describer.errors import InputError
 from scene_describer.perception.presets import PRESETS
 from scene_describer.pipeline import Result, SceneDescriber
 from scene_describer.sensors.folders import open_pair
 from scene_describer.sensors.source import PendingFrame
 from scene_describer.sensors.sources import open_source
-
-_PROGRESS_DELAY = 2.0
 
 _log = logging.getLogger(__name__)
 
@@ -106,23 +102,15 @@ class Batch:
         """The models load only once a frame has been read, so that bad input fails at once."""
         describer = None
         frames = islice(self._source.pending(), 0, self.count * self._every, self._every)
-        with logging_redirect_tqdm():
-            for pending in tqdm(
-                frames,
-                total=self.count,
-                unit="frame",
-                delay=_PROGRESS_DELAY,
-                leave=False,
-                disable=self.count == 1,
-            ):
-                try:
-                    frame = pending.load() if wanted(pending) else None
-                except InputError as error:
-                    self.fail(str(error))
-                    continue
-                if frame is not None:
-                    describer = describer or make()
-                    yield describer.describe(frame)
+        for pending in with_progress(frames, self.count):
+            try:
+                frame = pending.load() if wanted(pending) else None
+            except InputError as error:
+                self.fail(str(error))
+                continue
+            if frame is not None:
+                describer = describer or make()
+                yield describer.describe(frame)
 
     def fail(self, cause: str) -> None:
         self.failures += 1

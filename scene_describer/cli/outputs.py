@@ -2,13 +2,34 @@
 
 import logging
 import sys
+import time
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
 
 from tqdm import tqdm
+from tqdm.contrib.logging import logging_redirect_tqdm
 
 from scene_describer.speech.child import SpeechError
 from scene_describer.speech.loudspeaker import speak
 
+_SECONDS_BETWEEN_LINES = 10.0
+_Item = TypeVar("_Item")
+
 _log = logging.getLogger(__name__)
+
+
+def with_progress(frames: Iterable[_Item], count: int) -> Iterator[_Item]:
+    """A bar on a terminal, and now and then a line in a log."""
+    if sys.stderr.isatty() and count > 1:
+        with logging_redirect_tqdm():
+            yield from tqdm(frames, total=count, unit="frame", leave=False)
+        return
+    told = time.monotonic()
+    for done, frame in enumerate(frames):
+        if time.monotonic() - told > _SECONDS_BETWEEN_LINES:
+            _log.info("%d of %d frames done", done, count)
+            told = time.monotonic()
+        yield frame
 
 
 def show(line: str) -> None:

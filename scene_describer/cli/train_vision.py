@@ -17,8 +17,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--names", type=Path, default=SHIPPED_NAMES, help="the classes to learn and their words"
     )
-    parser.add_argument("--views", type=int, default=4, help="views of each frame, all but one altered")
-    parser.add_argument("--epochs", type=int, default=20, help="times that each frame is shown to the heads")
+    parser.add_argument("--views", type=int, default=5, help="views of each frame, all but one altered")
+    parser.add_argument("--epochs", type=int, default=14, help="times that each frame is shown to the heads")
     parser.add_argument(
         "--teacher-crops", type=int, default=1000, help="objects that SigLIP labels; 0 for none"
     )

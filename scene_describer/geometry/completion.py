@@ -10,7 +10,11 @@ from scene_describer.geometry.layout import Cells, Layout
 
 _STEPS = 8
 _ACROSS = np.linspace(0.1, 0.9, 5)
-FREE, KEEP, HEIGHT, AWAY, WALL, TUCK, PULL = 0.4, 0.4, 0.5, 0.2, 0.0, 0.8, 1.3
+_BLOCKED_SHARE = 0.4
+_STUBBORNNESS = 0.3
+"""The share of its usual size that a box still gains against the evidence, which is noisy too."""
+_TUCKED = 0.8
+"""Metres from a seat to a table under which it is taken to stand at that table."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,11 +50,11 @@ def complete_boxes(extents: Extents, priors: SizePriors, cells: Cells, layout: L
     possible = np.clip(options, seen, seen + room_below + room_above)
     misfit = (np.log(possible / options) ** 2).sum(axis=2) + 0.05 * np.log(possible / seen).sum(axis=2)
     way = np.argmin(misfit, axis=0), np.arange(len(seen))
-    growth = possible[way] + KEEP * np.maximum(options[way] - possible[way], 0) - seen
+    growth = possible[way] + _STUBBORNNESS * np.maximum(options[way] - possible[way], 0) - seen
 
     lean = _hidden_side(extents, priors)
-    above = (np.minimum(room_above, growth) + AWAY * growth + 1e-6) * (1 + lean)
-    below = (np.minimum(room_below, growth) + AWAY * growth + 1e-6) * (1 - lean)
+    above = (np.minimum(room_above, growth) + 0.15 * growth + 1e-6) * (1 + lean)
+    below = (np.minimum(room_below, growth) + 0.15 * growth + 1e-6) * (1 - lean)
     share = above / (above + below)
     low[:, :2] -= growth * (1 - share)
     high[:, :2] += growth * share
@@ -63,9 +67,6 @@ def complete_boxes(extents: Extents, priors: SizePriors, cells: Cells, layout: L
     low[:, 2] = np.where(
         grounded, layout.floor, np.maximum(low[:, 2], np.minimum(layout.floor, high[:, 2] - 0.02))
     )
-    short = np.maximum(layout.floor + priors.size[:, 2] - high[:, 2], 0)
-    lid = np.column_stack([(low + high)[:, :2] / 2, high[:, 2] + short / 2 + 0.05])
-    high[:, 2] += HEIGHT * short * (grounded & ~cells.seen_through(turned(lid, extents.yaw)))
     return boxes_between(low, high, extents.yaw)
 
 
@@ -77,10 +78,10 @@ def _hidden_side(extents: Extents, priors: SizePriors) -> Array:
     if len(tops):
         offsets = (tops - middles[priors.is_seat, None]) * (1, 1, 0)
         distances = np.linalg.norm(offsets, axis=2, keepdims=True)
-        at_table = distances.min(axis=(1, 2)) < TUCK
+        at_table = distances.min(axis=(1, 2)) < _TUCKED
         seats = np.flatnonzero(priors.is_seat)[at_table]
         directions[seats] = (offsets * np.exp(-distances / 0.3)).sum(axis=1)[at_table]
-        strength[seats] = PULL
+        strength[seats] = 1.3
     directions = turned(directions, -extents.yaw)[:, :2]
     return np.clip(
         strength * directions / (np.linalg.norm(directions, axis=1, keepdims=True) + 1e-9), -0.98, 0.98
@@ -102,8 +103,8 @@ def _room_to_grow(extents: Extents, limit: Array, height: Array, cells: Cells, l
     probes = turned(probes, extents.yaw)
     blocked = cells.seen_through(probes)
     for wall in layout.walls:
-        blocked |= probes[..., :2] @ wall[:2] + wall[2] < WALL
-    open_steps = np.cumprod(blocked.mean(axis=-1) < FREE, axis=-1).sum(axis=-1)
+        blocked |= probes[..., :2] @ wall[:2] + wall[2] < 0
+    open_steps = np.cumprod(blocked.mean(axis=-1) < _BLOCKED_SHARE, axis=-1).sum(axis=-1)
     return np.moveaxis(open_steps * limit[:, None] / _STEPS, 1, 0)
 
 

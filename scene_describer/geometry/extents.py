@@ -10,7 +10,10 @@ from scene_describer.geometry.layout import Cells, Layout
 _SAMPLES = 96
 _TRIM = 2
 _TURNS = np.radians(np.arange(0, 90, 6))
-FACE_WEIGHT, ROOM_WEIGHT, GRAZE, WINDOW, SOFT, NEAR, FAR = 0.6, 0.12, 0.35, 0.9, 0.25, 0.5, 0.97
+_ROOM_PULL = 0.08
+_LARGE = 1.2
+_MIN_FACING = 0.3
+"""The cosine under which a surface runs so nearly along the ray that it is probably a smeared edge."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,11 +60,17 @@ def measure_extents(masks: Array, cells: Cells, layout: Layout, reach: Array, se
     margin = cells.widths[chosen].mean(axis=1, keepdims=True) / 2
     level = normals[..., 2] > 0.8
     level_count = level.sum(axis=1)
-    level_heights = np.sort(np.where(level, points[..., 2], np.inf), axis=1)
-    level_height = level_heights[np.arange(len(masks)), level_count // 2]
-    main_height = np.where(level_count > 0.15 * _SAMPLES, level_height, ordered[:, _SAMPLES // 2, 2])
+    has_top = level_count > 0.15 * _SAMPLES
+    main_height = np.where(has_top, _median(points[..., 2], level), ordered[:, _SAMPLES // 2, 2])
     low, high = ordered[:, _TRIM] - margin, ordered[:, -1 - _TRIM] + margin
     return Extents(yaw, low, high, main_height, level_count / _SAMPLES, points)
+
+
+def _median(values: Array, counted: Array) -> Array:
+    """Of each row's counted values; infinite if it has none."""
+    return np.sort(np.where(counted, values, np.inf), axis=1)[
+        np.arange(len(values)), counted.sum(axis=1) // 2
+    ]
 
 
 def _sample(masks: Array, measured: Array) -> Array:
@@ -104,20 +113,24 @@ def _without_strays(points: Array, normals: Array, reach: Array) -> tuple[Array,
     ranges = np.hypot(points[..., 0], points[..., 1]) + 1e-6
     order = np.argsort(ranges, axis=1)
     points, normals, ranges = points[rows, order], normals[rows, order], ranges[rows, order]
-    facing = np.abs((points * normals).sum(axis=2)) > GRAZE * ranges
+    facing = np.abs((points * normals).sum(axis=2)) > _MIN_FACING * ranges
     solid = facing | (normals[..., 2] > 0.9)
 
     starts = ranges[:, : _SAMPLES * 3 // 4 : 4, None]
-    windows = (ranges[:, None] >= starts) & (ranges[:, None] <= starts + WINDOW * reach[:, None, None])
+    windows = (ranges[:, None] >= starts) & (ranges[:, None] <= starts + 0.9 * reach[:, None, None])
     # What leaks into a region is mostly background, so nearer points count for more.
-    votes = (SOFT + solid) * np.linspace(1, NEAR, _SAMPLES)
+    votes = (0.25 + solid) * np.linspace(1, 0.5, _SAMPLES)
     inside = windows[rows[:, 0], np.argmax(windows @ votes[..., None], axis=1)[:, 0]]
+    # A table may be far longer than most, and a stray never lies level with its top.
+    level = normals[..., 2] > 0.9
+    top = _median(points[..., 2], level & inside)[:, None]
+    inside |= level & (np.abs(points[..., 2] - top) < 0.06) & (reach[:, None] > _LARGE)
     solid &= inside
     core = np.where(solid.sum(axis=1, keepdims=True) > 0.2 * _SAMPLES, solid, inside)
     rank = np.cumsum(core, axis=1) / core.sum(axis=1, keepdims=True)
-    near, middle, far = (np.argmax(rank >= level, axis=1)[:, None] for level in (0.01, 0.5, FAR))
+    near, middle, far = (np.argmax(rank >= level, axis=1)[:, None] for level in (0.01, 0.5, 0.999))
     pulled = (
-        points * (np.clip(ranges, ranges[rows, near] - 0.05, ranges[rows, far] + 0.03) / ranges)[..., None]
+        points * (np.clip(ranges, ranges[rows, near] - 0.05, ranges[rows, far] * 1.03) / ranges)[..., None]
     )
     return np.where(inside[..., None], pulled, points[rows, middle]), normals * solid[..., None]
 
@@ -132,7 +145,7 @@ def _yaw(points: Array, normals: Array, room_yaw: float) -> Array:
     agreement = (faces[:, None] * np.exp(-4j * yaws)).real
     return yaws[
         np.argmax(
-            FACE_WEIGHT * agreement - np.log(areas) + ROOM_WEIGHT * (np.cos(4 * _TURNS) + (_TURNS == 0)),
+            agreement - np.log(areas) + _ROOM_PULL * (np.cos(4 * _TURNS) + (_TURNS == 0)),
             axis=1,
         )
     ]

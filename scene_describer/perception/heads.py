@@ -12,6 +12,9 @@ from scene_describer.perception.dinov2 import Dinov2
 from scene_describer.perception.models import load_arrays, save_arrays
 from scene_describer.perception.network_inputs import GEOMETRY_CHANNELS, INSTANCE_CHANNELS
 
+_WIDTH = 288
+_DROPOUT = 0.15
+
 
 def _convolution(inputs: int, outputs: int, kernel: int = 3, stride: int = 1, dilation: int = 1) -> nn.Module:
     return nn.Sequential(
@@ -22,7 +25,7 @@ def _convolution(inputs: int, outputs: int, kernel: int = 3, stride: int = 1, di
 
 
 class _Context(nn.Module):
-    """Mixes in the neighbourhood and the whole view."""
+    """Mixes in the neighbourhood."""
 
     def __init__(self, width: int, dilation: int) -> None:
         super().__init__()
@@ -39,24 +42,22 @@ class _Context(nn.Module):
 class Heads(nn.Module):
     """Tensors come and go channels last. The output has two cells to a patch, each way."""
 
-    def __init__(
-        self, classes: int, width: int = 288, layers: int = len(LAYERS), dropout: float = 0.1, blocks: int = 3
-    ) -> None:
+    def __init__(self, classes: int) -> None:
         super().__init__()
         self.detail = nn.Sequential(_convolution(GEOMETRY_CHANNELS, 32, stride=2), _convolution(32, 32))
-        self.shape = nn.Sequential(_convolution(32, 64, stride=2), nn.Conv2d(64, width, 1))
-        self.look = nn.Sequential(nn.Dropout2d(dropout), nn.Conv2d(layers * TOKEN_WIDTH, width, 1))
-        self.scene = nn.Sequential(nn.Dropout(0.3), nn.Linear(TOKEN_WIDTH, width))
+        self.shape = nn.Sequential(_convolution(32, 64, stride=2), nn.Conv2d(64, _WIDTH, 1))
+        self.look = nn.Sequential(nn.Dropout2d(_DROPOUT), nn.Conv2d(len(LAYERS) * TOKEN_WIDTH, _WIDTH, 1))
+        self.scene = nn.Sequential(nn.Dropout(0.3), nn.Linear(TOKEN_WIDTH, _WIDTH))
         self.trunk = nn.Sequential(
-            nn.BatchNorm2d(width),
+            nn.BatchNorm2d(_WIDTH),
             nn.GELU(),
-            *(_Context(width, 2 ** (block % 3)) for block in range(blocks)),
-            nn.BatchNorm2d(width),
+            *(_Context(_WIDTH, dilation) for dilation in (1, 2, 4)),
+            nn.BatchNorm2d(_WIDTH),
             nn.ReLU(inplace=True),
-            nn.Dropout2d(dropout),
+            nn.Dropout2d(_DROPOUT),
         )
-        self.coarse_classes = nn.Conv2d(width, classes, 1)
-        self.narrow = nn.Conv2d(width, 64, 1)
+        self.coarse_classes = nn.Conv2d(_WIDTH, classes, 1)
+        self.narrow = nn.Conv2d(_WIDTH, 64, 1)
         self.refine = _convolution(64 + 32, 64)
         self.fine_classes = nn.Conv2d(64, classes, 1)
         self.instances = nn.Conv2d(64, INSTANCE_CHANNELS, 1)

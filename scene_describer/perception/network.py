@@ -5,6 +5,7 @@ from pathlib import Path
 
 from scene_describer.arrays import Array
 from scene_describer.perception.backbone import backbone_input
+from scene_describer.perception.network_inputs import SURFACE_PER_PATCH
 from scene_describer.perception.runtime import Runner, compile_module, resolve_device
 
 
@@ -25,7 +26,8 @@ class Network:
         self._grid: tuple[int, int] | None = None
         self._run: Runner
 
-    def __call__(self, color: Array, geometry: Array, grid: tuple[int, int]) -> NetworkOutput:
+    def __call__(self, color: Array, geometry: Array) -> NetworkOutput:
+        grid = geometry.shape[0] // SURFACE_PER_PATCH, geometry.shape[1] // SURFACE_PER_PATCH
         inputs = backbone_input(color, grid), geometry[None]
         if grid != self._grid:
 

@@ -36,7 +36,7 @@ def geometry_input(color: Array, cells: Cells) -> Array:
     slopes = [np.clip(cv2.Sobel(log_depth, cv2.CV_32F, x, y) * 1.5, -2, 2) for x, y in ((1, 0), (0, 1))]
     channels = [
         surface.measured,
-        log_depth - 1,
+        np.maximum(log_depth, 0) - 1,  # NYU has little nearer than a metre to learn from.
         points[..., 2] - lowest - 1,
         points[..., 0] / depth,
         points[..., 2] / depth,

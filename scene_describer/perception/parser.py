@@ -69,15 +69,17 @@ class VisualParser:
         self._patches, self._exact, self._unnamed = PRESETS[preset], exact, unnamed
 
     def parse(self, frame: Frame) -> Scene:
-        return interpret(self.see(frame), self.models, self._exact, self._unnamed)
+        return interpret(self.see(frame, self.orient(frame)), self.models, self._exact, self._unnamed)
 
-    def see(self, frame: Frame) -> Sight:
-        rows, columns = grid = patch_grid(frame.camera.width, frame.camera.height, self._patches)
+    def orient(self, frame: Frame) -> Cells:
+        rows, columns = patch_grid(frame.camera.width, frame.camera.height, self._patches)
         surface = sample_surface(
             frame.depth, frame.camera, (rows * SURFACE_PER_PATCH, columns * SURFACE_PER_PATCH)
         )
-        cells = Cells.of(surface, estimate_up(surface, frame.up_hint))
-        return Sight(frame, cells, self._network(frame.color, geometry_input(frame.color, cells), grid))
+        return Cells.of(surface, estimate_up(surface, frame.up_hint))
+
+    def see(self, frame: Frame, cells: Cells) -> Sight:
+        return Sight(frame, cells, self._network(frame.color, geometry_input(frame.color, cells)))
 
 
 def interpret(sight: Sight, models: ParserModels, exact: bool = False, unnamed: bool = False) -> Scene:

@@ -9,10 +9,11 @@ from scene_describer.arrays import Array
 from scene_describer.geometry.layout import Cells
 from scene_describer.perception.network_inputs import EMBEDDING, MEMBER_RADIUS, OFFSET, SEED, TIGHTNESS
 
-MAX_REGIONS = 96
-_MAX_SEEDS = 48
+MAX_REGIONS = 64
+_MAX_SEEDS = 40
 _MIN_CELLS = 3
-_MIN_SEED_SCORE = 0.06
+_MIN_SEED_SCORE = 0.1
+_MIN_CLASS_SHARE = 0.25
 _LOOSE = 1.45
 _DUPLICATE_IOU = 0.8
 
@@ -23,7 +24,8 @@ def propose_regions(probabilities: Array, cues: Array, cells: Cells, is_object: 
     share = objects.sum(axis=1)
     classes = np.where(share > 0.4, objects.argmax(axis=1), -1)
     masks = np.concatenate([_grown(objects, share, cues, cells), connected_pieces(classes, cells)])
-    masks = masks[masks.sum(axis=1) >= _MIN_CELLS]
+    areas = masks.sum(axis=1)
+    masks = masks[(areas >= _MIN_CELLS) & (masks @ objects.max(axis=1) > _MIN_CLASS_SHARE * areas)]
     iou = mask_overlaps(masks)[0]
     return masks[~np.triu(iou > _DUPLICATE_IOU, 1).any(axis=0)][:MAX_REGIONS]
 
@@ -67,8 +69,9 @@ def _grown(objects: Array, share: Array, cues: Array, cells: Cells) -> Array:
         scores[members], scores[seed] = 0, 0
         if fresh:
             tight.append(members)
-            loose.append(alike & (distances < (_LOOSE * MEMBER_RADIUS) ** 2))
-    masks = np.zeros((2 * len(tight), len(share)), bool)
+            if np.count_nonzero(members) >= 5 * _MIN_CELLS:
+                loose.append(alike & (distances < (_LOOSE * MEMBER_RADIUS) ** 2))
+    masks = np.zeros((len(tight) + len(loose), len(share)), bool)
     if tight:
         masks[:, candidates] = tight + loose
     return masks

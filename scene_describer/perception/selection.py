@@ -12,7 +12,6 @@ from scene_describer.perception.crf import infer, messages
 from scene_describer.perception.potentials import PotentialModels, compute_potentials
 
 _RIVAL_CONTAINMENT = 0.6
-VOTE = 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,10 +49,9 @@ def select_objects(
     classes = candidates.guesses[regions, states]
 
     extents, own_priors = candidates.extents[regions], priors[classes]
-    boxes = rest_on_supports(
-        complete_boxes(extents, own_priors, candidates.cells, candidates.layout), own_priors
-    )
-    boxes[:, :2] += VOTE * (candidates.voted_centers[regions, :2] - boxes[:, :2])
+    boxes = complete_boxes(extents, own_priors, candidates.cells, candidates.layout)
+    boxes = np.where(own_priors.stands[:, None], _with_votes(boxes, candidates, regions), boxes)
+    boxes = rest_on_supports(boxes, own_priors)
     seen_volume = (extents.high - extents.low).prod(axis=1)
     earlier = np.tri(len(regions), k=-1, dtype=bool) & (classes[:, None] == classes)
     gaps = np.linalg.norm(boxes[:, None, :3] - boxes[:, :3], axis=2) / boxes[:, 3:5].max(axis=1)
@@ -70,3 +68,13 @@ def select_objects(
         candidates.shape_features[regions],
     ]
     return Selection(beliefs.room, regions, classes, boxes, np.column_stack(evidence))
+
+
+def _with_votes(boxes: Array, candidates: Candidates, regions: Array) -> Array:
+    """Footprints moved part of the way to the heads' votes, whose errors are not those of the depth."""
+    sides = candidates.voted_sizes[regions, :2]
+    sides = np.where(boxes[:, 3:4] >= boxes[:, 4:5], sides, sides[:, ::-1])
+    blended = boxes.copy()
+    blended[:, :2] += 0.45 * (candidates.voted_centers[regions, :2] - boxes[:, :2])
+    blended[:, 3:5] *= (sides / boxes[:, 3:5]) ** 0.25
+    return blended

@@ -24,37 +24,12 @@ class Detector:
     """DETR, from the Hugging Face hub or a `folder` that holds a copy of it."""
 
     def __init__(self, folder: Path | None = None) -> None:
-        try:
-            import transformers
-        except ImportError as error:
-            raise InputError(
-                "photographs need transformers: pip install 'scene_describer[photographs]'"
-            ) from error
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        files = [
-            folder / name if folder else hub_file(_DETR, name)
-            for name in ("config.json", "model.safetensors")
-        ]
-        if not all(file.is_file() for file in files):
-            raise InputError(f"{folder} needs config.json and model.safetensors from huggingface.co/{_DETR}")
-        source = files[1].parent
-        settings, _ = transformers.DetrConfig.get_config_dict(files[0].parent)
-        settings.pop("backbone", None)
-        settings["backbone_config"] = transformers.ResNetConfig.from_dict({"out_features": ["stage4"]})
-        loaded: Any = transformers.DetrForObjectDetection.from_pretrained(
-            source,
-            config=transformers.DetrConfig(**settings),
-            key_mapping=_resnet_names(),
-            use_safetensors=True,
-            output_loading_info=True,
-        )
-        network, loading = loaded
-        if loading["missing_keys"]:
-            raise InputError(f"{source} lacks the weights {min(loading['missing_keys'])} of {_DETR}")
+        network = load_detr(folder)
         self._names = network.config.id2label
-        self._dtype = torch.bfloat16 if torch.ops.mkldnn._is_mkldnn_bf16_supported() else torch.float32
-        self._network = network.to(self._dtype).to(memory_format=torch.channels_last)
+        self._device = "cuda" if torch.cuda.is_available() else "cpu"
+        half = self._device == "cpu" and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+        self._dtype = torch.bfloat16 if half else torch.float32
+        self._network = network.to(self._device, self._dtype, memory_format=torch.channels_last)
 
     def detect(self, color: Array) -> Layout:
         """The objects of an RGB image, surest first."""
@@ -63,7 +38,9 @@ class Detector:
         resized = cv2.resize(
             color, (width, height), interpolation=cv2.INTER_CUBIC if scale > 1 else cv2.INTER_AREA
         )
-        pixels = torch.from_numpy((resized / 255 - np.array(_MEAN)) / _DEVIATION).to(self._dtype)
+        pixels = torch.from_numpy((resized / 255 - np.array(_MEAN)) / _DEVIATION).to(
+            self._device, self._dtype
+        )
         with torch.inference_mode():
             found = self._network(pixels[None].permute(0, 3, 1, 2))
         confidences, classes = found.logits[0].float().softmax(-1)[:, :-1].max(-1)
@@ -74,6 +51,37 @@ class Detector:
                 x, y, across, down = found.pred_boxes[0, query].tolist()
                 objects.append(layout_object(category, (x - across / 2, y - down / 2, across, down)))
         return tuple(objects)
+
+
+def load_detr(folder: Path | None = None) -> Any:
+    try:
+        import transformers
+    except ImportError as error:
+        raise InputError(
+            "photographs need transformers: pip install 'scene_describer[photographs]'"
+        ) from error
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    files = [
+        folder / name if folder else hub_file(_DETR, name) for name in ("config.json", "model.safetensors")
+    ]
+    if not all(file.is_file() for file in files):
+        raise InputError(f"{folder} needs config.json and model.safetensors from huggingface.co/{_DETR}")
+    source = files[1].parent
+    settings, _ = transformers.DetrConfig.get_config_dict(files[0].parent)
+    settings.pop("backbone", None)
+    settings["backbone_config"] = transformers.ResNetConfig.from_dict({"out_features": ["stage4"]})
+    loaded: Any = transformers.DetrForObjectDetection.from_pretrained(
+        source,
+        config=transformers.DetrConfig(**settings),
+        key_mapping=_resnet_names(),
+        use_safetensors=True,
+        output_loading_info=True,
+    )
+    network, loading = loaded
+    if loading["missing_keys"]:
+        raise InputError(f"{source} lacks the weights {min(loading['missing_keys'])} of {_DETR}")
+    return network
 
 
 def _resnet_names() -> dict[str, str]:

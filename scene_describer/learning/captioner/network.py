@@ -94,20 +94,20 @@ class Obj2Text(nn.Module):
 
     @torch.no_grad()
     def generate(self, encoded: Encoded, length: int, samples: int = 0) -> Tensor:
-        """Padded (images, samples, length) sentences; with no `samples`, each image's greedy one."""
+        """Padded (images, samples, words) sentences; with no `samples`, each image's greedy one."""
         inputs = encoded.summary[:, None, None].expand(-1, max(samples, 1), 1, -1)
         state, chosen = None, []
-        for _ in range(length):
+        going = torch.ones(inputs.shape[:3], dtype=torch.bool, device=inputs.device)
+        while len(chosen) < length and going.any():
             hidden, state = self._decode(encoded, inputs, state)
-            logits = self._logits(hidden).float()
-            logits[..., UNKNOWN] = -torch.inf
-            if samples:
-                logits -= torch.empty_like(logits).exponential_().clamp_(min=1e-20).log_()
-            chosen.append(logits.argmax(dim=-1))
-            inputs = self._word_inputs(encoded, chosen[-1])
-        words = torch.cat(chosen, dim=2)
-        ends = (words == END).long()
-        return words.masked_fill(ends.cumsum(dim=2) > ends, PADDING)
+            logits = self._logits(hidden[going]).float()
+            logits[:, UNKNOWN] = -torch.inf
+            words = torch.full_like(going, PADDING, dtype=torch.long)
+            words[going] = _draw(logits) if samples else logits.argmax(dim=1)
+            chosen.append(words)
+            going = going & (words != END)
+            inputs = self._word_inputs(encoded, words)
+        return torch.cat(chosen, dim=2)
 
     def _embed(self, categories: Tensor, boxes: Tensor) -> Tensor:
         embedded = self.categories(categories.clamp(min=0))
@@ -134,6 +134,12 @@ class Obj2Text(nn.Module):
         if self.architecture.attention_layers:
             return nn.functional.linear(hidden, self.words.weight, self.word_bias)
         return self.output(hidden)
+
+
+def _draw(logits: Tensor) -> Tensor:
+    """One random number a row; `torch.multinomial` takes one for every word of the vocabulary."""
+    cumulative = logits.softmax(dim=1).cumsum(dim=1)
+    return torch.searchsorted(cumulative, torch.rand_like(cumulative[:, :1]) * cumulative[:, -1:])[:, 0]
 
 
 class _Reader(nn.Module):

@@ -36,6 +36,7 @@ _SAMPLES = 5
 _TYPICAL_LENGTH = 11.5
 _CPU_PART = 64
 _WARM_UP = 0.03
+_AVERAGED_SHARE = 0.03
 
 
 def train(
@@ -124,6 +125,7 @@ class _Trainer:
         present = self._train.captions[..., 0] != PADDING
         items = (present[:, :1] if self._reward else present).nonzero()
         batches = items[torch.randperm(len(items), device=items.device)].split(self._recipe.batch_size)
+        blend = 1 / (1 + _AVERAGED_SHARE * self._recipe.epochs * len(batches))
         total = torch.zeros((), device=items.device)
         for step, batch in enumerate(tqdm(batches, desc=title, leave=False, disable=None)):
             done = (epoch + (step + 0.5) / len(batches)) / self._recipe.epochs
@@ -138,9 +140,7 @@ class _Trainer:
             nn.utils.clip_grad_norm_(self._live.parameters(), 1.0)
             self.optimizer.step()
             with torch.no_grad():
-                torch._foreach_lerp_(
-                    list(self._average.parameters()), list(self._live.parameters()), 1 / len(batches)
-                )
+                torch._foreach_lerp_(list(self._average.parameters()), list(self._live.parameters()), blend)
         return float(total) / len(batches)
 
     @torch.no_grad()

@@ -34,6 +34,8 @@ class Case:
     true_boxes: Array
     overlaps: Array
     """(candidates, true objects): intersection over union, in cells."""
+    class_shares: Array
+    """(candidates, classes): how much of each is truly of the class."""
 
     def true_states(self) -> Array:
         """Each true object goes to the candidate that fits it best; all the others are background."""
@@ -61,4 +63,8 @@ def make_case(
     masks = candidates.masks * np.where(view.classes == UNLABELLED, 0.5, 1).astype(np.float32)
     shared = masks @ truth.T
     overlaps = shared / (masks.sum(axis=1, keepdims=True) + truth.sum(axis=1) - shared)
-    return Case(candidates, room_features(output), room, fold, annotation.categories, view.boxes, overlaps)
+    by_class = (view.classes[:, None] == np.arange(len(categories))).astype(np.float32)
+    shares = masks @ by_class / masks.sum(axis=1, keepdims=True)
+    return Case(
+        candidates, room_features(output), room, fold, annotation.categories, view.boxes, overlaps, shares
+    )

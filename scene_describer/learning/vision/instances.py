@@ -20,7 +20,6 @@ UNLABELLED = 255
 _SHAPE = (120, 160)
 _MIN_CELLS = 4
 _USUAL_CAMERA_HEIGHT = 1.3
-REACH_Q, LONG_Q, SHORT_Q, SLACK = 0.85, 0.6, 0.8, 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +119,7 @@ def learn_size_priors(annotations: Sequence[Annotation], categories: Sequence[Ca
         return levels
 
     # Depth smears along the ray at every edge, so only widths across the ray can bound a class.
-    reach = per_class(widths, REACH_Q, 1.0)
+    reach = per_class(widths, 0.85, 1.0)
     rows = []
     for annotation in annotations:
         extents = seen_extents(annotation, reach, categories)
@@ -130,7 +129,7 @@ def learn_size_priors(annotations: Sequence[Annotation], categories: Sequence[Ca
     short, long, bottom, top, floor_seen = np.concatenate(rows).T
     stands = per_class(bottom, 0.4, 1.0, floor_seen > 0) < 0.25
     height = np.where(stands, per_class(top, 0.5, 0.3), per_class(top - bottom, 0.5, 0.3))
-    size = np.column_stack([per_class(long, LONG_Q, 0.3), per_class(short, SHORT_Q, 0.3), height])
+    size = np.column_stack([per_class(long, 0.6, 0.3), per_class(short, 0.8, 0.3), height])
     return SizePriors(
         np.maximum(size, 0.02),
         reach,
@@ -166,8 +165,7 @@ def join_fragments(annotation: Annotation, priors: SizePriors, categories: Seque
             box = annotation.boxes[larger]
             outside = np.abs(turned(points[None, piece] - box[:3], -box[6:]))[0] - box[3:6] / 2
             slack = np.append(
-                np.clip(priors.reach[category] - box[3:5], 0.05, 0.3 * priors.size[category, 0] + 0.05)
-                * SLACK,
+                np.clip(priors.reach[category] - box[3:5], 0.05, 0.3 * priors.size[category, 0] + 0.05) * 0.6,
                 0.3 * box[5],
             )
             inside = (outside < slack).all(axis=1).mean()

@@ -18,9 +18,7 @@ from scene_describer.perception.network_inputs import (
 _SEEDS = 32
 
 
-def class_loss(
-    logits: Tensor, classes: Tensor, weights: Tensor, dice: float = 1.0, smoothing: float = 0.0
-) -> Tensor:
+def class_loss(logits: Tensor, classes: Tensor, weights: Tensor) -> Tensor:
     """Cross-entropy, plus a Dice term that makes a rare class matter as much as a wall."""
     labelled = classes != UNLABELLED
     logits, classes = logits[labelled].float(), classes[labelled].long()
@@ -30,11 +28,7 @@ def class_loss(
     sizes = torch.bincount(classes, minlength=len(weights))
     right = torch.zeros_like(weights).index_add(0, classes, probabilities.gather(1, classes[:, None])[:, 0])
     overlap = (2 * right + 1) / (probabilities.sum(dim=0) + sizes + 1)
-    return (
-        (1 - smoothing) * entropy
-        - smoothing * log_probabilities.mean()
-        + dice * (1 - overlap[sizes > 0]).mean()
-    )
+    return entropy + (1 - overlap[sizes > 0]).mean()
 
 
 def instance_loss(cues: Tensor, targets: dict[str, Tensor]) -> Tensor:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import torch
 from tqdm import tqdm
 
 from scene_describer.errors import InputError
@@ -51,6 +52,7 @@ def train_vision(data: DataSet, categories: tuple[Category, ...], recipe: Recipe
     for folder in (output, recipe.cache):
         folder.mkdir(parents=True, exist_ok=True)
 
+    torch.manual_seed(0)
     annotations, priors = annotate(sources, data, categories)
     backbone = Backbone(recipe.backbone, recipe.device)
     examples = [

@@ -17,7 +17,7 @@ from scene_describer.perception.models import Labeller
 from scene_describer.perception.potentials import TERMS, PotentialModels, Potentials, compute_potentials
 from scene_describer.perception.selection import Selection, select_objects
 
-MASK_IOU, BOX_IOU = 0.25, 0.25
+_MIN_OVERLAP = 0.25
 
 
 def fit_labeller(
@@ -77,20 +77,24 @@ def _conditional_features(case: Case, potentials: Potentials) -> tuple[Array, Ar
 
 
 def fit_confidence(cases: Sequence[Case], selections: Sequence[Selection]) -> Classifier:
-    right = np.concatenate(list(map(right_objects, cases, selections)))
-    return fit_classifier(
-        np.concatenate([selection.evidence for selection in selections]), right, 2, penalty=10, hidden=16
-    )
+    """Confidence is the expected credit: half for a right label, and half for being the whole object, once."""
+    evidence = np.concatenate([selection.evidence for selection in selections])
+    credits = [*map(_rightly_labelled, cases, selections), *map(_whole, cases, selections)]
+    return fit_classifier(np.vstack([evidence, evidence]), np.concatenate(credits), 2, penalty=20, hidden=16)
 
 
-def right_objects(case: Case, selection: Selection) -> Array:
-    """Whether each is the first to find a true object of its class, in the image and in space."""
+def _rightly_labelled(case: Case, selection: Selection) -> Array:
+    return case.class_shares[selection.regions, selection.classes] >= _MIN_OVERLAP
+
+
+def _whole(case: Case, selection: Selection) -> Array:
+    """Whether each is the first to find a true object of its class, both in the image and in space."""
     right, free = np.zeros(len(selection.regions), bool), np.ones(len(case.true_classes), bool)
     for row in np.argsort(-selection.evidence[:, 0], kind="stable"):
         fits = case.overlaps[selection.regions[row]] * (case.true_classes == selection.classes[row]) * free
         if (
-            fits.max(initial=0) >= MASK_IOU
-            and box_iou(selection.boxes[row], case.true_boxes[fits.argmax()]) >= BOX_IOU
+            fits.max(initial=0) >= _MIN_OVERLAP
+            and box_iou(selection.boxes[row], case.true_boxes[fits.argmax()]) >= _MIN_OVERLAP
         ):
             right[row], free[fits.argmax()] = True, False
     return right

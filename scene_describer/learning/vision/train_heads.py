@@ -16,28 +16,18 @@ from scene_describer.perception.heads import Heads
 from scene_describer.perception.network import NetworkOutput
 
 _BATCH = 8
+_RATE = 3e-3
 _MIN_STEPS = 20
 _TARGETS = ("points", "classes", "instances", "offsets", "log_sizes", "elevations")
 
 
-def train_heads(
-    heads: Heads,
-    examples: Sequence[Example],
-    shown: int,
-    device: str,
-    title: str,
-    rate: float = 3e-3,
-    decay: float = 0.05,
-    power: float = 0.25,
-    dice: float = 1.0,
-    smoothing: float = 0.0,
-) -> Heads:
+def train_heads(heads: Heads, examples: Sequence[Example], shown: int, device: str, title: str) -> Heads:
     """`shown` is how many examples the heads see in all."""
     steps = max(shown // _BATCH, _MIN_STEPS)
     heads.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
-    weights = _class_weights(examples, heads.fine_classes.out_channels, power).to(device)
-    optimiser = torch.optim.AdamW(heads.parameters(), rate, weight_decay=decay, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, total_steps=steps, pct_start=0.1)
+    weights = _class_weights(examples, heads.fine_classes.out_channels).to(device)
+    optimiser = torch.optim.AdamW(heads.parameters(), _RATE, weight_decay=0.1, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _RATE, total_steps=steps, pct_start=0.1)
     order = torch.cat([torch.randperm(len(examples)) for _ in range(steps * _BATCH // len(examples) + 1)])
     half = device == "cuda" or torch.cpu._is_avx512_bf16_supported()
     progress = trange(steps, desc=title, unit="step")
@@ -46,7 +36,7 @@ def train_heads(
         with torch.autocast(device, torch.bfloat16, enabled=half):
             logits, cues = heads(*_inputs(batch, device, torch.bfloat16 if half else torch.float32))
         targets = {name: _stacked([getattr(each.view, name) for each in batch], device) for name in _TARGETS}
-        loss = class_loss(logits.flatten(1, 2), targets["classes"], weights, dice, smoothing)
+        loss = class_loss(logits.flatten(1, 2), targets["classes"], weights)
         loss = loss + instance_loss(cues.flatten(1, 2), targets)
         optimiser.zero_grad()
         loss.backward()
@@ -78,6 +68,6 @@ def _stacked(arrays: Sequence[Array], device: str) -> Tensor:
     return torch.from_numpy(np.stack(arrays)).to(device)
 
 
-def _class_weights(examples: Sequence[Example], classes: int, power: float) -> Tensor:
+def _class_weights(examples: Sequence[Example], classes: int) -> Tensor:
     counts = sum(np.bincount(each.view.classes, minlength=UNLABELLED + 1) for each in examples)
-    return torch.tensor((np.asarray(counts)[:classes] + 2.0 * len(examples)) ** -power, dtype=torch.float32)
+    return torch.tensor((np.asarray(counts)[:classes] + 2.0 * len(examples)) ** -0.25, dtype=torch.float32)

@@ -11,17 +11,16 @@ from scene_describer.perception.classifier import Classifier
 from scene_describer.perception.potentials import PotentialModels, spatial_context
 
 _SMOOTHING = 6.0
-ROOM_PENALTY, ROOM_HIST = 300.0, 3.0
+_ROOM_PENALTY = 300.0
+_AREA_SCALE = 0.05
 
 
 def fit_room(cases: Sequence[RoomCase], room_count: int, class_count: int) -> Classifier:
     evidence = np.stack([case.evidence for case in cases])
     scale = evidence.std(axis=0) + 1e-3
-    scale[-class_count:] = (
-        0.05 / ROOM_HIST
-    )  # One scale for all areas, so that a rare class's noise stays small.
+    scale[-class_count:] = _AREA_SCALE  # One scale for all, so that a rare class's noise stays small.
     return fit_classifier(
-        evidence, np.array([case.room for case in cases]), room_count, ROOM_PENALTY, scale=scale
+        evidence, np.array([case.room for case in cases]), room_count, _ROOM_PENALTY, scale=scale
     )
 
 
