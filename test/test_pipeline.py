@@ -1,15 +1,13 @@
 import json
 from dataclasses import replace
 from itertools import islice
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 import scene_describer
 from scene_describer import InputError, SceneDescriber, open_source
-
-SAMPLE = Path(scene_describer.__file__).with_name("sample")
+from scene_describer.sensors.sample import SAMPLE
 
 
 @pytest.fixture(scope="module")

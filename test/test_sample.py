@@ -4,16 +4,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-import scene_describer
 from scene_describer.evaluation.tracking import read_truth, true_poses
 from scene_describer.evaluation.tracking_measures import position_errors, world_box
 from scene_describer.geometry.upright import box_iou
 from scene_describer.perception.parser import VisualParser
+from scene_describer.sensors.sample import SAMPLE
 from scene_describer.sensors.sources import open_source
 from scene_describer.tracking.odometry import Odometry
 from scene_describer.tracking.tracker import Tracker
-
-SAMPLE = Path(scene_describer.__file__).parent / "sample"
 
 
 @pytest.fixture(scope="module")

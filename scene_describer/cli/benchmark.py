@@ -12,15 +12,15 @@ from scene_describer.evaluation.speed import WHOLE, time_peer, time_stages
 from scene_describer.perception.parser import VisualParser
 from scene_describer.perception.presets import PRESETS
 from scene_describer.perception.runtime import DEVICES
+from scene_describer.sensors.sample import SAMPLE
 from scene_describer.sensors.sources import open_source
 
-_SAMPLE = Path(__file__).parent.parent / "sample"
 _PEER_FRAMES = {"DETR": 12, "SmolVLM": 4}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "source", nargs="?", default=_SAMPLE, help="frames, as for `describe` (the rendered sample)"
+        "source", nargs="?", default=SAMPLE, help="frames, as for `describe` (the rendered sample)"
     )
     parser.add_argument(
         "--frames", type=int, default=30, metavar="N", help="how many, spread over the source"

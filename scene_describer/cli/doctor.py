@@ -9,8 +9,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from scene_describer.errors import InputError
-from scene_describer.ros.presets import PRESETS, SAMPLE
+from scene_describer.ros.presets import PRESETS
 from scene_describer.ros.workspace import enter_workspace, require_ros
+from scene_describer.sensors.sample import SAMPLE
 from scene_describer.speech.loudspeaker import speak
 from scene_describer.speech.voice import ENGINES, Voice, synthesize
 
@@ -93,11 +94,9 @@ def _sound(voice: Voice, device: str) -> str:
 
 def _ros() -> str:
     require_ros()
-    from rclpy.utilities import get_rmw_implementation_identifier
-
     if missing := [f"{name} (for {use})" for name, use in _ROS_EXTRAS.items() if not find_spec(name)]:
         raise InputError(f"the nodes run, but this ROS lacks {', '.join(missing)}; a stock ROS 2 has them")
-    return f"rclpy on {get_rmw_implementation_identifier()}, with this package's messages"
+    return "rclpy and this package's messages load"
 
 
 def _camera(camera: str) -> str:

@@ -64,9 +64,8 @@ def run(arguments: argparse.Namespace) -> int:
         print(f"\n| Without | {' | '.join(_ABLATED)} |\n|{'---|' * (len(_ABLATED) + 1)}")
         for name, scorer in scorers.items():
             figures = scorer.figures()
-            print(
-                f"| {name} | {' | '.join(f'{figures.get(measure, [np.nan])[0]:.1f}' for measure in _ABLATED)} |"
-            )
+            cells = (f"{figures.get(measure, [np.nan])[0]:.1f}" for measure in _ABLATED)
+            print(f"| {name} | {' | '.join(cells)} |")
     return 0
 
 

@@ -43,7 +43,8 @@ class Nouns:
         nouns = "|".join(map(re.escape, sorted(self._classes, key=len, reverse=True)))
         # "The picture" is nearly always the photograph that is being described.
         self._pattern = re.compile(
-            rf"\b(?<!in the )(?<!of the )(?<!this )({nouns})(?:e?s)?\b(?! of\b)|\b(?!picture|photo)({nouns})(?:e?s)?\b"
+            rf"\b(?<!in the )(?<!of the )(?<!this )({nouns})(?:e?s)?\b(?! of\b)"
+            rf"|\b(?!picture|photo)({nouns})(?:e?s)?\b"
         )
         self._phrase = re.compile(
             rf"({nouns})(?:e?s)?(?: (?:on|in|near|at|to|above|under|behind|by|found|close)\b.*)?"
@@ -61,7 +62,7 @@ class Nouns:
         ]
 
     def color_answers(self, data: DataSet, split: str) -> Iterator[tuple[str, int, str]]:
-        """Frame, class and colour of each question about an object's colour that has one colour as its answer."""
+        """Frame, class and colour of each question about a colour whose answer is a single one."""
         for row in data.questions(split):
             question = _COLOR_QUESTION.fullmatch(row["question"].lower().strip())
             noun = question and self._phrase.fullmatch(question["after"] or question["before"])

@@ -18,7 +18,7 @@ _MIN_FACING = 0.3
 
 @dataclass(frozen=True, eq=False)
 class Extents:
-    """One row per region. `low` and `high` are along its own axes, which are the upright ones turned by `yaw`."""
+    """One row per region. `low` and `high` are along its own axes: the upright ones turned by `yaw`."""
 
     yaw: Array
     low: Array
@@ -48,7 +48,7 @@ def turned(points: Array, yaw: Array) -> Array:
 
 
 def measure_extents(masks: Array, cells: Cells, layout: Layout, reach: Array, see_through: Array) -> Extents:
-    """`masks` is (regions, cells), none empty. A point more than `reach` from its region's middle is a stray."""
+    """`masks` is (regions, cells), none empty. A point over `reach` from its region's middle is a stray."""
     chosen = _sample(masks, cells.measured)
     points, normals = cells.points[chosen], cells.normals[chosen] * cells.flat[chosen][..., None]
     for region in np.flatnonzero(see_through):
@@ -108,7 +108,7 @@ def _onto_frame(mask: Array, points: Array, cells: Cells, layout: Layout) -> tup
 
 
 def _without_strays(points: Array, normals: Array, reach: Array) -> tuple[Array, Array]:
-    """Keeps the densest `reach` of range, and pulls flying pixels back along their rays onto the solid part."""
+    """Keeps the densest `reach` of range, and pulls flying pixels along their rays onto the solid part."""
     rows = np.arange(len(points))[:, None]
     ranges = np.hypot(points[..., 0], points[..., 1]) + 1e-6
     order = np.argsort(ranges, axis=1)

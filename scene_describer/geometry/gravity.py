@@ -17,8 +17,8 @@ def estimate_up(surface: Surface, hint: Vector | None = None) -> Array:
     normals = surface.normals[surface.flat]
     normals = normals[:: len(normals) // _MAX_NORMALS + 1].astype(float)
     starts = [np.array([0.0, -np.cos(pitch), -np.sin(pitch)]) for pitch in _START_PITCHES]
-    usable_hint = hint is not None and np.isfinite(hint).all() and np.linalg.norm(hint) > 0
-    hinted = np.array(hint) / np.linalg.norm(hint) if usable_hint else None
+    length = 0.0 if hint is None else np.linalg.norm(hint)
+    hinted = np.array(hint) / length if 0 < length < np.inf else None
     if len(normals) < 30:
         return starts[0] if hinted is None else hinted
 

@@ -51,4 +51,4 @@ def _fill_holes(depth: Array, measured: Array) -> Array:
     _, nearest = cv2.distanceTransformWithLabels(
         (~measured).astype(np.uint8), cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
     )
-    return depth[measured][nearest - 1]
+    return depth[measured][nearest.astype(int) - 1]

@@ -152,7 +152,8 @@ class _Planner:
                     and relation not in STACKED
                     and (twins > 1 or relation in ("to-left-of", "to-right-of"))
                 ):
-                    continue  # "To the right of the bed on the left" is a riddle, and "by one of the chairs" vague.
+                    # "To the right of the bed on the left" is a riddle, and "by one of the chairs" vague.
+                    continue
                 found = []
                 for topic in self.pending:
                     group = tuple(

@@ -29,7 +29,7 @@ class AttributeModels:
     color: Classifier
     wood: Classifier
     size_levels: Array
-    """(classes, 3, 2): a low and a high level of the log width, height and their product. NaN where there were too few examples."""
+    """(classes, 3, 2): low and high levels of the log width, height and their product; NaN if unknown."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,12 +1,20 @@
 """The backbone and the heads as one network, run once a frame."""
 
+import platform
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+
+import numpy as np
 
 from scene_describer.arrays import Array
 from scene_describer.perception.backbone import backbone_input
 from scene_describer.perception.network_inputs import SURFACE_PER_PATCH
 from scene_describer.perception.runtime import Runner, compile_module, resolve_device
+from scene_describer.sensors.image_files import read_color
+from scene_describer.sensors.sample import SAMPLE
+
+_CALIBRATION_STRIDE = 9
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +31,7 @@ class NetworkOutput:
 class Network:
     def __init__(self, backbone_weights: Path, head_weights: Path, device: str) -> None:
         self._weights, self._device = (backbone_weights, head_weights), resolve_device(device)
+        self._quantised = self._device == "cpu" and platform.machine() == "x86_64"
         self._grid: tuple[int, int] | None = None
         self._run: Runner
 
@@ -30,12 +39,21 @@ class Network:
         grid = geometry.shape[0] // SURFACE_PER_PATCH, geometry.shape[1] // SURFACE_PER_PATCH
         inputs = backbone_input(color, grid), geometry[None]
         if grid != self._grid:
-
-            def build() -> object:
-                from scene_describer.perception.heads import WholeNetwork
-
-                return WholeNetwork(*self._weights, grid)
-
-            code = [Path(__file__).with_name(name) for name in ("backbone.py", "dinov2.py", "heads.py")]
-            self._run, self._grid = compile_module(build, inputs, [*self._weights, *code], self._device), grid
+            code = ["backbone.py", "dinov2.py", "heads.py", *["quantisation.py"] * self._quantised]
+            sources = [*self._weights, *map(Path(__file__).with_name, code)]
+            self._run = compile_module(partial(self._build, grid), inputs, sources, self._device)
+            self._grid = grid
         return NetworkOutput(*(output[0] for output in self._run(*inputs)))
+
+    def _build(self, grid: tuple[int, int]) -> object:
+        import torch
+
+        from scene_describer.perception.heads import WholeNetwork
+        from scene_describer.perception.quantisation import quantise
+
+        network = WholeNetwork(*self._weights, grid)
+        if self._quantised:
+            files = sorted((SAMPLE / "rgb").iterdir())[::_CALIBRATION_STRIDE]
+            images = np.concatenate([backbone_input(read_color(file), grid) for file in files])
+            quantise(network.backbone, torch.from_numpy(images))
+        return network

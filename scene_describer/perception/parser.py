@@ -46,7 +46,7 @@ class Sight:
 
 
 class VisualParser:
-    """With `exact`, small scenes get exact inference. With `unnamed`, things of no known class are reported too."""
+    """`exact` gives small scenes exact inference; `unnamed` reports things of no known class too."""
 
     def __init__(
         self,

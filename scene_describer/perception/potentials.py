@@ -97,7 +97,7 @@ def compute_potentials(candidates: Candidates, room_evidence: Array, models: Pot
 
 
 def spatial_context(boxes: Array) -> tuple[Array, Array]:
-    """For each pair of upright boxes, whether they are close, and whether the first is on top of the second."""
+    """For each pair of upright boxes, whether they are close, and whether the first is on the second."""
     cosine, sine = np.abs(np.cos(boxes[:, 6])), np.abs(np.sin(boxes[:, 6]))
     spans = np.column_stack(
         [cosine * boxes[:, 3] + sine * boxes[:, 4], sine * boxes[:, 3] + cosine * boxes[:, 4], boxes[:, 5]]

@@ -58,7 +58,8 @@ def _grown(objects: Array, share: Array, cues: Array, cells: Cells) -> Array:
     tightness = np.exp(np.clip(cues[:, TIGHTNESS], -3, 4))
     scores = expit(cues[:, SEED]) * np.sqrt(share[candidates] * objects.max(axis=1, initial=0))
     likeness = np.sqrt(objects)
-    tight, loose = [], []
+    tight: list[Array] = []
+    loose: list[Array] = []
     while len(tight) < _MAX_SEEDS and scores.max(initial=0) > _MIN_SEED_SCORE:
         seed = int(scores.argmax())
         distances = tightness[seed] * ((centers - centers[:, seed, None]) ** 2).sum(axis=0)

@@ -14,7 +14,7 @@ class SaliencyModels:
     in_frame: Classifier
     """Whether people who wrote about a frame mentioned the object."""
     in_room: Array
-    """(rooms, classes): how often descriptions of a kind of room mention the class, where the room has one."""
+    """(rooms, classes): how often descriptions of a kind of room mention the class, where it has one."""
 
 
 def saliency_evidence(

@@ -44,7 +44,7 @@ def read_categories(path: Path = SHIPPED_NAMES) -> tuple[Category, ...]:
             raise InputError(
                 f"{path}: every row needs a label of its own, but {labels.count(label)} have '{label}'"
             )
-    if not _MIN_NAMES <= sum(bool(category.name) for category in categories) or len(categories) > _MAX_ROWS:
+    if not sum(bool(category.name) for category in categories) >= _MIN_NAMES or len(categories) > _MAX_ROWS:
         raise InputError(f"{path}: give at least {_MIN_NAMES} rows with a name, and at most {_MAX_ROWS} rows")
     return categories
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -92,7 +91,6 @@ PRESETS = {
     ),
 }
 
-SAMPLE = Path(__file__).parents[1] / "sample"
 PLAYER_TOPICS = {
     "color_topic": "player/color/image_raw",
     "depth_topic": "player/depth_registered/image_raw",

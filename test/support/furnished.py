@@ -23,7 +23,7 @@ def result_of(scene):
 
 def see_a_bedroom(monkeypatch):
     class BedroomParser:
-        def __init__(self, *settings):
+        def __init__(self, *settings, **options):
             pass
 
         def parse(self, frame):

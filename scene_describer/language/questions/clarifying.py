@@ -85,7 +85,7 @@ def _descriptions(one: SceneObject, situation: Situation, head: Word) -> list[tu
     """In order of how readily a person would use them."""
     the_one = node("det", head)
     options = [(Reference(nouns=(key_of(one.name),)), noun_phrases.definite([one]))]
-    sideways = []
+    sideways: list[tuple[Reference, Node]] = []
     for relation, target in wording.places_of(one, situation):
         if target and sum(other.name == target.name for other in situation.members(situation.sure)) == 1:
             constraint = Constraint(relation, (Reference(nouns=(key_of(target.name),)),))

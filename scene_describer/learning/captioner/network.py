@@ -96,7 +96,8 @@ class Obj2Text(nn.Module):
     def generate(self, encoded: Encoded, length: int, samples: int = 0) -> Tensor:
         """Padded (images, samples, words) sentences; with no `samples`, each image's greedy one."""
         inputs = encoded.summary[:, None, None].expand(-1, max(samples, 1), 1, -1)
-        state, chosen = None, []
+        state = None
+        chosen: list[Tensor] = []
         going = torch.ones(inputs.shape[:3], dtype=torch.bool, device=inputs.device)
         while len(chosen) < length and going.any():
             hidden, state = self._decode(encoded, inputs, state)

@@ -19,7 +19,7 @@ def fit_classifier(
 ) -> Classifier:
     """Minimises the summed cross-entropy plus `penalty` times half the squared weights.
 
-    Features are divided by `scale`, which defaults to their spread. A class without examples is merely unlikely.
+    Features are divided by `scale`, by default their spread. A class without examples is merely unlikely.
     """
     mean = features.mean(axis=0) if len(features) else np.zeros(features.shape[1])
     if scale is None:

@@ -80,7 +80,8 @@ def find_fragments(source: LabelledFrame, data: DataSet, categories: Sequence[Ca
     lowest = np.quantile(cells.points[:, 2], 0.01)
     layout = find_layout(cells, floor_cells, wall_cells, min(float(lowest), -_USUAL_CAMERA_HEIGHT))
 
-    instances, found = np.zeros(classes.shape, np.uint16), []
+    instances = np.zeros(classes.shape, np.uint16)
+    found: list[int] = []
     for index in np.unique(cell_classes):
         if index != UNLABELLED and categories[index].name:
             _, pieces = cv2.connectedComponents(
@@ -106,7 +107,7 @@ def seen_extents(annotation: Annotation, reach: Array, categories: Sequence[Cate
 
 
 def learn_size_priors(annotations: Sequence[Annotation], categories: Sequence[Category]) -> SizePriors:
-    """Each class's usual size. Larger sightings weigh more, since what is hidden only makes one look smaller."""
+    """Each class's usual size. Larger sightings weigh more, since a hidden part only makes one look small."""
     classes = np.concatenate([annotation.categories for annotation in annotations])
     widths, areas = np.concatenate([_apparent_size(annotation) for annotation in annotations]).T
 

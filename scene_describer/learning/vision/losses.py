@@ -32,7 +32,7 @@ def class_loss(logits: Tensor, classes: Tensor, weights: Tensor) -> Tensor:
 
 
 def instance_loss(cues: Tensor, targets: dict[str, Tensor]) -> Tensor:
-    """Grows an object from each of some seed cells, as the parser does, and scores it against the true one."""
+    """Grows objects from seed cells, as the parser does, and scores them against the true ones."""
     cues, instances = cues.float(), targets["instances"].long()
     sizes = torch.zeros(len(cues), int(instances.max()) + 1, device=cues.device)
     sizes.scatter_add_(1, instances, torch.ones_like(cues[..., 0]))

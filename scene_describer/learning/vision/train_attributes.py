@@ -25,7 +25,9 @@ _OTHER_COLORS = ("yellow", "orange")
 _MATERIALS = ("wooden", "fabric", "leather", "metal", "plastic", "glass", "ceramic", "painted", "cardboard")
 _KINDS = ("object", "piece of furniture")
 _MIN_SIZE_EXAMPLES = 15
-HUMAN_WEIGHT, COLOR_PENALTY, CLASS_SCALE = 3.0, 10.0, 0.7
+_HUMAN_WEIGHT = 3.0
+_COLOR_PENALTY = 10.0
+_CLASS_SCALE = 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +42,7 @@ class Taught:
 def ask_teacher(
     specimens: Sequence[Specimen], categories: Sequence[Category], count: int, device: str, cache: Path
 ) -> Taught:
-    """SigLIP's opinion of `count` objects: model labels, for the colours and materials that people seldom name."""
+    """SigLIP's opinion of `count` objects: model labels, for colours and materials seldom named."""
     looks = all_looks(specimens)
     owners = [(specimen.source, box) for specimen in specimens for box in specimen.boxes2d]
     usable = np.flatnonzero((looks.cell_counts >= 25) & ~flags(categories, COLORLESS)[looks.classes])
@@ -61,7 +63,7 @@ def ask_teacher(
     vectors = []
     for row in tqdm(rows, "teacher", unit="crop"):
         image = crop(owners[row][0].read().color, owners[row][1])
-        path = cache / f"teacher-{hashlib.sha256(image).hexdigest()[:24]}.npy"
+        path = cache / f"teacher-{hashlib.sha256(image.data).hexdigest()[:24]}.npy"
         vectors.append(cached_array(path, partial(siglip.encode_image, image)))
     logits = np.array(vectors, np.float32) @ prompts.reshape(len(words), len(_KINDS), -1).mean(axis=1).T
     colors = softmax(logits[:, : -len(_MATERIALS)], axis=1)
@@ -98,9 +100,9 @@ def fit_attributes(
         evidence[rows],
         np.array([*human.values(), *taught.colors[sure].argmax(axis=1)]),
         len(COLORS) + 1,
-        COLOR_PENALTY,
-        weights=np.where(np.arange(len(rows)) < len(human), HUMAN_WEIGHT, 1.0),
-        scale=np.append(np.full(looks.colors.shape[1], 0.1), np.full(len(categories), CLASS_SCALE)),
+        _COLOR_PENALTY,
+        weights=np.where(np.arange(len(rows)) < len(human), _HUMAN_WEIGHT, 1.0),
+        scale=np.append(np.full(looks.colors.shape[1], 0.1), np.full(len(categories), _CLASS_SCALE)),
     )
     clear = (taught.wooden > 0.6) | (taught.wooden < 0.3)
     wood = fit_classifier(

@@ -41,7 +41,7 @@ def fit_labeller(
 
 
 def fit_crf_weights(cases: Sequence[Case], potentials: Iterable[Potentials]) -> Array:
-    """Maximises the pseudo-likelihood: each variable's probability given the true states of all the others."""
+    """Maximises the pseudo-likelihood: each variable's probability given the others' true states."""
     rooms, cuboids = zip(*map(_conditional_features, cases, potentials), strict=True)
     groups = [
         (np.stack(rooms), np.array([case.room for case in cases])),
@@ -77,7 +77,7 @@ def _conditional_features(case: Case, potentials: Potentials) -> tuple[Array, Ar
 
 
 def fit_confidence(cases: Sequence[Case], selections: Sequence[Selection]) -> Classifier:
-    """Confidence is the expected credit: half for a right label, and half for being the whole object, once."""
+    """Confidence is the expected credit: half for a right label, half for the whole object, found once."""
     evidence = np.concatenate([selection.evidence for selection in selections])
     credits = [*map(_rightly_labelled, cases, selections), *map(_whole, cases, selections)]
     return fit_classifier(np.vstack([evidence, evidence]), np.concatenate(credits), 2, penalty=20, hidden=16)

@@ -48,7 +48,7 @@ def make_examples(annotation: Annotation, count: int, backbone: Backbone, cache:
     frame, examples = annotation.source.read(), []
     for number in range(count):
         altered, _, view = make_view(frame, annotation, number)
-        path = cache / f"{hashlib.sha256(altered.color).hexdigest()[:24]}.npy"
+        path = cache / f"{hashlib.sha256(altered.color.data).hexdigest()[:24]}.npy"
         stored = cached_array(path, partial(_encoded, altered.color, backbone))
         examples.append(Example(view, stored[:-TOKEN_WIDTH].reshape(*GRID, -1), stored[-TOKEN_WIDTH:]))
     return examples

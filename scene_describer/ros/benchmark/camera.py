@@ -9,8 +9,8 @@ import numpy as np
 from rclpy.node import Node
 
 from scene_describer.ros.frame_publisher import FramePublisher, to_camera_messages
-from scene_describer.ros.presets import SAMPLE
 from scene_describer.sensors.frame import Frame
+from scene_describer.sensors.sample import SAMPLE
 from scene_describer.sensors.sources import open_source
 
 RATE = 30

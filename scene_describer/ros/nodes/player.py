@@ -10,9 +10,9 @@ from typing import Any
 from scene_describer import msg
 from scene_describer.ros.base_node import LATCHED, BaseNode
 from scene_describer.ros.frame_publisher import FramePublisher, to_camera_messages
-from scene_describer.ros.presets import SAMPLE
 from scene_describer.ros.settings import setting
 from scene_describer.sensors.frame import Frame
+from scene_describer.sensors.sample import SAMPLE
 from scene_describer.sensors.sources import open_source
 
 _RESTING_INTERVAL = 0.2

@@ -1,0 +1,54 @@
+"""Turns the backbone's linear layers to 8-bit arithmetic, in the form that OpenVINO recognises."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+_LEVELS = 255
+_WEIGHT_LEVELS = 63
+"""Seven bits, since a processor without VNNI overflows when it adds two products of eight."""
+_HEADROOM = 1.25
+
+
+class _QuantisedLinear(nn.Module):
+    """A few input channels dwarf the rest, so each gets a step of its own (Xiao et al. 2023)."""
+
+    def __init__(self, layer: nn.Linear, inputs: Tensor) -> None:
+        super().__init__()
+        low, high = inputs.aminmax(dim=0)
+        spans = high - low + 0.1 * (high - low).median()
+        steps = (spans / (layer.weight.abs().amax(dim=0) + 1e-8)).sqrt()
+        steps *= (spans / steps).max() * _HEADROOM / _LEVELS
+        self.gain, self.shift = 1 / steps, _LEVELS / 2 - (low + high) / 2 / steps
+        self.weight = layer.weight * steps
+        self.weight_steps = self.weight.abs().amax(dim=1) / _WEIGHT_LEVELS + 1e-12
+        self.zeros = torch.zeros(layer.out_features, dtype=torch.int32)
+        # The bias takes up the shift, and the mean effect of rounding the weights.
+        mean = inputs.mean(dim=0)
+        self.bias = layer.forward(mean) - self._rounded_weight() @ (mean * self.gain + self.shift)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        levels = torch.fake_quantize_per_tensor_affine(inputs * self.gain + self.shift, 1.0, 0, 0, _LEVELS)
+        return functional.linear(levels, self._rounded_weight(), self.bias)
+
+    def _rounded_weight(self) -> Tensor:
+        return torch.fake_quantize_per_channel_affine(
+            self.weight, self.weight_steps, self.zeros, 0, -127, 127
+        )
+
+
+@torch.no_grad()
+def quantise(network: nn.Module, examples: Tensor) -> None:
+    """Replaces every linear layer, with ranges taken from what the `examples` make it see."""
+    replacements: dict[nn.Module, nn.Module] = {}
+
+    def calibrate(layer: nn.Linear, inputs: tuple[Tensor]) -> None:
+        replacements[layer] = _QuantisedLinear(layer, inputs[0].flatten(0, -2))
+
+    for layer in network.modules():
+        if isinstance(layer, nn.Linear):
+            layer.register_forward_pre_hook(calibrate)
+    network(examples)
+    for parent in list(network.modules()):
+        for name, layer in parent.named_children():
+            setattr(parent, name, replacements.get(layer, layer))
