@@ -8,6 +8,7 @@ from PIL import Image
 
 from scene_describer.arrays import Array
 from scene_describer.language.obj2text.detector import load_detr
+from scene_describer.perception.runtime import has_bfloat16
 
 Peer = Callable[[Array], object]
 
@@ -34,7 +35,7 @@ def smolvlm() -> Peer:
     import transformers
 
     processor: Any = transformers.AutoProcessor.from_pretrained(_SMOLVLM, do_image_splitting=False)
-    precision = torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+    precision = torch.bfloat16 if has_bfloat16() else torch.float32
     model: Any = transformers.AutoModelForImageTextToText.from_pretrained(_SMOLVLM, dtype=precision)
     request = [{"type": "image"}, {"type": "text", "text": "Describe this room and the objects in it."}]
     prompt = processor.apply_chat_template([{"role": "user", "content": request}], add_generation_prompt=True)

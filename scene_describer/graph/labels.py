@@ -28,7 +28,7 @@ NEVER_SUPPORT = (
     ON_WALLS
     | OVERHEAD
     | {"person", "lamp", "plant", "flower", "pillow", "clothes", "towel", "monitor", "television", "column"}
-    | {"sink", "bottle", "bag", "keyboard"}
+    | {"sink", "bottle", "bag", "keyboard", "dishwasher", "paper"}
 )
 
 FRONTED = (
@@ -49,7 +49,7 @@ FRONTED = (
 )
 """Their long side is their front."""
 
-NEVER_ON_SEATS = ON_WALLS | {"lamp", "plant", "monitor", "television"}
+NEVER_ON_SEATS = ON_WALLS | {"lamp", "plant", "monitor", "television", "computer", "printer", "sink"}
 
 BUILT_IN = frozenset({"cabinet", "drawer", "dishwasher", "oven"})
 """Seen only by their fronts, which are flush with the counter over them."""

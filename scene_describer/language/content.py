@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 
 from scene_describer.graph import labels as kinds
+from scene_describer.graph.scene_graph import SceneGraph
 from scene_describer.scene import Scene, SceneObject, Visibility
 
 _LARGE_FACE = 0.4
 """Square metres. Anything with such a face is a landmark that a listener can find."""
-_FIRM = 0.75
+_FIRM = 0.85
+_LIKELY = 0.68
+_PLAUSIBLE = 0.54
 _DOMINANT_FAMILIES = 3
 _ALIKE = {
     "night stand": "cabinet",
@@ -40,6 +43,7 @@ _CLUTTER = frozenset(
     | {"magazine", "shoe", "flower", "tray", "plate", "placemat"}
 )
 """A heap of these has a large cuboid, but nobody finds the sofa by it."""
+_NO_LANDMARKS = _CLUTTER | kinds.OVERHEAD | {"person", "floor mat"}
 _CENTREPIECES = {
     "bed": 3.0,
     "sofa": 2.0,
@@ -49,7 +53,14 @@ _CENTREPIECES = {
     "toilet": 2.0,
     "bathtub": 1.5,
 }
-_PARTS = {"headboard": "bed", "drawer": "cabinet", "faucet": "sink", "plant pot": "plant", "book": "books"}
+_PARTS = {
+    "headboard": "bed",
+    "drawer": "cabinet",
+    "faucet": "sink",
+    "plant pot": "plant",
+    "book": "books",
+    "oven": "stove",
+}
 
 
 @dataclass(frozen=True)
@@ -72,7 +83,7 @@ def bulk(one: SceneObject) -> float:
 
 def can_place(source: SceneObject, target: SceneObject) -> bool:
     """Small things are placed by large ones. Two large things may place each other."""
-    if target.label in _CLUTTER | kinds.OVERHEAD or target.label == "person" or target.name == source.name:
+    if target.label in _NO_LANDMARKS or target.name == source.name:
         return False
     return bulk(target) >= bulk(source) or bulk(target) >= max(_LARGE_FACE, bulk(source) / 3)
 
@@ -82,9 +93,10 @@ def interest(one: SceneObject, scene: Scene) -> float:
     return (share + 1e-3) ** 0.5 * (0.3 + one.saliency) * one.confidence**2
 
 
-def choose_topics(scene: Scene, limit: int) -> list[Topic]:
+def choose_topics(graph: SceneGraph, limit: int) -> list[Topic]:
     """At most `limit` kinds of object, the most interesting first."""
-    objects = sorted(_worth_the_risk(speakable(scene)), key=lambda one: -interest(one, scene))
+    scene = graph.scene
+    objects = sorted(_worth_the_risk(graph), key=lambda one: -interest(one, scene))
     labels = {one.label for one in objects}
     by_name: dict[str, list[SceneObject]] = {}
     for one in objects:
@@ -100,8 +112,9 @@ def choose_topics(scene: Scene, limit: int) -> list[Topic]:
     return sorted(topics, key=lambda topic: -topic.interest)[:limit]
 
 
-def _worth_the_risk(objects: list[SceneObject]) -> list[SceneObject]:
-    """What is less than firm is said only if a listener would miss it: as the best of a dominant family."""
+def _worth_the_risk(graph: SceneGraph) -> list[SceneObject]:
+    """What is less than firm is said only if a listener would miss it."""
+    objects = [one for one in speakable(graph.scene) if one.confidence >= _PLAUSIBLE]
     families: dict[str, list[SceneObject]] = {}
     for one in objects:
         families.setdefault(_family(one), []).append(one)
@@ -111,9 +124,18 @@ def _worth_the_risk(objects: list[SceneObject]) -> list[SceneObject]:
         if not any(one.id in kept for one in members):
             best = max(members, key=_expected_area)
             kept[best.id] = best
-    # Chairs are counted aloud, and leaving some out would make the count wrong.
-    has_chairs = any(one.label == "chair" for one in kept.values())
-    return [one for one in objects if one.id in kept or (has_chairs and one.label == "chair")]
+    # Leaving out the like of a kept object would make their count wrong, and leaving out its table its place.
+    labels = {one.label for one in kept.values()}
+    supports = {
+        edge.target for edge in graph.relations if edge.relation == "on-top-of" and edge.source in kept
+    }
+    return [
+        one
+        for one in objects
+        if one.id in kept
+        or (one.label in labels and (one.confidence >= _LIKELY or one.label == "chair"))
+        or (one.id in supports and one.label in kinds.TABLES | {"night stand"})
+    ]
 
 
 def _expected_area(one: SceneObject) -> float:
@@ -126,7 +148,7 @@ def _family(one: SceneObject) -> str:
 
 def is_furniture(one: SceneObject) -> bool:
     """Whether it is large and part of the furnishing, so that a room may be introduced by it."""
-    backdrop = kinds.ON_WALLS | kinds.OVERHEAD | _CLUTTER | {"floor mat", "person", "column"}
+    backdrop = kinds.ON_WALLS | _NO_LANDMARKS | {"column"}
     return one.label not in backdrop and (bulk(one) >= _LARGE_FACE or one.label in _CENTREPIECES)
 
 

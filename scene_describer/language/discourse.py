@@ -8,7 +8,6 @@ import numpy as np
 from scene_describer.graph import labels as kinds
 from scene_describer.graph.layout import bearings, ranges, upright_boxes
 from scene_describer.language import noun_phrases as phrases
-from scene_describer.language.content import is_furniture
 from scene_describer.language.planner import Fact, Group
 from scene_describer.language.tree import Node, Number, Tree, Word, node
 from scene_describer.scene import Room, Scene, SceneObject
@@ -23,13 +22,14 @@ _ROOM_NAMES = {
 _EVIDENT_ROOM = 0.85
 _COLOURLESS = frozenset(
     {"window", "mirror", "picture", "television", "monitor", "whiteboard", "books", "light", "plant", "paper"}
-    | {"toilet", "sink", "bathtub"}
+    | {"toilet", "sink", "bathtub", "faucet", "laptop", "computer"}
 )
 """Their colour is that of what they show or mirror, or goes without saying."""
 _USUALLY_WHITE = frozenset({"blinds", "toilet paper", "paper towel"})
 _MAY_BE_TALL = frozenset(
     {"lamp", "plant", "vase", "mirror", "window", "cabinet", "dresser", "bookshelf", "shelves"}
 )
+_MAY_BE_WIDE = frozenset({"window", "mirror", "bed", "sofa", "desk", "dresser", "bookshelf", "door"})
 _ADJECTIVES_PER_PARAGRAPH = 4
 """For each adjective that the style allows a noun. More sound like an inventory."""
 
@@ -62,6 +62,8 @@ class Discourse:
         self._pronouns: list[SceneObject] = []
         """What "it" or "them" stood for in each of the last sentences running that had one."""
         self._used_adjectives: list[str] = []
+        self._singled_out: SceneObject | None = None
+        """The last object that was told from its likes by its side."""
 
     def opening(self, fact: Fact | None) -> Statement:
         """Names the room, with its main object if `fact` gives one."""
@@ -105,10 +107,14 @@ class Discourse:
         return Statement(node("located", subject, Word(distance), Word(bearing)))
 
     def _introduce(self, groups: Sequence[Group]) -> Tree:
-        trees = []
+        trees: list[Tree] = []
         for group in groups:
             further = any(one.name == group[0].name for one in self._known)
-            trees.append(phrases.indefinite(group, [] if further else self._describe(group), further=further))
+            adjectives = [] if further else self._describe(group)
+            tree = phrases.indefinite(group, adjectives, further=further)
+            if trees and tree.relation == "indet" and phrases.noun(group).number is Number.PLURAL:
+                tree = node("some", *tree.children)  # "Two chairs and blinds" seems to count the blinds.
+            trees.append(tree)
             self._known += group
         return phrases.conjoined(trees)
 
@@ -138,19 +144,28 @@ class Discourse:
         steady = self._pronouns in ([], [one])
         if unrivalled and steady and set(rivals[0]) == set(whole) and one.label != "person":
             return replace(phrases.pronoun(whole, subject=subject), objects=(one.id,))
-        return node("det", word) if len(whole) > 1 else phrases.told_apart(one, self._known)
+        if len(whole) > 1:
+            return node("det", word)
+        tree = phrases.told_apart(one, self._known)
+        if tree.relation in ("leftmost", "rightmost"):
+            just_named = [group for group in self._previous if group[0].name == one.name] == [whole]
+            if one is self._singled_out and just_named:
+                return node("that", word)
+            self._singled_out = one
+        return tree
 
 
 def _is_telling(adjective: str, group: Group) -> bool:
     one = group[0]
-    if adjective in one.name:
+    # A heap of pillows is often one cuboid.
+    if adjective in one.name or (adjective in phrases.SIZES and one.label == "pillow"):
         return False
     if adjective in phrases.SIZES and not phrases.is_counted(group):
         return phrases.noun(group).number is Number.SINGULAR and adjective == "large"
     if adjective == "tall":
         return one.label in _MAY_BE_TALL
     if adjective == "wide":
-        return is_furniture(one) or one.label in ("window", "mirror")
+        return one.label in _MAY_BE_WIDE
     if adjective in phrases.SIZES:
         return True
     if adjective == "bright":

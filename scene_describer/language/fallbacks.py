@@ -42,6 +42,7 @@ FALLBACKS: dict[str, tuple[str, ...]] = {
     "also": ("there is also {1}", "I also see {1}"),
     "indet": ("a {1}",),
     "det": ("the {1}",),
+    "that": ("that {1}",),
     "some": ("some {1}",),
     "another": ("another {1}",),
     "more": ("{2} more {1}",),

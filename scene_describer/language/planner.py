@@ -69,7 +69,7 @@ def clarities(edges: Sequence[Relation]) -> list[float]:
 
 
 def plan_facts(graph: SceneGraph, topics: int, sentences: int, random: Random) -> list[Fact]:
-    planner = _Planner(graph, choose_topics(graph.scene, topics), random)
+    planner = _Planner(graph, choose_topics(graph, topics), random)
     facts: list[Fact] = []
     while planner.pending and len(facts) < sentences:
         facts.append(planner.next_fact(facts, last=len(facts) == sentences - 1))

@@ -61,6 +61,13 @@ def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "scene_describer"
 
 
+def has_bfloat16() -> bool:
+    """Whether the processor does it natively. Emulated, it is three times slower than fp32."""
+    import torch
+
+    return torch.cpu._is_avx512_bf16_supported()
+
+
 def _has_cuda() -> bool:
     if not any(Path(node).exists() for node in ("/dev/nvidiactl", "/dev/nvmap", "/dev/dxg")):
         return False  # Spares a machine without a GPU the import of torch.

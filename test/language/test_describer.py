@@ -14,7 +14,7 @@ from scene_describer.language.discourse import spoken_bearing, spoken_distance
 from scene_describer.language.facts import spoken_relations
 from scene_describer.language.grammar import load_grammar
 from scene_describer.language.realiser import Realiser
-from scene_describer.scene import SURE_OBJECT, View, Visibility
+from scene_describer.scene import View, Visibility
 
 SEEDS = range(30)
 
@@ -69,12 +69,17 @@ def test_doubtful_and_remembered_things_and_a_doubtful_room_go_unsaid():
 
 def test_an_object_that_is_barely_sure_is_said_only_if_it_dominates_the_view():
     shaky = [
-        replace(one, confidence=SURE_OBJECT) if one.name in ("bed", "lamp") else one
-        for one in bedroom().objects
+        replace(one, confidence=0.55) if one.name in ("bed", "lamp") else one for one in bedroom().objects
     ]
     for text in texts(scene_of(*shaky)):
         assert "white bed" in text
         assert "lamp" not in text
+
+
+def test_a_less_sure_object_is_said_if_it_completes_a_count_or_carries_a_sure_one():
+    shaky = [replace(one, confidence=0.7) if one.id in (3, 4) else one for one in bedroom().objects]
+    for text in texts(scene_of(*shaky, thing(7, "door", 2, 3, (0.9, 0.05, 2)))):
+        assert "two pillows" in text and "nightstand" in text
 
 
 @pytest.mark.parametrize("level", [None, 5])

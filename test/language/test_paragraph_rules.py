@@ -39,7 +39,8 @@ POSITIONS = {
 COUNTS = {"two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8}
 ADJECTIVE = "white|orange|black|wooden|bright|large|small|tall"
 BEFORE_NOUN = re.compile(
-    rf"(?<![^ ])(?:(?P<determiner>one of the|the nearest|the|an|a|some|another|several|{'|'.join(COUNTS)}) )?"
+    rf"(?<![^ ])(?:(?P<determiner>one of the|the nearest|the|that|an|a|some|another|several"
+    rf"|{'|'.join(COUNTS)}) )?"
     rf"(?:more )?(?P<adjectives>(?:(?:{ADJECTIVE}) )*)$"
 )
 PLURAL_NOUN = re.compile(r"(s|people|they|them)$")
@@ -101,13 +102,16 @@ class Reader:
             assert not is_plural or sum(new for _, _, new in self.previous) < 2
             return
         assert noun.startswith(first.name[:-1]) or noun == "people"
-        assert is_new == ("the" not in (determiner or "").split())
+        assert is_new == (not {"the", "that"} & set((determiner or "").split()))
         if is_new:
             assert bool(twins) == (determiner == "another" or " more " in before[0])
             assert COUNTS.get(determiner, len(group)) == len(group)
             assert (determiner in ("a", "an", "another")) == (not is_plural and noun not in MASS)
             if determiner in ("a", "an"):
                 assert (determiner == "an") == ((before["adjectives"] + noun)[0] in "aeiou")
+        elif determiner == "that":
+            alike = [keys for keys, _, _ in self.previous if self.objects[keys[0]].name == first.name]
+            assert alike == [(first.id,)]
         elif side:
             sign = 1 if side == "right" else -1
             assert twins and all(sign * (first.cuboid.center[0] - one.cuboid.center[0]) > 0 for one in twins)

@@ -9,7 +9,7 @@ from scene_describer.perception.vocabulary import SHIPPED_MODELS
 MODELS = load_models(SHIPPED_MODELS)
 LABELS = [category.label for category in MODELS.categories]
 SHAPE = (48, 64)
-DAYLIGHT, WARM = (1, 1, 1), (1, 0.86, 0.66)
+DAYLIGHT, WARM, DIM = (1, 1, 1), (1, 0.86, 0.66), (0.5, 0.5, 0.5)
 WHITE = (225, 225, 225)
 
 
@@ -51,8 +51,9 @@ def test_a_colour_without_a_word_is_not_given_another():
 
 def test_a_mirror_has_no_colour_and_only_a_light_is_bright():
     assert "red" not in attributes((170, 25, 35), label="mirror")
-    assert "bright" in attributes((255, 255, 255), label="window")
-    assert "bright" not in attributes((255, 255, 255), label="door")
+    assert "bright" in attributes((510, 510, 510), DIM, label="window")
+    assert "bright" not in attributes((510, 510, 510), DIM, label="door")
+    assert "bright" not in attributes(WHITE, DIM, label="window")
 
 
 def test_size_is_relative_to_the_class():

@@ -11,6 +11,7 @@ from scene_describer.arrays import Array
 from scene_describer.downloads import hub_file
 from scene_describer.errors import InputError
 from scene_describer.language.obj2text.layout import CATEGORIES, Layout, layout_object
+from scene_describer.perception.runtime import has_bfloat16
 
 _DETR = "facebook/detr-resnet-50"
 
@@ -27,7 +28,7 @@ class Detector:
         network = load_detr(folder)
         self._names = network.config.id2label
         self._device = "cuda" if torch.cuda.is_available() else "cpu"
-        half = self._device == "cpu" and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+        half = self._device == "cpu" and has_bfloat16()
         self._dtype = torch.bfloat16 if half else torch.float32
         self._network = network.to(self._device, self._dtype, memory_format=torch.channels_last)
 

@@ -14,7 +14,7 @@ from scene_describer.language.questions.facts import dominant
 from scene_describer.language.questions.lexicon import key_of
 from scene_describer.language.questions.phrases import ORDINALS
 from scene_describer.language.questions.query import Constraint, Query, Reference
-from scene_describer.language.questions.ranker import Ranker, Scores
+from scene_describer.language.questions.ranker import Ranker
 from scene_describer.language.questions.reply import Ambiguity, Reply, not_seen
 from scene_describer.language.questions.situation import Grounding
 from scene_describer.language.tree import Node, Word, node
@@ -23,6 +23,8 @@ from scene_describer.scene import SceneObject
 _MOST_KINDS = 4
 _LISTED = ("on-top-of", "in", "under", "on-wall", "around")
 """Whoever asks what is on something wants all of it; for "left of", the first thing will do."""
+_BY_CONTACT = ("on-top-of", "under")
+"""What the rules find here is measured, and no looser reading may overrule it."""
 
 
 def search(query: Query, grounding: Grounding, ranker: Ranker) -> Reply | Ambiguity:
@@ -44,31 +46,22 @@ def search(query: Query, grounding: Grounding, ranker: Ranker) -> Reply | Ambigu
     scores = ranker.score(evidence)
     chances = np.zeros(len(loose))
     chances[evidence.indices] = scores.options
-    groups = wording.by_name(situation.members(loose))
+    touching = constraints[0].relation in _BY_CONTACT and strict.any()
+    groups = wording.by_name(situation.members(strict if touching else loose))
     groups.sort(key=lambda group: -sum(chances[situation.index(one)] for one in group))
     best = [one for one in groups[0] if strict[situation.index(one)]] or groups[0][:1]
-    word, chance = _likeliest_word(best[0], scores, grounding)
-    chance = min(chance, sum(chances[situation.index(one)] for one in groups[0]))
+    word = wording.answer_word(best[0])
+    chance = min(scores.answers.get(word, 1.0), sum(chances[situation.index(one)] for one in groups[0]))
     others = [group for group in wording.by_name(situation.members(strict)) if group[0].name != best[0].name]
     listing = subject.plural or constraints[0].relation in _LISTED
     named = [*best, *(one for group in others[: _MOST_KINDS - 1] if listing for one in group)]
     statement = _statement(named, constraints[0], grounding)
-    if chance < ranker.threshold and not _is_plain(best, strict, others, grounding):
+    # The ranker knows nothing of remembered objects.
+    if chance < ranker.threshold and situation.visible[situation.index(best[0])]:
         unsure = Statement(node("unsure", statement.tree), statement.avoid)
         return Reply([unsure], objects=named, confidence=chance)
     words = [word, *(wording.answer_word(group[0]) for group in wording.by_name(named)[1:] if subject.plural)]
     return Reply([statement], words, named, chance)
-
-
-def _is_plain(
-    best: Sequence[SceneObject], strict: Array, others: Sequence[object], grounding: Grounding
-) -> bool:
-    return not grounding.situation.visible[grounding.situation.index(best[0])]
-
-
-def _likeliest_word(one: SceneObject, scores: Scores, grounding: Grounding) -> tuple[str, float]:
-    word = wording.answer_word(one)
-    return word, scores.answers.get(word, 1.0)
 
 
 def _ambiguity(constraints: Sequence[Constraint], fitting: Array, grounding: Grounding) -> Ambiguity | None:

@@ -28,6 +28,7 @@ from scene_describer.learning.captioner.coco import Example
 from scene_describer.learning.captioner.network import PADDING, Encoded, Obj2Text
 from scene_describer.learning.captioner.recipes import Recipe
 from scene_describer.learning.captioner.tensors import build_vocabulary, split_tensors
+from scene_describer.perception.runtime import has_bfloat16
 
 _LOG = logging.getLogger(__name__)
 
@@ -77,7 +78,7 @@ class _Trainer:
         self, recipe: Recipe, examples: Sequence[Example], base: Weights | None, device: torch.device
     ) -> None:
         self._recipe = recipe
-        self._bfloat16 = device.type == "cpu" and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+        self._bfloat16 = device.type == "cpu" and has_bfloat16()
         training, validation = (
             [each for each in examples if each.split == split] for split in ("train", "val")
         )

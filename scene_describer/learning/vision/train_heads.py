@@ -14,6 +14,7 @@ from scene_describer.learning.vision.views import Example
 from scene_describer.perception.backbone import TOKEN_WIDTH
 from scene_describer.perception.heads import Heads
 from scene_describer.perception.network import NetworkOutput
+from scene_describer.perception.runtime import has_bfloat16
 
 _BATCH = 8
 _RATE = 3e-3
@@ -29,7 +30,7 @@ def train_heads(heads: Heads, examples: Sequence[Example], shown: int, device: s
     optimiser = torch.optim.AdamW(heads.parameters(), _RATE, weight_decay=0.1, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _RATE, total_steps=steps, pct_start=0.1)
     order = torch.cat([torch.randperm(len(examples)) for _ in range(steps * _BATCH // len(examples) + 1)])
-    half = device == "cuda" or torch.cpu._is_avx512_bf16_supported()
+    half = device == "cuda" or has_bfloat16()
     progress = trange(steps, desc=title, unit="step")
     for step in progress:
         batch = [examples[index] for index in order[step * _BATCH : (step + 1) * _BATCH]]
