@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--output", type=Path, default=SHIPPED_RANKER, help="default: replace the shipped model"
     )
     parser.add_argument(
-        "--coverage", type=float, default=0.44, help="the share of questions to answer (default: %(default)s)"
+        "--coverage", type=float, default=0.42, help="the share of questions to answer (default: %(default)s)"
     )
     parser.add_argument("--epochs", type=int, default=16, help="default: %(default)s")
     parser.add_argument("--seed", type=int, default=0, help="default: %(default)s")

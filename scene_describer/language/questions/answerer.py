@@ -15,7 +15,7 @@ from scene_describer.language.grammar import Grammar, load_grammar
 from scene_describer.language.questions import clarifying, facts, wording
 from scene_describer.language.questions.answer import Answer, Status
 from scene_describer.language.questions.evidence import gather
-from scene_describer.language.questions.lexicon import Lexicon
+from scene_describer.language.questions.lexicon import Lexicon, is_shipped
 from scene_describer.language.questions.parsing import Parser
 from scene_describer.language.questions.query import Kind, Query, Reference
 from scene_describer.language.questions.ranker import Ranker, load_ranker
@@ -130,7 +130,11 @@ class Answerer:
         if query.kind is Kind.WHAT:
             return search(query, grounding, self._ranker)
         handler = {Kind.EXISTS: facts.exists, Kind.COUNT: facts.count}.get(query.kind, facts.about)
-        return handler(query, grounding)
+        outcome = handler(query, grounding)
+        if isinstance(outcome, Reply) and outcome.answers and _is_rankable(query, grounding, outcome):
+            chances = self._ranker.score(gather(query, grounding)).answers
+            return outcome.weighed(chances.get(",".join(sorted(outcome.answers)), 0), self._ranker.threshold)
+        return outcome
 
     def _overview(self, graph: SceneGraph) -> Reply:
         statements = plan_paragraph(graph, "brief", Random(self._seed))
@@ -186,6 +190,12 @@ class Answerer:
 @lru_cache(maxsize=8)
 def _parser(lexicon: Lexicon) -> Parser:
     return Parser(lexicon)
+
+
+def _is_rankable(query: Query, grounding: Grounding, reply: Reply) -> bool:
+    """The ranker has learned nothing of conversations, or of names that users give."""
+    alone = not grounding.settled and not _has_pronoun(query.subject)
+    return query.kind in _RANKED and alone and all(is_shipped(one.name) for one in reply.objects)
 
 
 def _has_pronoun(reference: Reference) -> bool:

@@ -9,7 +9,7 @@ from scene_describer.language.questions.query import Reference
 from scene_describer.language.questions.situation import Grounding
 from scene_describer.language.questions.wording import echoed
 from scene_describer.language.tree import Node, node
-from scene_describer.scene import SceneObject
+from scene_describer.scene import SceneObject, Visibility
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,17 @@ class Reply:
     confidence: float | None = None
     """If None, that of the least certain object."""
     status: Status = Status.ANSWERED
+
+    def weighed(self, chance: float, threshold: float) -> "Reply":
+        """Hedged, and without its short answer, if a person would probably give another."""
+        # The chance is of a single view, so it says nothing of remembered objects.
+        if any(one.visibility is not Visibility.VISIBLE for one in self.objects):
+            return self
+        if chance >= threshold:
+            return replace(self, confidence=chance)
+        first, *rest = (one if isinstance(one, Statement) else Statement(one) for one in self.statements)
+        tree = first.tree if first.tree.relation == "seems" else node("unsure", first.tree)
+        return replace(self, statements=[replace(first, tree=tree), *rest], answers=(), confidence=chance)
 
 
 @dataclass(frozen=True)

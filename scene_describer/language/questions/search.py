@@ -1,6 +1,6 @@
 """Answers that look for an object: "what is on the table?", "which chair is nearest?"."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from scene_describer.language.questions import wording
 from scene_describer.language.questions.clarifying import distinguished
 from scene_describer.language.questions.evidence import gather
 from scene_describer.language.questions.facts import dominant
-from scene_describer.language.questions.lexicon import key_of
+from scene_describer.language.questions.lexicon import Lexicon, key_of
 from scene_describer.language.questions.phrases import ORDINALS
 from scene_describer.language.questions.query import Constraint, Query, Reference
 from scene_describer.language.questions.ranker import Ranker
@@ -50,18 +50,24 @@ def search(query: Query, grounding: Grounding, ranker: Ranker) -> Reply | Ambigu
     groups = wording.by_name(situation.members(strict if touching else loose))
     groups.sort(key=lambda group: -sum(chances[situation.index(one)] for one in group))
     best = [one for one in groups[0] if strict[situation.index(one)]] or groups[0][:1]
-    word = wording.answer_word(best[0])
+    word = _likeliest_word(best[0], scores.answers, situation.lexicon)
     chance = min(scores.answers.get(word, 1.0), sum(chances[situation.index(one)] for one in groups[0]))
     others = [group for group in wording.by_name(situation.members(strict)) if group[0].name != best[0].name]
     listing = subject.plural or constraints[0].relation in _LISTED
     named = [*best, *(one for group in others[: _MOST_KINDS - 1] if listing for one in group)]
     statement = _statement(named, constraints[0], grounding)
-    # The ranker knows nothing of remembered objects.
-    if chance < ranker.threshold and situation.visible[situation.index(best[0])]:
-        unsure = Statement(node("unsure", statement.tree), statement.avoid)
-        return Reply([unsure], objects=named, confidence=chance)
     words = [word, *(wording.answer_word(group[0]) for group in wording.by_name(named)[1:] if subject.plural)]
-    return Reply([statement], words, named, chance)
+    if len(words) > 1:
+        chance = scores.answers.get(",".join(sorted(words)), chance ** len(words))
+    return Reply([statement], words, named).weighed(chance, ranker.threshold)
+
+
+def _likeliest_word(one: SceneObject, chances: Mapping[str, float], lexicon: Lexicon) -> str:
+    """Of the words that mean just this object's name, the one that a person would give here."""
+    own, name = wording.answer_word(one), {key_of(one.name)}
+    meanings = {word: lexicon.meaning(lexicon.forms.get(key_of(word), "")) for word in chances}
+    synonyms = [word for word, meaning in meanings.items() if meaning and meaning.names == name]
+    return max([own, *synonyms], key=lambda word: chances.get(word, 1.0))
 
 
 def _ambiguity(constraints: Sequence[Constraint], fitting: Array, grounding: Grounding) -> Ambiguity | None:

@@ -15,11 +15,11 @@ from scene_describer.arrays import Array
 from scene_describer.language.questions.evidence import FEATURES, Evidence
 from scene_describer.language.questions.ranker import OTHER, Vocabulary
 
-_QUESTION_WIDTH, _WIDTH, _HIDDEN_WIDTH = 32, 64, 32
+_QUESTION_WIDTH, _WIDTH, _HIDDEN_WIDTH = 48, 64, 32
 _BATCH = 128
 _RATE = 6e-3
 _DECAY = 0.2
-_DROPOUT = 0.25
+_DROPOUT = 0.33
 _OWN_WORD_LOGIT = 6.0
 
 

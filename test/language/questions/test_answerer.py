@@ -39,7 +39,7 @@ def talk(scene, *questions, guess=False):
         ("how far is the bed", ["2.0"], [1], "about two meters away, straight ahead"),
         ("how far is the lamp from the bed", ["0.2"], [5, 1], "from the bed"),
         ("what is on the nightstand", ["lamp"], [5], "a lamp"),
-        ("what are the things on the bed", ["pillow"], [2, 3], "two pillows"),
+        ("what is on the bed", ["pillow"], [2, 3], "two pillows"),
         ("what is under the lamp", ["night_stand"], [4], "a nightstand"),
         ("what is above the bed", ["picture"], [6], "a picture"),
         ("what is on the wall", ["picture"], [6], "a picture"),
