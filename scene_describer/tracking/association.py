@@ -15,6 +15,8 @@ _PADDING = np.array([0, 0, 0, 0.1, 0.1, 0.1, 0])
 """Makes flat and small boxes overlap in spite of a few centimetres of error."""
 _MIN_AFFINITY = 0.25
 _PERSON_STRIDE = 1.5
+_PERSON_WIDTH = 0.4
+_ESTABLISHED = 30
 
 
 def overlap(first: Array, second: Array) -> tuple[float, float]:
@@ -42,8 +44,9 @@ def associate(tracks: Sequence[Track], sightings: Sequence[Sighting]) -> dict[Si
 
 def is_duplicate(track: Track, elder: Track) -> bool:
     of_union, of_smaller = overlap(track.box, elder.box)
-    if track.is_person != elder.is_person:
-        return False
+    if track.is_person or elder.is_person:
+        # A desk or the image's edge cuts a person into pieces, but two people never stand so close.
+        return track.label == elder.label and bool(np.hypot(*(track.box - elder.box)[:2]) < _PERSON_WIDTH)
     return of_union > 0.6 or (track.label == elder.label and of_smaller > 0.7 and track.seen != elder.seen)
 
 
@@ -65,13 +68,13 @@ def _affinity(track: Track, sighting: Sighting) -> float:
         return 0.0
     of_union, of_smaller = overlap(track.box, sighting.box)
     if track.is_person:
-        return max(
-            0.0, of_union + 1 - float(np.linalg.norm(track.box[:3] - sighting.box[:3])) / _PERSON_STRIDE
-        )
-    # Under the same label, a part is as good as the whole. Under another, a pillow is not its bed.
-    agreement = min(1.0, 2 * track.label_share(sighting.source.label))
-    affinity = (1 - agreement) * 0.7 * of_union + agreement * (of_union + of_smaller) / 2
-    if affinity < _MIN_AFFINITY:
+        affinity = of_union + 1 - float(np.linalg.norm(track.box[:3] - sighting.box[:3])) / _PERSON_STRIDE
+    else:
+        # Under the same label, a part is as good as the whole. Under another, a pillow is not its bed.
+        agreement = min(1.0, 2 * track.label_share(sighting.source.label))
+        affinity = (1 - agreement) * 0.7 * of_union + agreement * (of_union + of_smaller) / 2
+    if affinity <= (0 if track.is_person else _MIN_AFFINITY):
         return 0.0
+    standing = (1 + track.spoken) * min(track.sightings, _ESTABLISHED) ** 0.5
     # Of several candidates, the surer sighting and the better-known track belong together.
-    return (affinity + 0.5) * (0.5 + sighting.source.confidence) * (1 + min(track.sightings, 10) / 10)
+    return (affinity + 0.5) * (0.1 + sighting.source.confidence) ** 2 * standing

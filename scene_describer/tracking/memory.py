@@ -45,7 +45,7 @@ class Memory:
         probes = {track: view.snapshot.probe(track.surface, view.to_camera) for track in self.tracks}
         for track, probe in probes.items():
             _test_place(track, probe, now)
-        candidates = [track for track in self.tracks if track.is_person or not track.empty_frames]
+        candidates = [track for track in self.tracks if track.may_be_seen]
         matches = associate(candidates, sightings)
         sighted = {}
         for sighting in sightings:
@@ -69,7 +69,7 @@ class Memory:
 
     def _drop_duplicates(self, sighted: dict[Track, Sighting]) -> None:
         for track in [track for track in sighted if track.sightings < 5]:
-            elders = (other for other in self.tracks if other.born < track.born and not other.empty_frames)
+            elders = (other for other in self.tracks if other.born < track.born and other.may_be_seen)
             if any(other.confirmed and is_duplicate(track, other) for other in elders):
                 self.tracks.remove(track)
                 del sighted[track]

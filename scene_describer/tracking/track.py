@@ -66,6 +66,11 @@ class Track:
         return self.label == PERSON
 
     @property
+    def may_be_seen(self) -> bool:
+        """A thing whose place is empty has gone from there, whereas a person may only have shifted."""
+        return self.is_person or not self.empty_frames
+
+    @property
     def confirmed(self) -> bool:
         return self.sightings >= _CONFIRMING_SIGHTINGS
 

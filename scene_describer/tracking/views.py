@@ -15,6 +15,7 @@ _RENEWAL = 4.0
 """Seconds after which the same viewpoint is worth keeping again."""
 _NOTICING_TIME = 3.0
 """How long a new object may stand in view before the parser finds it."""
+_PLAINLY_EMPTY = 0.75
 _SLIGHT_CONFLICT = 0.04
 _GRAVE_CONFLICT = 0.25
 _LEVEL = np.cos(np.radians(20))
@@ -77,17 +78,21 @@ class Views:
 
     def saw_empty(self, surface: Array, before: float) -> bool:
         """Whether the place of these points was empty when it was last looked at, before a given time."""
+        suspected = False
         for kept in reversed(self.keyframes):
             if kept.time >= before:
                 continue
             probe = kept.snapshot.probe(surface, kept.to_camera)
             if probe.tested < 0.4 or probe.tested * len(surface) < MIN_POINTS:
                 continue
-            if probe.emptiness > 0.5:
+            # A slightly wrong pose can make half of a thin object miss, so that needs a second view.
+            if probe.emptiness > (0.5 if suspected else _PLAINLY_EMPTY):
                 return True
-            if kept.time < before - _NOTICING_TIME:
+            if probe.emptiness > 0.5:
+                suspected = True
+            elif kept.time < before - _NOTICING_TIME:
                 return False
-        return False
+        return suspected
 
     def _most_redundant(self) -> int:
         """The index of the view that a later one replaces best. The newest few are always kept."""
