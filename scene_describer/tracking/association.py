@@ -6,6 +6,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from scene_describer.arrays import Array
+from scene_describer.geometry.extents import turned
 from scene_describer.geometry.upright import shared_volume
 from scene_describer.tracking.sighting import Sighting
 from scene_describer.tracking.snapshot import PERSON
@@ -17,6 +18,9 @@ _MIN_AFFINITY = 0.25
 _PERSON_STRIDE = 1.5
 _PERSON_WIDTH = 0.4
 _ESTABLISHED = 30
+_PART_REACH = 0.2
+_HEIGHT_RATIO = 1.25
+_AT_ONCE = 2.0
 
 
 def overlap(first: Array, second: Array) -> tuple[float, float]:
@@ -50,17 +54,31 @@ def is_duplicate(track: Track, elder: Track) -> bool:
     return of_union > 0.6 or (track.label == elder.label and of_smaller > 0.7 and track.seen != elder.seen)
 
 
+def is_part(track: Track, whole: Track) -> bool:
+    """One thing may have been parsed as several: a chair and its wheels, a person and an arm."""
+    if track.is_person and whole.is_person:
+        return is_duplicate(track, whole)
+    local = turned((track.surface - whole.box[:3])[None], -whole.box[6:])[0]
+    inside = (np.abs(local) < whole.box[3:6] / 2 + _PART_REACH).all(axis=1)
+    return inside.sum() > 0.6 * len(inside) or is_duplicate(track, whole)
+
+
 def looks_alike(first: Track, second: Track) -> bool:
-    """Whether two tracks in different places could be one object that was moved."""
+    """Whether the second could be the first, moved to another place."""
     if first.is_person or second.is_person:
         return first.is_person and second.is_person
-    same_kind = max(first.label_share(second.label), second.label_share(first.label)) > 0.3
+    heights = [track.box[5] for track in (first, second)]
+    if max(heights) > _HEIGHT_RATIO * min(heights) + 0.05:
+        return False
+    # One thing going just as another of its height comes is a move, whatever the parser calls them.
+    at_once = abs(first.in_place - second.born) < _AT_ONCE
+    same_kind = at_once or max(first.label_share(second.label), second.label_share(first.label)) > 0.3
     if first.own_name and second.own_name:
         same_kind = first.own_name == second.own_name
     lengths = [np.linalg.norm(track.box[3:6]) for track in (first, second)]
     colors = [set(track.attributes) & set(track.color_votes) for track in (first, second)]
     other_color = all(colors) and not first.color_votes.keys() & second.color_votes.keys()
-    return same_kind and max(lengths) < 1.8 * min(lengths) and not other_color
+    return same_kind and (at_once or max(lengths) < 1.5 * min(lengths)) and not other_color
 
 
 def _affinity(track: Track, sighting: Sighting) -> float:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from scene_describer.arrays import Array
 from scene_describer.scene import ChangeKind
-from scene_describer.tracking.association import associate, is_duplicate, looks_alike, overlap
+from scene_describer.tracking.association import associate, is_duplicate, is_part, looks_alike
 from scene_describer.tracking.rooms import Rooms
 from scene_describer.tracking.sighting import Sighting
 from scene_describer.tracking.snapshot import Keyframe, Probe
@@ -17,6 +17,7 @@ _MAX_DEPARTED = 32
 _GONE_AFTER = 1.4
 """Seconds for which a place must stay empty; time enough to find a moved object in its new place."""
 _ARRIVED_AFTER = 0.4
+_NEWSWORTHY, _DISCREDITED = 0.55, 0.25
 _UNCONFIRMED_LIFE = 3.0
 _PERSON_LIFE = 60.0
 _MOVE_MEMORY = 120.0
@@ -69,7 +70,7 @@ class Memory:
 
     def _drop_duplicates(self, sighted: dict[Track, Sighting]) -> None:
         for track in [track for track in sighted if track.sightings < 5]:
-            elders = (other for other in self.tracks if other.born < track.born and other.may_be_seen)
+            elders = (other for other in self.tracks[: self.tracks.index(track)] if other.may_be_seen)
             if any(other.confirmed and is_duplicate(track, other) for other in elders):
                 self.tracks.remove(track)
                 del sighted[track]
@@ -77,7 +78,12 @@ class Memory:
     def _arrivals(self, sighted: dict[Track, Sighting], now: float) -> list[Event]:
         events = []
         for track in sorted(sighted, key=lambda one: -one.box[3:6].prod()):
-            if track.announced or not track.spoken or now - track.born < _ARRIVED_AFTER:
+            if (
+                track.announced
+                or not track.spoken
+                or track.sureness < _NEWSWORTHY
+                or now - track.born < _ARRIVED_AFTER
+            ):
                 continue
             # People may have walked since they were first seen, so their place now is what counts.
             track.arrived = self.views.saw_empty(track.surface, now if track.is_person else track.born)
@@ -96,7 +102,8 @@ class Memory:
     def _is_part_of_an_arrival(self, track: Track) -> bool:
         others = (other for other in self.tracks if other is not track and other.arrived)
         return any(
-            abs(other.born - track.born) < 10 and overlap(other.box, track.box)[1] > 0.6 for other in others
+            (other.is_person or abs(other.born - track.born) < 10) and is_part(track, other)
+            for other in others
         )
 
     def _origin_of(self, track: Track, now: float) -> Track | None:
@@ -121,7 +128,7 @@ class Memory:
         for track in sorted(self.tracks, key=lambda one: (not one.spoken, -one.box[3:6].prod())):
             if track.empty_since is None or track.empty_frames < 2 or now - track.empty_since < _GONE_AFTER:
                 continue
-            if track not in self.tracks or not track.spoken:
+            if track not in self.tracks or not track.spoken or track.sureness < _DISCREDITED:
                 self.tracks = [other for other in self.tracks if other is not track]
                 continue
             twin = self._twin_of(track)
@@ -136,14 +143,11 @@ class Memory:
 
     def _twin_of(self, track: Track) -> Track | None:
         """An object like this one that has arrived since this one was last in its place."""
-        later = (other for other in self.tracks if other.arrived and other.born > track.in_place)
-        return next((other for other in later if not other.empty_frames and looks_alike(other, track)), None)
+        later = (other for other in self.tracks if other.born > track.in_place and not other.empty_frames)
+        return next((other for other in later if other.arrived and looks_alike(track, other)), None)
 
     def _drop_parts_of(self, track: Track) -> None:
-        """One thing may have been parsed as several, and its going is still one change."""
-        self.tracks = [
-            other for other in self.tracks if not other.empty_frames or overlap(other.box, track.box)[1] < 0.6
-        ]
+        self.tracks = [other for other in self.tracks if not other.empty_frames or not is_part(other, track)]
 
     def _forget(self, now: float) -> None:
         def worth_keeping(track: Track) -> bool:

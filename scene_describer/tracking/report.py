@@ -26,7 +26,7 @@ class Reporter:
             id=track.id,
             label=track.own_name or track.label,
             name=track.own_name or track.name,
-            confidence=max(track.confidence, track.own_confidence),
+            confidence=track.sureness,
             saliency=track.saliency,
             cuboid=self._cuboid(track.box),
             box2d=box2d,

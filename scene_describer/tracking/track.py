@@ -71,6 +71,10 @@ class Track:
         return self.is_person or not self.empty_frames
 
     @property
+    def sureness(self) -> float:
+        return max(self.confidence, self.own_confidence)
+
+    @property
     def confirmed(self) -> bool:
         return self.sightings >= _CONFIRMING_SIGHTINGS
 
@@ -108,7 +112,7 @@ class Track:
         self.attribute_shares = shares | {word: shares.get(word, 0.0) + rate for word in seen.attributes}
         self.saliency += rate * (seen.saliency - self.saliency)
         self.confidence += rate * (seen.confidence * (seen.label == self.label) - self.confidence)
-        if max(self.confidence, self.own_confidence) >= SURE_OBJECT and self.confirmed:
+        if self.sureness >= SURE_OBJECT and self.confirmed:
             self.spoken = True
 
     def overlook(self) -> None:

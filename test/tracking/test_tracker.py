@@ -273,3 +273,31 @@ def test_someone_who_fills_the_view_is_no_new_room(label):
         robot.changes += tracked.changes
     assert robot.news == [("person-came", "person"), ("person-left", "person")] * bool(label)
     assert ids(tracked) == {"chair": 0, "desk": 1}
+
+
+def test_a_person_parsed_in_pieces_comes_and_leaves_once():
+    robot = Robot()
+    robot.watch([DESK], 10)
+
+    def in_pieces(scene):
+        whole = named(scene, "person")
+        legs = replace(whole, id=9, cuboid=replace(whole.cuboid, size=(0.3, 0.4, 0.6)), confidence=0.8)
+        return replace(scene, objects=(*scene.objects, legs))
+
+    robot.watch([DESK, PERSON], 8, parse=in_pieces)
+    robot.watch([DESK], 8)
+    assert robot.news == [("person-came", "person"), ("person-left", "person")]
+
+
+def test_two_people_side_by_side_each_come():
+    robot = Robot()
+    for people in ([], [PERSON], [PERSON, replace(PERSON, x=0.0)]):
+        robot.watch([DESK, *people], 10)
+    assert robot.news == [("person-came", "person")] * 2
+
+
+def test_a_thing_that_is_misread_in_its_new_place_has_still_moved():
+    robot = Robot()
+    robot.watch([DESK, replace(CHAIR, label="box")], 10)
+    robot.watch([DESK, replace(CHAIR, label="cabinet", x=0.3, y=2.4)], 8)
+    assert [kind for kind, _ in robot.news] == ["moved"]
