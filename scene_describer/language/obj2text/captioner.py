@@ -1,4 +1,4 @@
-"""One-sentence captions of layouts and of the robot's scenes. Needs NumPy only."""
+"""One-sentence captions of layouts and of the robot's scenes. Needs no torch."""
 
 from pathlib import Path
 

@@ -9,7 +9,7 @@ from scene_describer.language.obj2text.layout import CATEGORIES, Layout
 
 MOST_OBJECTS = 32
 IMAGE_VECTOR_SIZE = 384
-ATTENTION_HEADS = 4
+BOX_SIZE = 4
 
 _CATEGORY_INDEX = {category: index for index, category in enumerate(CATEGORIES)}
 
@@ -21,12 +21,6 @@ class Architecture:
     locations: bool = True
     counts: bool = True
     image: bool = False
-    attention_layers: int = 0
-    """Zero gives the paper's LSTM encoder; more give a transformer that the decoder attends to."""
-
-    @property
-    def box_size(self) -> int:
-        return 13 if self.attention_layers else 4
 
 
 def largest_objects(layout: Layout) -> Layout:
@@ -36,34 +30,14 @@ def largest_objects(layout: Layout) -> Layout:
 
 
 def layout_inputs(layout: Layout, architecture: Architecture) -> tuple[Array, Array]:
-    """Each object's category index, and its `box_size` box features."""
+    """Each object's category index, and its box."""
     if not architecture.counts:
         layout = tuple({thing.category: thing for thing in layout}.values())
     layout = largest_objects(layout)
     categories = np.array([_CATEGORY_INDEX[thing.category] for thing in layout], dtype=np.int64)
     boxes = np.array([thing.box for thing in layout], dtype=np.float32).reshape(-1, 4)
-    if architecture.attention_layers:
-        boxes = _box_features(categories, boxes)
     return categories, boxes
 
 
 def image_inputs(image_vector: Array) -> Array:
     return (image_vector / max(float(np.linalg.norm(image_vector)), 1e-6)).astype(np.float32)
-
-
-def _box_features(categories: Array, boxes: Array) -> Array:
-    """A transformer has no order and counts badly, so size ranks and counts are spelled out."""
-    left, top, width, height = boxes.T
-    area = width * height
-    alike, larger = categories[:, None] == categories, area[:, None] < area
-    log_width, log_height = np.log(width + 0.01), np.log(height + 0.01)
-    shares = np.stack([left, top, left + width, top + height, width, height, np.sqrt(area)], axis=1)
-    others = [
-        log_width + log_height + 3,
-        log_width - log_height,
-        np.abs(left + width / 2 - 0.5) * 4,
-        np.log(alike.sum(axis=1)),
-        np.log1p(larger.sum(axis=1)),
-        np.log1p((alike & larger).sum(axis=1)),
-    ]
-    return np.column_stack([4 * shares - 2, *others]).astype(np.float32)

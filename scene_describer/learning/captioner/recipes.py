@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from scene_describer.errors import InputError
-from scene_describer.language.obj2text.inputs import ATTENTION_HEADS, Architecture
+from scene_describer.language.obj2text.inputs import Architecture
 
 
 @dataclass(frozen=True)
@@ -21,12 +21,12 @@ class Recipe:
     self_critical: bool = False
     likelihood_weight: float = 0.0
     """Of the paper's loss beside the self-critical one; it keeps the sentences fluent."""
-    epochs: int = 30
-    batch_size: int = 512
+    epochs: int = 6
+    batch_size: int = 128
     learning_rate: float = 3e-3
     image_learning_rate: float = 3e-3
     weight_decay: float = 0.1
-    dropout: float = 0.3
+    dropout: float = 0.15
     label_smoothing: float = 0.1
     least_word_count: int = 10
 
@@ -38,40 +38,29 @@ _TUNED = replace(
     frozen="words|output",
     photographs=True,
     epochs=8,
-    batch_size=128,
+    dropout=0.3,
     learning_rate=2e-4,
 )
-_ATTENTION = Recipe(Architecture(attention_layers=2), learning_rate=2e-3)
 _SELF_CRITICAL = replace(
-    _ATTENTION, base="attention", self_critical=True, likelihood_weight=0.05, epochs=15, batch_size=256,
-    learning_rate=2e-4, dropout=0.1,
+    _PAPER, base="obj2text", self_critical=True, likelihood_weight=0.05, epochs=2, batch_size=64,
+    learning_rate=5e-4, dropout=0.05,
 )  # fmt: skip
 
 RECIPES = {
     "obj2text": _PAPER,
     "no-locations": replace(_PAPER, architecture=Architecture(locations=False)),
     "no-counts": replace(_PAPER, architecture=Architecture(locations=False, counts=False)),
-    "attention": _ATTENTION,
     "self-critical": _SELF_CRITICAL,
     "detector": _TUNED,
     "detector-image": replace(_TUNED, architecture=Architecture(image=True)),
-    "image": replace(_TUNED, architecture=Architecture(layout=False, image=True), epochs=20),
-    "attention-image": replace(
-        _SELF_CRITICAL,
-        architecture=Architecture(image=True),
-        base="self-critical",
-        frozen="(?!image)",
-        photographs=True,
-        epochs=20,
-        batch_size=64,
-    ),
+    "image": replace(_TUNED, architecture=Architecture(layout=False, image=True), epochs=12),
 }
 """Each comes after its base."""
 
 _VALID: dict[str, Callable[[float], bool]] = {
     "epochs": lambda value: value > 0,
     "batch_size": lambda value: value > 0,
-    "width": lambda value: value > 0 and value % ATTENTION_HEADS == 0,
+    "width": lambda value: value > 0,
     "dropout": lambda value: value < 1,
     "label_smoothing": lambda value: value < 1,
 }

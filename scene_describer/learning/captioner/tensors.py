@@ -9,7 +9,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from scene_describer.language.obj2text.inputs import MOST_OBJECTS, Architecture, image_inputs, layout_inputs
+from scene_describer.language.obj2text.inputs import (
+    BOX_SIZE,
+    MOST_OBJECTS,
+    Architecture,
+    image_inputs,
+    layout_inputs,
+)
 from scene_describer.language.obj2text.layout import Layout
 from scene_describer.language.obj2text.weights import END
 from scene_describer.learning.captioner.coco import Example
@@ -56,7 +62,7 @@ def split_tensors(
     examples: Sequence[Example], architecture: Architecture, vocabulary: Sequence[str], device: torch.device
 ) -> SplitTensors:
     categories = np.full((len(examples), MOST_OBJECTS), PADDING)
-    boxes = np.zeros((2, len(examples), MOST_OBJECTS, architecture.box_size), dtype=np.float32)
+    boxes = np.zeros((2, len(examples), MOST_OBJECTS, BOX_SIZE), dtype=np.float32)
     captions = np.full((len(examples), _MOST_CAPTIONS, _MOST_WORDS), PADDING)
     numbers = {word: number for number, word in enumerate(vocabulary)}
     for row, example in enumerate(examples):

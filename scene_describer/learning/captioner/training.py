@@ -25,7 +25,7 @@ from scene_describer.language.obj2text.weights import (
 from scene_describer.learning.captioner.checkpoint import Progress, resume, save_checkpoint
 from scene_describer.learning.captioner.cider import Cider
 from scene_describer.learning.captioner.coco import Example
-from scene_describer.learning.captioner.network import PADDING, Encoded, Obj2Text
+from scene_describer.learning.captioner.network import PADDING, Obj2Text
 from scene_describer.learning.captioner.recipes import Recipe
 from scene_describer.learning.captioner.tensors import build_vocabulary, split_tensors
 from scene_describer.perception.runtime import has_bfloat16
@@ -88,8 +88,7 @@ class _Trainer:
             )
         architecture = recipe.architecture
         if base:
-            shape = base.architecture
-            architecture = replace(architecture, width=shape.width, attention_layers=shape.attention_layers)
+            architecture = replace(architecture, width=base.architecture.width)
         self._vocabulary = base.vocabulary if base else build_vocabulary(training, recipe.least_word_count)
         self._train = split_tensors(training, architecture, self._vocabulary, device)
         self._val = split_tensors(validation, architecture, self._vocabulary, device)
@@ -182,7 +181,7 @@ class _Trainer:
         fluency = self._recipe.likelihood_weight * self._likelihood_loss(encoded, rows, any_caption)
         return (advantages * surprise).sum() / (_SAMPLES * _TYPICAL_LENGTH) + fluency
 
-    def _likelihood_loss(self, encoded: Encoded, rows: Tensor, places: Tensor) -> Tensor:
+    def _likelihood_loss(self, encoded: Tensor, rows: Tensor, places: Tensor) -> Tensor:
         """Equation 2."""
         words = self._train.captions[rows, places, None, :_SENTENCE_LENGTH]
         words = words.masked_fill(words >= len(self._vocabulary), UNKNOWN)

@@ -19,8 +19,6 @@ ARCHITECTURES = [
     Architecture(16, locations=False, counts=False),
     Architecture(16, image=True),
     Architecture(16, layout=False, image=True),
-    Architecture(16, attention_layers=2),
-    Architecture(16, attention_layers=1, image=True),
 ]
 
 
@@ -64,12 +62,6 @@ def test_each_ablation_is_blind_to_what_it_drops():
     assert [notices(each, layout + layout[-1:]) for each in ARCHITECTURES[:3]] == [True, True, False]
 
 
-def test_attention_ignores_the_order_of_objects():
-    network, layout = Network(untrained(ARCHITECTURES[5])[1]), random_layout(Random(2), 9)
-    forward, backward = (likelihoods(network, each, [2, 3]) for each in (layout, layout[::-1]))
-    np.testing.assert_allclose(forward, backward, atol=1e-4)
-
-
 class ThreeWords:
     def following(self, words):
         numbers = [2, 3, 4] if len(words) < 3 else [END]
@@ -78,7 +70,7 @@ class ThreeWords:
 
 @pytest.mark.parametrize("seed", range(5))
 def test_a_wide_beam_finds_the_likeliest_sentence(seed):
-    network, layout = Network(untrained(ARCHITECTURES[5], seed)[1]), random_layout(Random(seed), 3)
+    network, layout = Network(untrained(ARCHITECTURES[0], seed)[1]), random_layout(Random(seed), 3)
     best = max(
         product([2, 3, 4], repeat=3),
         key=lambda words: likelihoods(network, layout, [*words, END])[range(4), [*words, END]].sum(),

@@ -11,7 +11,7 @@ from scene_describer.language.obj2text.weights import load_weights, save_weights
 
 
 def test_weights_come_back_within_a_rounding_step(tmp_path):
-    weights = untrained(Architecture(16, attention_layers=1))[1]
+    weights = untrained(Architecture(16))[1]
     save_weights(weights, tmp_path / "a.safetensors")
     loaded = load_weights(tmp_path / "a.safetensors")
     assert (loaded.architecture, loaded.vocabulary) == (weights.architecture, weights.vocabulary)

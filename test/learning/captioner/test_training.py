@@ -27,7 +27,7 @@ def data(tmp_path_factory):
 @pytest.fixture(scope="module")
 def trained(data, tmp_path_factory):
     output = tmp_path_factory.mktemp("captioner")
-    assert train(data, output, "obj2text attention") == 0
+    assert train(data, output, "obj2text") == 0
     return output
 
 
@@ -36,13 +36,12 @@ def check_knows_animals(captioner):
     assert captioner.caption((LayoutObject("cow", (0.3, 0.8, 0.2, 0.2)),)) == "A cow on the ground."
 
 
-@pytest.mark.parametrize("variant", ["obj2text", "attention"])
-def test_learns_categories_and_locations(trained, variant):
-    check_knows_animals(Captioner(variant, models=trained))
+def test_learns_categories_and_locations(trained):
+    check_knows_animals(Captioner("obj2text", models=trained))
 
 
 def test_the_reward_alone_improves_a_weak_model(data, tmp_path, caplog):
-    assert train(data, tmp_path, "attention", "epochs=2") == 0
+    assert train(data, tmp_path, "obj2text", "epochs=2") == 0
     assert (
         train(data, tmp_path, "self-critical", "likelihood_weight=0", "learning_rate=0.005", "epochs=12") == 0
     )
@@ -92,9 +91,8 @@ def test_the_image_tells_what_the_detector_missed(data, trained, tmp_path):
         ("obj2text", "epochs=many", "not 'many'"),
         ("obj2text", "epochs=0", "cannot be 0"),
         ("obj2text", "dropout=1.5", "cannot be 1.5"),
-        ("attention", "width=30", "cannot be 30"),
         ("detector", "epochs=1", "needs --photographs"),
-        ("self-critical", "epochs=1", "no captioner variant 'attention'"),
+        ("self-critical", "epochs=1", "no captioner variant 'obj2text'"),
     ],
 )
 def test_bad_requests(data, tmp_path, capsys, variant, setting, message):
@@ -107,5 +105,5 @@ def test_evaluation_prints_each_variant_beside_the_baseline(data, trained, capsy
     assert main(["evaluate", "captions", str(data), "--models", str(trained)]) == 0
     rows = [line.split(" | ") for line in capsys.readouterr().out.splitlines()[4:]]
     bleu = {row[0].removeprefix("| "): float(row[1]) for row in rows}
-    assert bleu["obj2text"] == bleu["attention"] == 1
+    assert bleu["obj2text"] == 1
     assert 0.3 < bleu["nearest-neighbour"] < 0.7
