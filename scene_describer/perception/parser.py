@@ -23,7 +23,7 @@ from scene_describer.perception.potentials import room_features
 from scene_describer.perception.presets import PRESETS
 from scene_describer.perception.regions import connected_pieces, pixel_box
 from scene_describer.perception.saliency import judge_saliency, saliency_evidence
-from scene_describer.perception.selection import select_objects
+from scene_describer.perception.selection import select_objects, without_doubles
 from scene_describer.perception.vocabulary import SHIPPED_MODELS, flags
 from scene_describer.scene import Room, Scene, SceneObject, View, Wall
 from scene_describer.sensors.frame import Frame
@@ -93,7 +93,7 @@ def interpret(sight: Sight, models: ParserModels, exact: bool = False, unnamed: 
     selection = select_objects(
         candidates, room_features(output), labeller.potentials, labeller.crf_weights, labeller.priors, exact
     )
-    confidences = labeller.confidence.chance(selection.evidence)
+    confidences = without_doubles(labeller.confidence.chance(selection.evidence), selection)
     masks = candidates.masks[selection.regions]
     looks = gather_looks(
         frame.color,

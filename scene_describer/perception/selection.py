@@ -7,6 +7,7 @@ from scipy.special import softmax
 
 from scene_describer.arrays import Array
 from scene_describer.geometry.completion import SizePriors, complete_boxes, rest_on_supports
+from scene_describer.geometry.extents import turned
 from scene_describer.perception.candidates import Candidates
 from scene_describer.perception.crf import infer, messages
 from scene_describer.perception.potentials import PotentialModels, compute_potentials
@@ -68,6 +69,14 @@ def select_objects(
         candidates.shape_features[regions],
     ]
     return Selection(beliefs.room, regions, classes, boxes, np.column_stack(evidence))
+
+
+def without_doubles(confidences: Array, selection: Selection) -> Array:
+    """Halves the confidence of an object whose centre lies in a surer one of its class, as a piece of it."""
+    boxes, classes = selection.boxes, selection.classes
+    offsets = turned(boxes[None, :, :3] - boxes[:, None, :3], -boxes[:, 6])
+    holds = (np.abs(offsets) < boxes[:, None, 3:6] / 2).all(axis=2) & (classes[:, None] == classes)
+    return confidences / (1 + (holds & (confidences[:, None] > confidences)).any(axis=0))
 
 
 def _with_votes(boxes: Array, candidates: Candidates, regions: Array) -> Array:
