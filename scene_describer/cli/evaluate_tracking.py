@@ -25,7 +25,7 @@ _SOURCES = (tracking.ODOMETRY, tracking.TRUE_POSES)
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--tum", type=Path, help="a TUM folder of an unchanged scene, with groundtruth.txt")
     parser.add_argument(
-        "--seeds", type=int, nargs="*", default=range(200, 205), help="rooms with scripted changes"
+        "--seeds", type=int, nargs="*", default=range(300, 305), help="rooms with scripted changes"
     )
     parser.add_argument("--minutes", type=float, default=10, help="length of the unchanged room; 0 skips it")
     parser.add_argument("--unchanged-seed", type=int, default=109, help="which room stays unchanged")

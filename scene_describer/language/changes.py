@@ -33,10 +33,9 @@ def describe_changes(graph: SceneGraph, *, seed: int = 0, grammar: Grammar | Non
         subject = change.subject
         if subject is None or change.kind in _PEOPLE:
             groups.setdefault((change.kind, "", ("", None)), []).append(change)
-        elif not subject.doubtful and len(groups) <= _MOST_SENTENCES:
-            groups.setdefault((change.kind, subject.name, _place(subject, landmarks, scene)), []).append(
-                change
-            )
+        elif len(groups) <= _MOST_SENTENCES:
+            name = "" if subject.doubtful else subject.name
+            groups.setdefault((change.kind, name, _place(subject, landmarks, scene)), []).append(change)
     realiser = Realiser(grammar or load_grammar(), Random(seed))
     statements = [_statement(changes, place, landmarks, scene) for (_, _, place), changes in groups.items()]
     if len(statements) > _MOST_SENTENCES:
@@ -65,16 +64,18 @@ def _statement(changes: list[Change], place: _Place, landmarks: list[SceneObject
         return Statement(node(_PEOPLE[kind], who))
 
     where, avoid = _phrase(place, landmarks), overstating_words(*place)
+    # The depth can prove a change to something that the parser cannot name.
+    unnamed = Word("something", tuple(one.id for one in group)) if group[0].doubtful else None
     if kind is ChangeKind.APPEARED:
         colour = [word for word in phrases.shared_attributes(group) if word not in phrases.SIZES][:1]
-        new = phrases.indefinite(group, colour)
+        new = unnamed or phrases.indefinite(group, colour)
         return Statement(node("appeared", new, where) if where else node("appeared-somewhere", new), avoid)
 
-    subject: Tree = phrases.indefinite(group) if others else phrases.definite(group)
+    subject: Tree = unnamed or (phrases.indefinite(group) if others else phrases.definite(group))
     if kind is ChangeKind.GONE:
         if where is None:
             return Statement(node("gone", subject))
-        if not any(_place(one, landmarks, scene) == place for one in others):
+        if not unnamed and not any(_place(one, landmarks, scene) == place for one in others):
             subject = phrases.definite(group)
         return Statement(node("gone", node("formerly", subject, where)), avoid)
 
@@ -88,6 +89,7 @@ def _statement(changes: list[Change], place: _Place, landmarks: list[SceneObject
 
 def _place(subject: SceneObject, landmarks: list[SceneObject], scene: Scene) -> _Place:
     """The most telling relation to a landmark, else the position in the room."""
+    subject = replace(subject, confidence=1.0)  # Its place is measured, however doubtful its name.
     graph = build_graph(
         replace(scene, objects=(subject, *(one for one in landmarks if one.id != subject.id)))
     )

@@ -70,15 +70,15 @@ def looks_alike(first: Track, second: Track) -> bool:
     heights = [track.box[5] for track in (first, second)]
     if max(heights) > _HEIGHT_RATIO * min(heights) + 0.05:
         return False
+    if first.own_name and second.own_name and first.own_name != second.own_name:
+        return False
     # One thing going just as another of its height comes is a move, whatever the parser calls them.
-    at_once = abs(first.in_place - second.born) < _AT_ONCE
-    same_kind = at_once or max(first.label_share(second.label), second.label_share(first.label)) > 0.3
-    if first.own_name and second.own_name:
-        same_kind = first.own_name == second.own_name
+    if abs(first.in_place - second.born) < _AT_ONCE:
+        colors = [set(track.attributes) & set(track.color_votes) for track in (first, second)]
+        return not all(colors) or bool(first.color_votes.keys() & second.color_votes.keys())
+    same_kind = max(first.label_share(second.label), second.label_share(first.label)) > 0.3
     lengths = [np.linalg.norm(track.box[3:6]) for track in (first, second)]
-    colors = [set(track.attributes) & set(track.color_votes) for track in (first, second)]
-    other_color = all(colors) and not first.color_votes.keys() & second.color_votes.keys()
-    return same_kind and (at_once or max(lengths) < 1.5 * min(lengths)) and not other_color
+    return same_kind and first.color == second.color and bool(max(lengths) < 1.5 * min(lengths))
 
 
 def _affinity(track: Track, sighting: Sighting) -> float:

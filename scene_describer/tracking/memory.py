@@ -18,6 +18,7 @@ _GONE_AFTER = 1.4
 """Seconds for which a place must stay empty; time enough to find a moved object in its new place."""
 _ARRIVED_AFTER = 0.4
 _NEWSWORTHY, _DISCREDITED = 0.55, 0.25
+_UNNAMED_AFTER, _UNNAMED_SIGHTINGS, _UNNAMED_POINTS = 1.4, 3, 60
 _UNCONFIRMED_LIFE = 3.0
 _PERSON_LIFE = 60.0
 _MOVE_MEMORY = 120.0
@@ -78,18 +79,14 @@ class Memory:
     def _arrivals(self, sighted: dict[Track, Sighting], now: float) -> list[Event]:
         events = []
         for track in sorted(sighted, key=lambda one: -one.box[3:6].prod()):
-            if (
-                track.announced
-                or not track.spoken
-                or track.sureness < _NEWSWORTHY
-                or now - track.born < _ARRIVED_AFTER
-            ):
+            if track.announced or not _is_established(track, now):
                 continue
             # People may have walked since they were first seen, so their place now is what counts.
             track.arrived = self.views.saw_empty(track.surface, now if track.is_person else track.born)
             track.announced = True
             if not track.arrived or self._is_part_of_an_arrival(track):
                 continue
+            track.spoken = True
             origin = self._origin_of(track, now)
             if origin is None:
                 events.append(
@@ -128,7 +125,8 @@ class Memory:
         for track in sorted(self.tracks, key=lambda one: (not one.spoken, -one.box[3:6].prod())):
             if track.empty_since is None or track.empty_frames < 2 or now - track.empty_since < _GONE_AFTER:
                 continue
-            if track not in self.tracks or not track.spoken or track.sureness < _DISCREDITED:
+            credible = track.spoken and (track.arrived or track.sureness >= _DISCREDITED)
+            if track not in self.tracks or not credible:
                 self.tracks = [other for other in self.tracks if other is not track]
                 continue
             twin = self._twin_of(track)
@@ -160,6 +158,15 @@ class Memory:
         if len(self.tracks) > MAX_TRACKS:
             ranked = sorted(self.tracks, key=lambda track: (track.seen == now, track.spoken, track.seen))
             self.tracks = ranked[-MAX_TRACKS:]
+
+
+def _is_established(track: Track, now: float) -> bool:
+    """Sure of its name or, given more time for that, at least a solid thing that keeps being found."""
+    age = now - track.born
+    if track.spoken and track.sureness >= _NEWSWORTHY:
+        return age >= _ARRIVED_AFTER
+    solid = track.sightings >= _UNNAMED_SIGHTINGS and len(track.surface) >= _UNNAMED_POINTS
+    return solid and age >= _UNNAMED_AFTER and not track.is_person
 
 
 def _test_place(track: Track, probe: Probe, now: float) -> None:

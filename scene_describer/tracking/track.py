@@ -44,7 +44,7 @@ class Track:
     """A name from the user's list. It overrules the parser's."""
     own_confidence: float = 0.0
     spoken: bool = False
-    """Whether it was ever sure enough to be spoken of. Only then is its going worth a report."""
+    """Whether it was ever sure, or was reported to have come. Only then is its going worth a report."""
     arrived: bool = False
     """It stands in a place that had been seen empty."""
     announced: bool = False

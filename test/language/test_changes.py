@@ -19,7 +19,17 @@ def said(objects, *changes):
 
 def test_no_change_is_silence():
     assert said([DESK]) == {""}
-    assert said([DESK], (ChangeKind.GONE, replace(CHAIR, confidence=0.05))) == {""}
+
+
+def test_a_doubtful_thing_is_not_named():
+    shaky = replace(CHAIR, confidence=0.3, attributes=("red",))
+    assert "Something that was next to the desk is gone." in said([DESK], (ChangeKind.GONE, shaky))
+    for kind in (ChangeKind.APPEARED, ChangeKind.GONE, ChangeKind.MOVED):
+        texts = said([DESK], (kind, shaky))
+        assert all(
+            "something" in text.lower() and "chair" not in text and "red" not in text.split(" ")
+            for text in texts
+        )
 
 
 def test_what_is_gone_is_placed_where_it_was():

@@ -136,12 +136,10 @@ def test_a_chair_of_another_colour_is_another_chair():
     assert robot.news == [("appeared", "chair"), ("gone", "chair")]
 
 
-def test_doubtful_objects_come_and_go_in_silence_until_they_are_christened():
+def test_a_doubtful_object_that_is_christened_in_time_comes_and_goes_by_that_name():
     robot, thing = Robot(), replace(CHAIR, label="otherprop", confidence=0.3)
     robot.watch([])
-    robot.watch([thing])
-    robot.watch([], 5)
-    scene = robot.watch([thing])
+    scene = robot.watch([thing], 2)
     assert robot.news == []
     robot.tracker.christen(ids(scene)["otherprop"], "guitar", 0.9)
     assert not named(robot.watch([thing], 2), "guitar").doubtful
@@ -301,3 +299,16 @@ def test_a_thing_that_is_misread_in_its_new_place_has_still_moved():
     robot.watch([DESK, replace(CHAIR, label="box")], 10)
     robot.watch([DESK, replace(CHAIR, label="cabinet", x=0.3, y=2.4)], 8)
     assert [kind for kind, _ in robot.news] == ["moved"]
+
+
+def test_a_doubtful_thing_is_reported_only_if_it_was_seen_to_come():
+    robot, shaky = Robot(), replace(CHAIR, confidence=0.3)
+    for blocks in ([DESK, shaky], [DESK]):
+        robot.watch(blocks, 12)
+    assert robot.news == []
+    for blocks in ([DESK, shaky], [DESK]):
+        robot.watch(blocks, 6)
+    assert [(one.kind.value, one.subject.doubtful) for one in robot.changes] == [
+        ("appeared", True),
+        ("gone", True),
+    ]

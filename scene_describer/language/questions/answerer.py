@@ -149,7 +149,9 @@ class Answerer:
             if text := describe_changes(graph, seed=self._seed, grammar=self._grammar).text:
                 age = wording.spoken_age((now.stamp or 0) - graph.scene.changes[0].stamp)
                 statements.append(node("when", Word(text), Word(age)))
-                subjects += [change.subject for change in graph.scene.changes if change.subject]
+                subjects += [
+                    one.subject for one in graph.scene.changes if one.subject and not one.subject.doubtful
+                ]
         if not statements:
             return Reply([node("unchanged")], status=Status.NOT_SEEN)
         return Reply(statements, list(dict.fromkeys(map(wording.answer_word, subjects))), subjects)
