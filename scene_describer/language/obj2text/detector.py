@@ -15,7 +15,7 @@ from scene_describer.perception.runtime import has_bfloat16
 
 _DETR = "facebook/detr-resnet-50"
 
-_LONGER_SIDE = 512
+_LONGER_SIDE = 448
 _SHORTEST_SIDE = 32
 _SURE = 0.7
 _MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
