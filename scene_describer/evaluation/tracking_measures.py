@@ -16,6 +16,8 @@ DEADLINE = 3.0
 _SAME_OBJECT_IOU = 0.25
 _MIN_PRESENCE = 0.25
 _PLACE_TOLERANCE = 0.5
+_MOST_EXEMPLARS = 1000
+"""Comparing every sighting of a long recording with every other would take minutes."""
 
 
 @dataclass(frozen=True)
@@ -56,14 +58,15 @@ def largest_identities(
         for item in scene.objects
         if not item.doubtful
     ]
-    overlaps = np.array([[box_iou(box, other) for _, _, other in found] for _, _, box in found])
+    exemplars = np.arange(0, len(found), len(found) // _MOST_EXEMPLARS + 1)
+    overlaps = np.array([[box_iou(found[row][2], other) for _, _, other in found] for row in exemplars])
     overlaps[overlaps < _SAME_OBJECT_IOU] = 0
     objects = []
     while overlaps.any():
         # The sighting that agrees most with the others, and its best match in each frame, are one object.
         agreement = overlaps[overlaps.sum(axis=1).argmax()].copy()
         members = np.flatnonzero(agreement)
-        overlaps[members], overlaps[:, members] = 0, 0
+        overlaps[np.isin(exemplars, members)], overlaps[:, members] = 0, 0
         sightings = {found[member][0]: found[member][1] for member in members[agreement[members].argsort()]}
         if len(sightings) >= _MIN_PRESENCE * len(parsed):
             objects.append(sightings)

@@ -13,6 +13,7 @@ from scene_describer.perception.crf import infer, messages
 from scene_describer.perception.potentials import PotentialModels, compute_potentials
 
 _RIVAL_CONTAINMENT = 0.6
+_CENTER_VOTE, _SIZE_VOTE = 0.45, 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +85,6 @@ def _with_votes(boxes: Array, candidates: Candidates, regions: Array) -> Array:
     sides = candidates.voted_sizes[regions, :2]
     sides = np.where(boxes[:, 3:4] >= boxes[:, 4:5], sides, sides[:, ::-1])
     blended = boxes.copy()
-    blended[:, :2] += 0.45 * (candidates.voted_centers[regions, :2] - boxes[:, :2])
-    blended[:, 3:5] *= (sides / boxes[:, 3:5]) ** 0.25
+    blended[:, :2] += _CENTER_VOTE * (candidates.voted_centers[regions, :2] - boxes[:, :2])
+    blended[:, 3:5] *= (sides / boxes[:, 3:5]) ** _SIZE_VOTE
     return blended
