@@ -43,7 +43,7 @@ _TUNED = replace(
 )
 _SELF_CRITICAL = replace(
     _PAPER, base="obj2text", self_critical=True, likelihood_weight=0.05, epochs=2, batch_size=64,
-    learning_rate=5e-4, dropout=0.05,
+    learning_rate=2e-4, dropout=0.05, label_smoothing=0.0,
 )  # fmt: skip
 
 RECIPES = {

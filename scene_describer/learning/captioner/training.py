@@ -175,7 +175,9 @@ class _Trainer:
         rewards = self._reward.score(rows, samples)
         gains = (rewards - rewards.mean(dim=1, keepdim=True)) * _SAMPLES / (_SAMPLES - 1)
         advantages = gains[..., None].expand_as(samples)[samples != PADDING]
-        surprise = _surprise(self._live.train()(encoded, samples), samples, 0.0)
+        # Sampling never draws UNKNOWN, so the loss must not be lowered by moving probability there.
+        logits = self._live.train()(encoded, samples)
+        surprise = _surprise(logits.index_fill(1, samples.new_tensor([UNKNOWN]), -1e4), samples, 0.0)
         counts = (self._train.captions[rows, :, 0] != PADDING).sum(dim=1)
         any_caption = torch.randint_like(rows, 1 << 20) % counts
         fluency = self._recipe.likelihood_weight * self._likelihood_loss(encoded, rows, any_caption)

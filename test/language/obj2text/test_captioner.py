@@ -30,7 +30,8 @@ def captioner():
 @pytest.mark.parametrize("variant", sorted(set(variants_in(SHIPPED)) - {"image"}))
 def test_every_variant_sees_two_giraffes(variant):
     layout = (LayoutObject("giraffe", (0.1, 0.1, 0.35, 0.8)), LayoutObject("giraffe", (0.55, 0.1, 0.35, 0.8)))
-    assert re.fullmatch(r"[A-Z][a-z ]*giraffes[a-z ]*\.", Captioner(variant).caption(layout))
+    noun = "giraffes?" if variant == "no-counts" else "giraffes"
+    assert re.fullmatch(rf"[A-Z][a-z ]*{noun}[a-z ]*\.", Captioner(variant).caption(layout))
 
 
 def test_the_weights_are_small():
@@ -104,9 +105,10 @@ def test_joining_with_the_paragraph():
 
 def test_captioning_needs_no_torch():
     program = (
-        "import sys; sys.modules['torch'] = None\n"
+        "import sys\n"
         "from scene_describer.language.obj2text.captioner import Captioner\n"
         "from scene_describer.language.obj2text.layout import LayoutObject\n"
-        "print(Captioner().caption((LayoutObject('zebra', (0.2, 0.2, 0.6, 0.6)),)))"
+        "print(Captioner().caption((LayoutObject('zebra', (0.2, 0.2, 0.6, 0.6)),)))\n"
+        "assert 'torch' not in sys.modules"
     )
     assert "zebra" in subprocess.check_output([sys.executable, "-c", program], text=True)
