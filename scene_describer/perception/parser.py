@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from scene_describer.arrays import Array, as_vector
 from scene_describer.errors import InputError
@@ -34,6 +35,7 @@ _MIN_CONFIDENCE = 0.05
 _MIN_MEASURED_SHARE = 0.03
 _DARK_LEVEL = 16
 _MAX_UNNAMED = 8
+_THREAD_POOLS = ThreadpoolController()
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +84,8 @@ class VisualParser:
         return Sight(frame, cells, self._network(frame.color, geometry_input(frame.color, cells)))
 
 
+# After a product, BLAS's idle threads spin on the cores that the next frame's network needs.
+@_THREAD_POOLS.wrap(limits=1, user_api="blas")
 def interpret(sight: Sight, models: ParserModels, exact: bool = False, unnamed: bool = False) -> Scene:
     frame, cells, output = sight.frame, sight.cells, sight.output
     size, up, view = (frame.camera.width, frame.camera.height), as_vector(cells.rotation[2]), _view(sight)
