@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from scene_describer.arrays import Array
-from scene_describer.geometry.extents import Extents, boxes_between, turned
+from scene_describer.geometry.extents import Extents, boxes_between
 from scene_describer.geometry.layout import Cells, Layout
+from scene_describer.geometry.upright import beyond_sides, turned
 
 _STEPS = 8
 _ACROSS = np.linspace(0.1, 0.9, 5)
@@ -110,8 +111,7 @@ def _room_to_grow(extents: Extents, limit: Array, height: Array, cells: Cells, l
 
 def rest_on_supports(boxes: Array, priors: SizePriors) -> Array:
     """Lowers the base of a loose object that hovers just over a larger one, as a monitor over its desk."""
-    offsets = turned(boxes[None, :, :3] - boxes[:, None, :3], -boxes[:, 6])
-    over = (np.abs(offsets[..., :2]) < boxes[:, None, 3:5] / 2).all(axis=2)
+    over = (beyond_sides(boxes, boxes[:, :3])[..., :2] < 0).all(axis=2)
     areas = boxes[:, 3] * boxes[:, 4]
     gaps = (boxes[:, 2] - boxes[:, 5] / 2)[None] - (boxes[:, 2] + boxes[:, 5] / 2)[:, None]
     hovers = (

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from scene_describer.arrays import Array
-from scene_describer.geometry.layout import Cells, Layout
+from scene_describer.geometry.layout import Cells, Layout, cell_counts
+from scene_describer.geometry.upright import turned
 
 _SAMPLES = 96
 _TRIM = 2
@@ -40,13 +41,6 @@ def boxes_between(low: Array, high: Array, yaw: Array) -> Array:
     return np.column_stack([turned((low + high) / 2, yaw), high - low, yaw])
 
 
-def turned(points: Array, yaw: Array) -> Array:
-    """Points (n, ..., 3) turned about z, each row by its own yaw."""
-    yaw = yaw.reshape((-1,) + (1,) * (points.ndim - 2))
-    x, y, cosine, sine = points[..., 0], points[..., 1], np.cos(yaw), np.sin(yaw)
-    return np.stack([x * cosine - y * sine, x * sine + y * cosine, points[..., 2]], axis=-1)
-
-
 def measure_extents(masks: Array, cells: Cells, layout: Layout, reach: Array, see_through: Array) -> Extents:
     """`masks` is (regions, cells), none empty. A point over `reach` from its region's middle is a stray."""
     chosen = _sample(masks, cells.measured)
@@ -76,9 +70,9 @@ def _median(values: Array, counted: Array) -> Array:
 def _sample(masks: Array, measured: Array) -> Array:
     """The same number of cells from each region; filled-in depth is used only where little else is left."""
     solid = masks & measured
-    enough = solid.sum(axis=1) >= np.maximum(0.15 * masks.sum(axis=1), 1)
-    masks = np.where(enough[:, None], solid, masks)
-    counts = masks.sum(axis=1)
+    enough = cell_counts(solid) >= np.maximum(0.15 * cell_counts(masks), 1)
+    masks = solid | (masks & ~enough[:, None])
+    counts = cell_counts(masks)
     # Golden-ratio steps never lock onto the region's rows, as even steps would.
     fractions = np.arange(_SAMPLES) * 0.6180339887 % 1
     picks = (np.cumsum(counts) - counts)[:, None] + (fractions * counts[:, None]).astype(int)
@@ -139,7 +133,9 @@ def _yaw(points: Array, normals: Array, room_yaw: float) -> Array:
     """The turn that best agrees with the region's upright faces, its outline from above and the room."""
     yaws = room_yaw + _TURNS
     directions = np.stack([np.cos([*yaws, *(yaws + np.pi / 2)]), np.sin([*yaws, *(yaws + np.pi / 2)])])
-    spans = np.ptp(points[..., :2] @ directions.astype(np.float32), axis=1) + 0.1
+    # With the samples first, the reduction runs over long rows.
+    offsets = points[..., :2].swapaxes(0, 1).reshape(-1, 2) @ directions.astype(np.float32)
+    spans = np.ptp(offsets.reshape(_SAMPLES, len(points), directions.shape[1]), axis=0) + 0.1
     areas = spans[:, : len(yaws)] * spans[:, len(yaws) :]
     faces = ((normals[..., 0] + 1j * normals[..., 1]) ** 4).mean(axis=1)
     agreement = (faces[:, None] * np.exp(-4j * yaws)).real

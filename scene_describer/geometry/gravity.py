@@ -1,5 +1,7 @@
 """The up vector: the direction that most surface normals lie along or across."""
 
+import math
+
 import numpy as np
 
 from scene_describer.arrays import Array, Vector
@@ -14,19 +16,19 @@ _HINT_TRUST = 0.75
 
 
 def estimate_up(surface: Surface, hint: Vector | None = None) -> Array:
-    normals = surface.normals[surface.flat]
-    normals = normals[:: len(normals) // _MAX_NORMALS + 1].astype(float)
-    starts = [np.array([0.0, -np.cos(pitch), -np.sin(pitch)]) for pitch in _START_PITCHES]
+    flat = np.flatnonzero(surface.flat)
+    normals = surface.normals.reshape(-1, 3).take(flat[:: len(flat) // _MAX_NORMALS + 1], axis=0)
+    starts = np.array([[0.0, -np.cos(pitch), -np.sin(pitch)] for pitch in _START_PITCHES])
     length = 0.0 if hint is None else np.linalg.norm(hint)
     hinted = np.array(hint) / length if 0 < length < np.inf else None
     if len(normals) < 30:
         return starts[0] if hinted is None else hinted
 
     # A room's three axes all fit its normals, so the usual way to hold a camera breaks the tie.
-    found = [_refine(normals, start, _TOLERANCES) for start in starts]
+    found = _refine(normals, starts, _TOLERANCES)
     best = max(found, key=lambda up: _agreement(normals, up) * (1 + 0.6 * float(up @ _USUAL_UP) ** 4))
     if hinted is not None:
-        refined = _refine(normals, hinted, _TOLERANCES[-3:])
+        (refined,) = _refine(normals, hinted[None], _TOLERANCES[-3:])
         upside_down = (normals @ refined < -0.9).mean() > 2 * (normals @ refined > 0.9).mean()
         opposed = upside_down and refined @ best < -0.9  # Some IMU drivers invert every axis.
         if not opposed and _agreement(normals, refined) >= _HINT_TRUST * _agreement(normals, best):
@@ -34,20 +36,23 @@ def estimate_up(surface: Surface, hint: Vector | None = None) -> Array:
     return best
 
 
-def _refine(normals: Array, up: Array, tolerances: Array) -> Array:
+def _refine(normals: Array, ups: Array, tolerances: Array) -> Array:
+    """Each row of `ups` on its own."""
+    columns = normals.T.copy()
+    products = (columns[:, None] * columns).reshape(9, -1).T
     for tolerance in tolerances:
-        cosines = np.abs(normals @ up)
+        squared = (ups.astype(np.float32) @ columns) ** 2
         # A level surface fixes both angles of the vector and a wall only one, so it counts for more.
-        weights = _closeness(cosines**2, tolerance) - 3 * _closeness(1 - cosines**2, tolerance)
+        weights = _closeness(squared, tolerance) - 3 * _closeness(1 - squared, tolerance)
         # The last term holds still a direction that the normals leave free, as one bare wall does.
-        scatter = (normals.T * weights) @ normals - 0.05 * len(normals) * np.outer(up, up)
-        candidate = np.linalg.eigh(scatter)[1][:, 0]
-        up = candidate if candidate @ up > 0 else -candidate
-    return up
+        scatter = (weights @ products).reshape(-1, 3, 3) - 0.05 * len(normals) * ups[:, None] * ups[..., None]
+        candidates = np.linalg.eigh(scatter)[1][..., 0]
+        ups = candidates * np.copysign(1, (candidates * ups).sum(axis=1, keepdims=True))
+    return ups
 
 
 def _closeness(squared_sines: Array, tolerance: float) -> Array:
-    return np.maximum(1 - squared_sines / (1.5 * np.sin(tolerance)) ** 2, 0) ** 2
+    return np.maximum(1 - squared_sines / (1.5 * math.sin(tolerance)) ** 2, 0) ** 2
 
 
 def _agreement(normals: Array, up: Array) -> float:

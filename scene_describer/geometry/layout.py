@@ -67,6 +67,16 @@ class Layout:
     """Rows (nx, ny, distance): a point is `nx x + ny y + distance` in front of that wall."""
 
 
+def cell_counts(masks: Array) -> Array:
+    """Of each row of (regions, cells). Counting bits is five times as fast as summing booleans."""
+    return np.bitwise_count(np.packbits(masks, axis=1)).sum(axis=1, dtype=int)
+
+
+def averaging(masks: Array) -> Array:
+    """The matrix that turns values for each cell into each region's mean."""
+    return masks * (1 / cell_counts(masks)[:, None]).astype(np.float32)
+
+
 def find_layout(cells: Cells, floor_cells: Array, wall_cells: Array, unseen_floor: float) -> Layout:
     """Fits planes to the depth of the cells that may be floor or wall; `unseen_floor` stands in for none."""
     yaw = _room_yaw(cells, wall_cells)

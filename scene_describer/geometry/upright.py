@@ -2,7 +2,7 @@
 
 import cv2
 import numpy as np
-from transforms3d.axangles import axangle2mat
+from transforms3d.quaternions import mat2quat
 
 from scene_describer.arrays import Array, Vector
 from scene_describer.geometry.cuboid import Cuboid
@@ -18,9 +18,31 @@ def upright_rotation(up: Vector | Array) -> Array:
     return np.stack([right, np.cross(vertical, right), vertical])
 
 
+def turned(points: Array, yaw: Array) -> Array:
+    """Points (n, ..., 3) turned about z, each row by its own yaw."""
+    yaw = yaw.reshape((-1,) + (1,) * (points.ndim - 2))
+    x, y, cosine, sine = points[..., 0], points[..., 1], np.cos(yaw), np.sin(yaw)
+    return np.stack([x * cosine - y * sine, x * sine + y * cosine, points[..., 2]], axis=-1)
+
+
+def beyond_sides(boxes: Array, points: Array) -> Array:
+    """(boxes, points, 3): how far a point is outside a box along each of its axes; negative inside."""
+    return np.abs(turned(points - boxes[:, None, :3], -boxes[:, 6])) - boxes[:, None, 3:6] / 2
+
+
+def to_cuboids(boxes: Array, rotation: Array) -> list[Cuboid]:
+    """Upright boxes (x, y, z, dx, dy, dz, yaw) as cuboids in the optical frame."""
+    w, x, y, z = mat2quat(rotation.T)
+    # The product of that quaternion with each yaw's.
+    orientations = np.outer(np.cos(boxes[:, 6] / 2), (x, y, z, w))
+    orientations += np.outer(np.sin(boxes[:, 6] / 2), (y, -x, w, -z))
+    orientations *= np.copysign(1, orientations[:, 3:])
+    fields = ((boxes[:, :3] @ rotation).tolist(), boxes[:, 3:6].tolist(), orientations.tolist())
+    return [Cuboid(*map(tuple, row)) for row in zip(*fields, strict=True)]  # type: ignore[arg-type]
+
+
 def to_cuboid(box: Array, rotation: Array) -> Cuboid:
-    """An upright box (x, y, z, dx, dy, dz, yaw) as a cuboid in the optical frame."""
-    return Cuboid.from_axes(rotation.T @ box[:3], box[3:6], rotation.T @ axangle2mat((0, 0, 1), box[6]))
+    return to_cuboids(box[None], rotation)[0]
 
 
 def to_box(cuboid: Cuboid, rotation: Array) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 from scene_describer.arrays import Array
 from scene_describer.geometry.completion import SizePriors
 from scene_describer.geometry.extents import Extents
-from scene_describer.geometry.layout import Cells
+from scene_describer.geometry.layout import Cells, cell_counts
 from scene_describer.perception.classifier import Classifier
 from scene_describer.perception.colors import COLORS, GLARE, balanced_lab, color_features
 from scene_describer.perception.network import NetworkOutput
@@ -68,7 +68,7 @@ def gather_looks(
     sizes = np.log(np.column_stack([width, height, width * height]))
     cut_off = Outlines.of(masks, cells).cut_off()
     return Looks(
-        classes, masks.sum(axis=1), color_features(lab, masks), _pooled(output.tokens, masks), sizes, cut_off
+        classes, cell_counts(masks), color_features(lab, masks), _pooled(output.tokens, masks), sizes, cut_off
     )
 
 

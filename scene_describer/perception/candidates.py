@@ -9,7 +9,7 @@ from scipy.special import logit
 from scene_describer.arrays import Array
 from scene_describer.geometry.completion import SizePriors
 from scene_describer.geometry.extents import Extents, measure_extents
-from scene_describer.geometry.layout import Cells, Layout, find_layout
+from scene_describer.geometry.layout import Cells, Layout, averaging, cell_counts, find_layout
 from scene_describer.perception.network_inputs import ELEVATION, EMBEDDING, LOG_SIZE, OFFSET, SEED
 from scene_describer.perception.outlines import DEPTH_EDGE, Outlines
 from scene_describer.perception.regions import mask_overlaps, propose_regions
@@ -48,9 +48,8 @@ def find_candidates(
     layout = _layout(probabilities, cues, cells, categories)
     is_object = np.array([bool(category.name) for category in categories])
     masks = propose_regions(probabilities, cues, cells, is_object)
-    areas = masks.sum(axis=1)
-    averaging = (masks / areas[:, None]).astype(np.float32)
-    pooled = averaging @ probabilities
+    areas, mean = cell_counts(masks), averaging(masks)
+    pooled = mean @ probabilities
     guesses = np.argsort(-pooled * is_object, axis=1, kind="stable")[:, :GUESSES]
     likeliest = guesses[:, 0]
     extents = measure_extents(
@@ -58,15 +57,15 @@ def find_candidates(
     )
 
     votes = np.column_stack([cells.points + cues[:, OFFSET], cues[:, EMBEDDING]])
-    mean_votes, mean_cues = averaging @ votes, averaging @ cues
-    scatter = np.maximum(averaging @ votes**2 - mean_votes**2, 0)
+    mean_votes, mean_cues = mean @ votes, mean @ cues
+    scatter = np.maximum(mean @ votes**2 - mean_votes**2, 0)
     iou, containment = mask_overlaps(masks)
     outline = _outline(masks, cells, probabilities, likeliest, cues[:, EMBEDDING])
     sides = extents.high - extents.low
     log_sides = np.log(np.column_stack([sides[:, :2].max(axis=1), sides[:, :2].min(axis=1), sides[:, 2]]))
     heights = np.column_stack([extents.low[:, 2], extents.high[:, 2], extents.main_height]) - layout.floor
     to_walls = extents.boxes[:, :2] @ layout.walls[:, :2].T + layout.walls[:, 2]
-    log_area = np.log(averaging @ cells.widths**2 * areas)
+    log_area = np.log(mean @ cells.widths**2 * areas)
     geometry = [
         log_sides,
         heights.clip(-0.5, 3),
@@ -83,8 +82,8 @@ def find_candidates(
         np.log(scatter[:, :3].sum(axis=1) + 1e-4) - 2 * mean_cues[:, LOG_SIZE.start],
         np.log(scatter[:, 3:].sum(axis=1) + 1e-3),
         logit((pooled @ is_object).clip(0.01, 0.99)),
-        np.log(averaging @ cells.widths),
-        averaging @ cells.measured,
+        np.log(mean @ cells.widths),
+        mean @ cells.measured,
         outline,
         (containment * (areas > areas[:, None])).max(axis=1, initial=0),
         (iou * (areas > areas[:, None])).max(axis=1, initial=0),

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from scene_describer.arrays import Array
+from scene_describer.geometry.layout import averaging
 
 COLORS = ("white", "brown", "red", "black", "blue", "pink", "green", "gray", "purple")
 """The nine that people name most in DAQUAR's training answers."""
@@ -23,8 +24,9 @@ def balanced_lab(color: Array, shape: tuple[int, int], shell: Array) -> Array:
     """
     small = cv2.resize(color, (shape[1] * 4, shape[0] * 4))
     rgb = cv2.resize(small, shape[::-1], interpolation=cv2.INTER_AREA).reshape(-1, 3).astype(np.float32) / 255
-    brightest = rgb.max(axis=1)
-    saturation = 1 - rgb.min(axis=1) / (brightest + 1e-3)
+    channels = rgb.T.copy()
+    brightest = channels.max(axis=0)
+    saturation = 1 - channels.min(axis=0) / (brightest + 1e-3)
     weights = (shell + 0.15) * brightest**2 * (brightest < 0.98) * np.exp(-4 * saturation) + 1e-6
     light = weights @ rgb / weights.sum() + 1e-3
     tint = np.clip(light / light.mean(), 0.75, 1.25) ** 0.8
@@ -49,7 +51,7 @@ def color_features(lab: Array, masks: Array) -> Array:
             lightness > 95,
         ]
     )
-    averaging = (masks / masks.sum(axis=1, keepdims=True)).astype(np.float32)
-    mean = averaging @ lab
-    spread = np.sqrt(np.maximum(averaging @ lab**2 - mean**2, 0))
-    return np.hstack([np.sqrt(averaging @ bins), mean / 50, spread / 50, averaging @ chroma / 50])
+    weights = averaging(masks)
+    mean = weights @ lab
+    spread = np.sqrt(np.maximum(weights @ lab**2 - mean**2, 0))
+    return np.hstack([np.sqrt(weights @ bins), mean / 50, spread / 50, weights @ chroma / 50])

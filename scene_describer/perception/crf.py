@@ -14,6 +14,7 @@ MAX_EXACT_CUBOIDS = 7
 
 _MAX_SWEEPS = 60
 _TOLERANCE = 1e-3
+_STEPS = [0.5**halvings for halvings in range(12)]
 _log = logging.getLogger(__name__)
 
 
@@ -37,17 +38,42 @@ class Beliefs:
     cuboids: Array
 
 
-def messages(field: Field, beliefs: Beliefs) -> tuple[Array, Array]:
-    """Each variable's own potential plus what all the others expect of it."""
-    flat = beliefs.cuboids.ravel()
-    room_cuboid = field.room_cuboid.reshape(len(field.room), flat.size)
-    context = beliefs.room @ room_cuboid + field.pairs.reshape(flat.size, flat.size) @ flat
-    return field.room + room_cuboid @ flat, field.cuboids + context.reshape(field.cuboids.shape)
+class _Flat:
+    """A field whose variables' states lie end to end, the room's first, so that a sweep is one product."""
+
+    def __init__(self, field: Field) -> None:
+        self._rooms, self._shape = len(field.room), field.cuboids.shape
+        size = field.cuboids.size
+        room_cuboid = field.room_cuboid.reshape(self._rooms, size)
+        self.own = np.append(field.room, field.cuboids)
+        self.shared = np.block(
+            [[np.zeros((self._rooms,) * 2), room_cuboid], [room_cuboid.T, field.pairs.reshape(size, size)]]
+        )
+        self._counts = np.array([self._rooms] + [self._shape[1]] * self._shape[0])
+        self._starts = np.cumsum(self._counts) - self._counts
+
+    def split(self, states: Array) -> tuple[Array, Array]:
+        return states[: self._rooms], states[self._rooms :].reshape(self._shape)
+
+    def softmax(self, scores: Array) -> Array:
+        powers = np.exp(scores - np.maximum.reduceat(scores, self._starts).repeat(self._counts))
+        return powers / np.add.reduceat(powers, self._starts).repeat(self._counts)
+
+    def bound(self, beliefs: Array, incoming: Array) -> float:
+        # Every shared potential is in the messages to both of its ends, hence the half.
+        return float(beliefs @ ((self.own + incoming) / 2 - np.log(beliefs + 1e-30)))
+
+
+def cuboid_scores(field: Field, beliefs: Beliefs) -> Array:
+    """Each cuboid's own potential plus what all the other variables expect of it."""
+    from_room = np.tensordot(beliefs.room, field.room_cuboid, 1)
+    return field.cuboids + from_room + np.tensordot(field.pairs, beliefs.cuboids, 2)
 
 
 def lower_bound(field: Field, beliefs: Beliefs) -> float:
     """The variational bound on the log partition function, which message passing raises."""
-    return _bound(field, beliefs, messages(field, beliefs))
+    flat, states = _Flat(field), np.append(beliefs.room, beliefs.cuboids)
+    return flat.bound(states, flat.own + flat.shared @ states)
 
 
 def pass_messages(field: Field, sweeps: int = _MAX_SWEEPS) -> Beliefs:
@@ -56,24 +82,23 @@ def pass_messages(field: Field, sweeps: int = _MAX_SWEEPS) -> Beliefs:
     The parallel update is always an ascent direction of the bound, and is halved until the bound rises, so
     unlike loopy belief propagation it cannot oscillate.
     """
-    beliefs = _greedy_start(field)
-    incoming = messages(field, beliefs)
-    bound = _bound(field, beliefs, incoming)
+    flat, start = _Flat(field), _greedy_start(field)
+    beliefs = np.append(start.room, start.cuboids)
+    incoming = flat.own + flat.shared @ beliefs
+    bound = flat.bound(beliefs, incoming)
     for _ in range(sweeps):
-        to_room = softmax(incoming[0]) - beliefs.room
-        to_cuboids = softmax(incoming[1], axis=1) - beliefs.cuboids if len(field.cuboids) else beliefs.cuboids
-        if max(np.abs(to_room).max(), np.abs(to_cuboids).max(initial=0)) < _TOLERANCE:
+        update = flat.softmax(incoming) - beliefs
+        if np.abs(update).max() < _TOLERANCE:
             break
-        for step in 0.5 ** np.arange(12):
-            trial = Beliefs(beliefs.room + step * to_room, beliefs.cuboids + step * to_cuboids)
-            trial_incoming = messages(field, trial)
-            trial_bound = _bound(field, trial, trial_incoming)
-            if trial_bound > bound:
-                beliefs, incoming, bound = trial, trial_incoming, trial_bound
+        effect = flat.shared @ update
+        for step in _STEPS:
+            trial = beliefs + step * update, incoming + step * effect
+            if (trial_bound := flat.bound(*trial)) > bound:
+                (beliefs, incoming), bound = trial, trial_bound
                 break
         else:
             break
-    return beliefs
+    return Beliefs(*flat.split(beliefs))
 
 
 def infer_exactly(field: Field) -> Beliefs:
@@ -103,14 +128,6 @@ def infer(field: Field, exact: bool = False) -> Beliefs:
     if exact:
         _log.warning("%d candidates are too many for exact inference; passing messages.", len(field.cuboids))
     return pass_messages(field)
-
-
-def _bound(field: Field, beliefs: Beliefs, incoming: tuple[Array, Array]) -> float:
-    # Every shared potential is in the messages to both of its ends, hence the halves.
-    parts = ((beliefs.room, field.room, incoming[0]), (beliefs.cuboids, field.cuboids, incoming[1]))
-    return sum(
-        float((belief * ((own + total) / 2 - np.log(belief + 1e-30))).sum()) for belief, own, total in parts
-    )
 
 
 def _greedy_start(field: Field) -> Beliefs:

@@ -15,23 +15,36 @@ _HEADS = 6
 _DEPTH = 12
 
 
+class Attention(nn.Module):
+    """A module of its own, so that it can be quantised. Tensors are (batch, tokens, channels)."""
+
+    def forward(self, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+        return joined(functional.scaled_dot_product_attention(*map(by_head, (query, key, value))))
+
+
+def by_head(tokens: Tensor) -> Tensor:
+    """(batch, heads, tokens, channels of a head)"""
+    return tokens.unflatten(-1, (_HEADS, -1)).transpose(1, 2)
+
+
+def joined(heads: Tensor) -> Tensor:
+    return heads.transpose(1, 2).flatten(2)
+
+
 class _Block(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.norm1 = nn.LayerNorm(TOKEN_WIDTH, eps=1e-6)
-        self.query_key_value = nn.Linear(TOKEN_WIDTH, 3 * TOKEN_WIDTH)
+        self.query, self.key, self.value = (nn.Linear(TOKEN_WIDTH, TOKEN_WIDTH) for _ in range(3))
+        self.attend = Attention()
         self.mix = nn.Linear(TOKEN_WIDTH, TOKEN_WIDTH)
         self.norm2 = nn.LayerNorm(TOKEN_WIDTH, eps=1e-6)
         self.expand = nn.Linear(TOKEN_WIDTH, 4 * TOKEN_WIDTH)
         self.contract = nn.Linear(4 * TOKEN_WIDTH, TOKEN_WIDTH)
 
     def forward(self, tokens: Tensor) -> Tensor:
-        query, key, value = (
-            part.unflatten(-1, (_HEADS, -1)).transpose(1, 2)
-            for part in self.query_key_value(self.norm1(tokens)).chunk(3, dim=-1)
-        )
-        attended = functional.scaled_dot_product_attention(query, key, value)
-        tokens = tokens + self.mix(attended.transpose(1, 2).flatten(2))
+        normed = self.norm1(tokens)
+        tokens = tokens + self.mix(self.attend(self.query(normed), self.key(normed), self.value(normed)))
         return tokens + self.contract(functional.gelu(self.expand(self.norm2(tokens))))
 
 
@@ -89,10 +102,12 @@ def _folded(weights: dict[str, Tensor]) -> dict[str, Tensor]:
             scales = [weights[f"{source}layer_scale{number}.lambda1"] for number in (1, 2)]
             if kind == "weight":
                 scales = [scale[:, None] for scale in scales]
-            projections = [f"{source}attention.attention.{part}.{kind}" for part in ("query", "key", "value")]
             layers = {
                 "norm1": weights[f"{source}norm1.{kind}"],
-                "query_key_value": torch.cat([weights[name] for name in projections]),
+                **{
+                    part: weights[f"{source}attention.attention.{part}.{kind}"]
+                    for part in ("query", "key", "value")
+                },
                 "mix": weights[f"{source}attention.output.dense.{kind}"] * scales[0],
                 "norm2": weights[f"{source}norm2.{kind}"],
                 "expand": weights[f"{source}mlp.fc1.{kind}"],

@@ -13,7 +13,7 @@ from scene_describer.geometry.extents import measure_extents
 from scene_describer.geometry.gravity import estimate_up
 from scene_describer.geometry.layout import Cells
 from scene_describer.geometry.surface import sample_surface
-from scene_describer.geometry.upright import to_cuboid
+from scene_describer.geometry.upright import to_cuboids
 from scene_describer.perception.attributes import gather_looks, judge_attributes
 from scene_describer.perception.backbone import find_weights, patch_grid
 from scene_describer.perception.candidates import Candidates, find_candidates
@@ -22,7 +22,7 @@ from scene_describer.perception.network import Network, NetworkOutput
 from scene_describer.perception.network_inputs import SURFACE_PER_PATCH, geometry_input
 from scene_describer.perception.potentials import room_features
 from scene_describer.perception.presets import PRESETS
-from scene_describer.perception.regions import connected_pieces, pixel_box
+from scene_describer.perception.regions import connected_pieces, pixel_boxes
 from scene_describer.perception.saliency import judge_saliency, saliency_evidence
 from scene_describer.perception.selection import select_objects, without_doubles
 from scene_describer.perception.vocabulary import SHIPPED_MODELS, flags
@@ -34,6 +34,7 @@ MAX_OBJECTS = 48
 _MIN_CONFIDENCE = 0.05
 _MIN_MEASURED_SHARE = 0.03
 _DARK_LEVEL = 16
+_MIN_LIT_SHARE = 0.1
 _MAX_UNNAMED = 8
 _THREAD_POOLS = ThreadpoolController()
 
@@ -115,6 +116,7 @@ def interpret(sight: Sight, models: ParserModels, exact: bool = False, unnamed: 
     saliencies = judge_saliency(evidence, selection.classes, selection.room_beliefs, models.saliency)
 
     rotation = cells.rotation.astype(float)
+    cuboids, boxes2d = to_cuboids(selection.boxes, rotation), pixel_boxes(masks, cells, size)
     ranked = [row for row in np.argsort(-confidences, kind="stable") if confidences[row] >= _MIN_CONFIDENCE]
     objects = [
         SceneObject(
@@ -123,8 +125,8 @@ def interpret(sight: Sight, models: ParserModels, exact: bool = False, unnamed: 
             categories[selection.classes[row]].name,
             float(confidences[row]),
             float(saliencies[row]),
-            to_cuboid(selection.boxes[row], rotation),
-            pixel_box(masks[row].reshape(cells.shape), size),
+            cuboids[row],
+            boxes2d[row],
             *attributes[row],
         )
         for number, row in enumerate(ranked[:MAX_OBJECTS], start=1)
@@ -148,7 +150,8 @@ def interpret(sight: Sight, models: ParserModels, exact: bool = False, unnamed: 
 
 
 def _view(sight: Sight) -> View:
-    if np.quantile(sight.frame.color[::16, ::16].max(axis=2), 0.9) < _DARK_LEVEL:
+    lit = np.maximum.reduce(sight.frame.color[::16, ::16].T.copy()) >= _DARK_LEVEL
+    if lit.mean() < _MIN_LIT_SHARE:
         return View.DARK
     return View.NO_DEPTH if sight.cells.measured.mean() < _MIN_MEASURED_SHARE else View.CLEAR
 
@@ -162,9 +165,7 @@ def _unnamed_objects(
     reach, see_through = np.ones(len(masks)), np.zeros(len(masks), bool)
     boxes: Array = measure_extents(masks, sight.cells, candidates.layout, reach, see_through).boxes
     size = sight.frame.camera.width, sight.frame.camera.height
-    for number, (mask, box) in enumerate(zip(masks, boxes, strict=True), start=first_id):
-        cuboid, box2d = (
-            to_cuboid(box, sight.cells.rotation.astype(float)),
-            pixel_box(mask.reshape(sight.cells.shape), size),
-        )
+    cuboids = to_cuboids(boxes, sight.cells.rotation.astype(float))
+    found = zip(masks, cuboids, pixel_boxes(masks, sight.cells, size), strict=True)
+    for number, (mask, cuboid, box2d) in enumerate(found, start=first_id):
         yield SceneObject(number, "otherprop", "object", float(share[mask].mean()) / 2, 0.3, cuboid, box2d)

@@ -1,8 +1,10 @@
-"""Turns the backbone's linear layers to 8-bit arithmetic, in the form that OpenVINO recognises."""
+"""Turns the backbone's linear layers and attention scores to 8-bit arithmetic, in the form that OpenVINO recognises."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+
+from scene_describer.perception.dinov2 import Attention, by_head, joined
 
 _LEVELS = 255
 _WEIGHT_LEVELS = 63
@@ -37,16 +39,44 @@ class _QuantisedLinear(nn.Module):
         )
 
 
+class _QuantisedAttention(nn.Module):
+    """Only the scores are 8-bit: most of the shares that they give are smaller than one step."""
+
+    def __init__(self, query: Tensor, key: Tensor) -> None:
+        super().__init__()
+        # The softmax is blind to a shift of all keys, and the product to a gain that the queries undo.
+        self.key_centre = (key.amin(dim=(0, 1)) + key.amax(dim=(0, 1))) / 2
+        query_reach, key_reach = (
+            part.abs().amax(dim=(0, 1)) + 1e-6 for part in (query, key - self.key_centre)
+        )
+        widest = by_head((query_reach * key_reach)[None, None]).amax(dim=-1, keepdim=True)
+        room = joined(widest.expand_as(by_head(query[:1, :1])))[0, 0] / (query_reach * key_reach)
+        self.query_gain = _LEVELS // 2 / (_HEADROOM * query_reach * room.sqrt())
+        self.key_gain = _WEIGHT_LEVELS / (_HEADROOM * key_reach * room.sqrt())
+        head_width = by_head(query).shape[-1]
+        self.score_step = widest * _HEADROOM**2 / (_LEVELS // 2 * _WEIGHT_LEVELS * head_width**0.5)
+
+    def forward(self, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+        query, key = (
+            by_head(torch.fake_quantize_per_tensor_affine(levels, 1.0, 0, -128, 127))
+            for levels in (query * self.query_gain, (key - self.key_centre) * self.key_gain)
+        )
+        return joined((query @ key.transpose(2, 3) * self.score_step).softmax(dim=-1) @ by_head(value))
+
+
 @torch.no_grad()
 def quantise(network: nn.Module, examples: Tensor) -> None:
-    """Replaces every linear layer, with ranges taken from what the `examples` make it see."""
+    """Replaces every linear layer and attention, with ranges taken from what the `examples` make it see."""
     replacements: dict[nn.Module, nn.Module] = {}
 
-    def calibrate(layer: nn.Linear, inputs: tuple[Tensor]) -> None:
-        replacements[layer] = _QuantisedLinear(layer, inputs[0].flatten(0, -2))
+    def calibrate(layer: nn.Module, inputs: tuple[Tensor, ...]) -> None:
+        if isinstance(layer, nn.Linear):
+            replacements[layer] = _QuantisedLinear(layer, inputs[0].flatten(0, -2))
+        else:
+            replacements[layer] = _QuantisedAttention(*inputs[:2])
 
     for layer in network.modules():
-        if isinstance(layer, nn.Linear):
+        if isinstance(layer, nn.Linear | Attention):
             layer.register_forward_pre_hook(calibrate)
     network(examples)
     for parent in list(network.modules()):

@@ -7,9 +7,9 @@ from scipy.special import softmax
 
 from scene_describer.arrays import Array
 from scene_describer.geometry.completion import SizePriors, complete_boxes, rest_on_supports
-from scene_describer.geometry.extents import turned
+from scene_describer.geometry.upright import beyond_sides
 from scene_describer.perception.candidates import Candidates
-from scene_describer.perception.crf import infer, messages
+from scene_describer.perception.crf import cuboid_scores, infer
 from scene_describer.perception.potentials import PotentialModels, compute_potentials
 
 _RIVAL_CONTAINMENT = 0.6
@@ -40,7 +40,7 @@ def select_objects(
     potentials = compute_potentials(candidates, room_evidence, models)
     field = potentials.field(weights)
     beliefs = infer(field, exact)
-    scores = messages(field, beliefs)[1][:, 1:]
+    scores = cuboid_scores(field, beliefs)[:, 1:]
     covered, chosen = np.zeros(len(candidates), bool), []
     for region in np.argsort(beliefs.cuboids[:, 0], kind="stable"):
         if not covered[region]:
@@ -75,8 +75,7 @@ def select_objects(
 def without_doubles(confidences: Array, selection: Selection) -> Array:
     """Halves the confidence of an object whose centre lies in a surer one of its class, as a piece of it."""
     boxes, classes = selection.boxes, selection.classes
-    offsets = turned(boxes[None, :, :3] - boxes[:, None, :3], -boxes[:, 6])
-    holds = (np.abs(offsets) < boxes[:, None, 3:6] / 2).all(axis=2) & (classes[:, None] == classes)
+    holds = (beyond_sides(boxes, boxes[:, :3]) < 0).all(axis=2) & (classes[:, None] == classes)
     return confidences / (1 + (holds & (confidences[:, None] > confidences)).any(axis=0))
 
 

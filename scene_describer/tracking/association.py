@@ -6,8 +6,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from scene_describer.arrays import Array
-from scene_describer.geometry.extents import turned
-from scene_describer.geometry.upright import shared_volume
+from scene_describer.geometry.upright import beyond_sides, shared_volume
 from scene_describer.tracking.sighting import Sighting
 from scene_describer.tracking.snapshot import PERSON
 from scene_describer.tracking.track import Track
@@ -58,8 +57,7 @@ def is_part(track: Track, whole: Track) -> bool:
     """One thing may have been parsed as several: a chair and its wheels, a person and an arm."""
     if track.is_person and whole.is_person:
         return is_duplicate(track, whole)
-    local = turned((track.surface - whole.box[:3])[None], -whole.box[6:])[0]
-    inside = (np.abs(local) < whole.box[3:6] / 2 + _PART_REACH).all(axis=1)
+    inside = (beyond_sides(whole.box[None], track.surface)[0] < _PART_REACH).all(axis=1)
     return inside.sum() > 0.6 * len(inside) or is_duplicate(track, whole)
 
 

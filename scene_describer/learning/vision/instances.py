@@ -10,10 +10,11 @@ from tqdm import tqdm
 from scene_describer.arrays import Array
 from scene_describer.evaluation.nyu import DataSet, LabelledFrame
 from scene_describer.geometry.completion import SizePriors, complete_boxes
-from scene_describer.geometry.extents import Extents, measure_extents, turned
+from scene_describer.geometry.extents import Extents, measure_extents
 from scene_describer.geometry.gravity import estimate_up
 from scene_describer.geometry.layout import Cells, Layout, find_layout, visible_floor
 from scene_describer.geometry.surface import sample_surface
+from scene_describer.geometry.upright import beyond_sides
 from scene_describer.perception.vocabulary import SEE_THROUGH, Category, flags
 
 UNLABELLED = 255
@@ -164,7 +165,7 @@ def join_fragments(annotation: Annotation, priors: SizePriors, categories: Seque
             if touching[piece, larger] and areas[piece] > 0.1 * areas[larger]:
                 continue  # Side by side with nothing between them: the labels call them two objects.
             box = annotation.boxes[larger]
-            outside = np.abs(turned(points[None, piece] - box[:3], -box[6:]))[0] - box[3:6] / 2
+            outside = beyond_sides(box[None], points[piece])[0]
             slack = np.append(
                 np.clip(priors.reach[category] - box[3:5], 0.05, 0.3 * priors.size[category, 0] + 0.05) * 0.6,
                 0.3 * box[5],

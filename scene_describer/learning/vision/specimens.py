@@ -13,7 +13,7 @@ from scene_describer.learning.vision.instances import Annotation
 from scene_describer.learning.vision.views import make_view
 from scene_describer.perception.attributes import Looks, gather_looks
 from scene_describer.perception.network import NetworkOutput
-from scene_describer.perception.regions import pixel_box
+from scene_describer.perception.regions import pixel_boxes
 from scene_describer.perception.saliency import saliency_evidence
 from scene_describer.perception.vocabulary import SEE_THROUGH, Category, flags
 
@@ -44,7 +44,7 @@ def make_specimen(
         annotation.source,
         looks,
         saliency_evidence(looks, masks, cells.shape, view.boxes[visible], len(categories)),
-        [pixel_box(mask.reshape(cells.shape), size) for mask in masks],
+        pixel_boxes(masks, cells, size),
     )
 
 
