@@ -1,4 +1,4 @@
-"""Fetches a pretrained model once."""
+"""What is fetched or worked out once, and where it is kept."""
 
 import logging
 import os
@@ -7,6 +7,10 @@ from pathlib import Path
 from scene_describer.errors import InputError
 
 _log = logging.getLogger(__name__)
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "scene_describer"
 
 
 def hub_file(repository: str, name: str) -> Path:

@@ -6,8 +6,11 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from numpy.typing import ArrayLike
+
 from scene_describer.arrays import Array
 from scene_describer.errors import InputError
+from scene_describer.geometry.poses import checked_pose
 from scene_describer.graph.build import build_graph
 from scene_describer.graph.scene_graph import SceneGraph
 from scene_describer.language.changes import describe_changes
@@ -18,7 +21,9 @@ from scene_describer.language.obj2text.captioner import CAPTION_MODES, Captioner
 from scene_describer.language.paper_planner import LEVELS
 from scene_describer.language.questions.answer import Answer
 from scene_describer.language.questions.answerer import Answerer
+from scene_describer.language.questions.ranker import load_ranker
 from scene_describer.perception.own_names import OwnNames
+from scene_describer.reading import blaming
 from scene_describer.scene import Scene
 from scene_describer.scene_json import description_to_json, to_json
 from scene_describer.sensors.frame import Frame
@@ -64,10 +69,12 @@ class SceneDescriber:
         device: str = "auto",
         backbone: PathName | None = None,
         models: PathName | None = None,
+        exact: bool = False,
         own_names: Sequence[str] = (),
         style: str = "normal",
         level: int | None = None,
         grammar: PathName | None = None,
+        ranker: PathName | None = None,
         caption: str = "off",
         seed: int = 0,
     ) -> None:
@@ -76,6 +83,7 @@ class SceneDescriber:
         _check_choice("caption", caption, CAPTION_MODES)
         self._style, self._level, self._caption, self._seed = style, level, caption, seed
         self._grammar = load_grammar(_path(grammar))
+        self._answerer = Answerer(self._grammar, seed, load_ranker(_path(ranker)))
         self._captioner = None if caption == "off" else Captioner()
         self._tracker, self._odometry = Tracker(), Odometry()
         self._own_names = (
@@ -86,18 +94,20 @@ class SceneDescriber:
         # The parser takes seconds to import, so it waits until the settings are known to be good.
         from scene_describer.perception.parser import VisualParser
 
-        self._parser = VisualParser(_path(backbone), _path(models), device, preset, unnamed=bool(own_names))
+        self._parser = VisualParser(
+            _path(backbone), _path(models), device, preset, exact, unnamed=bool(own_names)
+        )
         self._graph: SceneGraph | None = None
-        self._answerer = Answerer(self._grammar, seed)
 
-    def describe(self, frame: Frame, pose: Array | None = None) -> Result:
+    def describe(self, frame: Frame, pose: ArrayLike | None = None) -> Result:
         """A frame with a stamp continues the sequence; a frame without one is a still, described on its own.
 
         `pose` is the 4x4 transform from the optical frame to a fixed frame. Odometry stands in without it.
         """
+        given = None if pose is None else checked_pose(pose)
         scene = self._parser.parse(frame)
         if frame.stamp is not None:
-            scene = self._tracker.update(frame, scene, self._odometry.pose(frame) if pose is None else pose)
+            scene = self._tracker.update(frame, scene, self._odometry.pose(frame) if given is None else given)
         if self._own_names:
             scene = self._own_names.apply(frame, scene)
         graph = self._graph = build_graph(scene)
@@ -115,9 +125,22 @@ class SceneDescriber:
 
     def reset(self) -> None:
         """Forgets the sequence so far, as before another recording."""
+        self._tracker.clear()
+        self._start_over()
+
+    def save_memory(self, path: PathName) -> None:
+        """Writes the remembered objects, in the file format of the perception node."""
+        with blaming(path):
+            self._tracker.save(Path(path))
+
+    def load_memory(self, path: PathName) -> None:
+        """Starts a new sequence with what a file remembers. A bad file changes nothing."""
+        self._tracker.load(Path(path))
+        self._start_over()
+
+    def _start_over(self) -> None:
         self._graph = None
         self._answerer.forget()
-        self._tracker.clear()
         self._odometry = Odometry()
         if self._own_names:
             self._own_names.forget()
@@ -129,4 +152,4 @@ def _check_choice(setting: str, value: object, choices: Sequence[object]) -> Non
 
 
 def _path(name: PathName | None) -> Path | None:
-    return None if name is None else Path(name)
+    return None if name is None else Path(name).expanduser()

@@ -41,6 +41,17 @@ def test_nothing_on_the_robots_path_imports_learning_or_evaluation():
     assert offenders(lambda name: within(name, OFFLINE), {"learning", "evaluation", "cli"}) == []
 
 
+def test_openvino_is_loaded_in_one_place_which_keeps_its_telemetry_out():
+    assert offenders(lambda name: within(name, ("openvino",)), set()) == ["runtime.py: openvino"]
+    program = """
+import sys
+from scene_describer.cli.doctor import _libraries
+_libraries()
+assert "openvino" in sys.modules and sys.modules["openvino_telemetry"] is None
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
 def test_nothing_is_pickled():
     assert offenders(lambda name: within(name, ("pickle", "joblib", "cloudpickle")), set()) == []
 

@@ -51,6 +51,32 @@ def test_a_given_pose_is_used(describer):
     )
 
 
+@pytest.mark.parametrize(
+    "pose",
+    [np.eye(3), "here", np.full((4, 4), np.nan), 2 * np.eye(4), np.diag([1, 1, -1, 1]), np.tri(4), [[1], []]],
+)
+def test_a_pose_that_is_none_is_refused(describer, pose):
+    with pytest.raises(InputError, match="a pose must be"):
+        describer.describe(next(iter(open_source(SAMPLE))), pose)
+
+
+def test_the_memory_outlives_a_reset_in_its_file(describer, tmp_path):
+    def sofa_after(frames):
+        scene = [describer.describe(frame) for frame in frames][-1].scene
+        return next(one.id for one in scene.objects if one.label == "sofa")
+
+    frames = list(islice(open_source(SAMPLE), 4))
+    known = sofa_after(frames[:3])
+    describer.save_memory(tmp_path / "room.memory")
+    with pytest.raises(InputError, match="no such memory file"):
+        describer.load_memory(tmp_path / "other.memory")
+    assert describer.ask("where is the sofa?").objects == (known,)
+    describer.reset()
+    assert sofa_after(frames[3:]) != known
+    describer.load_memory(str(tmp_path / "room.memory"))
+    assert sofa_after(frames[3:]) == known
+
+
 def test_misuse_is_named(describer):
     with pytest.raises(InputError, match="call describe first"):
         describer.ask("where is the sofa?")

@@ -7,12 +7,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from scene_describer.cli.inputs import Batch, add_input_arguments, make_describer, optional_positional
+from scene_describer.cli.inputs import Batch, add_input_arguments, optional_positional
 from scene_describer.cli.outputs import Narrator, show
 from scene_describer.errors import InputError
 from scene_describer.graph.scene_graph import SceneGraph
-from scene_describer.language.grammar import load_grammar
-from scene_describer.language.questions.answerer import Answerer
 from scene_describer.reading import json_lines
 from scene_describer.scene_json import cuboid_to_json, to_line
 
@@ -30,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--guess", action="store_true", help="answer everything, from what is usual if need be"
     )
+    parser.add_argument("--ranker", type=Path, metavar="FILE", help="your own output of `train answers`")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -55,9 +54,8 @@ class _Session:
     """Yields each answer's row, and whether its frame needs naming."""
 
     def __init__(self, arguments: argparse.Namespace) -> None:
-        self.batch = Batch(arguments)
-        self._arguments = arguments
-        self._answerer = Answerer(load_grammar(arguments.grammar), arguments.seed)
+        self.batch = Batch(arguments, ranker=arguments.ranker)
+        self._guess: bool = arguments.guess
 
     def converse(self, questions: list[str]) -> Iterator[tuple[Row, bool]]:
         """Every still is asked. A sequence is asked at its end, when all of it is remembered."""
@@ -101,15 +99,12 @@ class _Session:
 
     def _graphs(self, wanted: Callable[[str], bool]) -> Iterator[SceneGraph]:
         """A frame of a sequence is always parsed, for the sake of those after it."""
-        for result in self.batch.results(
-            lambda: make_describer(self._arguments),
-            lambda frame: frame.stamp is not None or wanted(frame.name),
-        ):
-            self._answerer.observe(result.graph)
-            yield result.graph
+        results = self.batch.results(lambda frame: frame.stamp is not None or wanted(frame.name))
+        return (result.graph for result in results)
 
     def _answer(self, graph: SceneGraph, row: Row) -> Row:
-        answer = self._answerer.ask(graph, row["question"], guess=self._arguments.guess)
+        """`graph` is that of the latest frame."""
+        answer = self.batch.describer.ask(row["question"], guess=self._guess)
         cuboids = {one.id: one.cuboid for one in graph.scene.objects}
         poses = [{"id": id_, **cuboid_to_json(cuboids[id_])} for id_ in answer.objects if id_ in cuboids]
         return {"frame": graph.scene.frame, **row, **asdict(answer), "poses": poses}

@@ -5,17 +5,17 @@ from importlib.util import find_spec
 from itertools import islice, product
 from pathlib import Path
 
-from tqdm import tqdm
-
 from scene_describer.errors import InputError
-from scene_describer.evaluation.speed import WHOLE, time_peer, time_stages
+from scene_describer.evaluation.reporting import markdown_table
+from scene_describer.evaluation.scaling import measure_scaling
+from scene_describer.evaluation.speed import WHOLE, parser_turn, peer_turn, race
 from scene_describer.perception.parser import VisualParser
 from scene_describer.perception.presets import PRESETS
 from scene_describer.perception.runtime import DEVICES
 from scene_describer.sensors.sample import SAMPLE
 from scene_describer.sensors.sources import open_source
 
-_PEER_FRAMES = {"DETR": 12, "SmolVLM": 4}
+_PEER_STRIDES = {"DETR": 1, "SmolVLM": 5}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,7 +28,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--preset", choices=PRESETS, action="append", help="may be repeated (default)")
     parser.add_argument("--device", choices=DEVICES, action="append", help="may be repeated (auto)")
     parser.add_argument(
-        "--peers", choices=_PEER_FRAMES, nargs="*", default=list(_PEER_FRAMES), help="none for none"
+        "--peers", choices=_PEER_STRIDES, nargs="*", default=list(_PEER_STRIDES), help="none for none"
+    )
+    parser.add_argument(
+        "--scaling", action="store_true", help="also try ten times the pixels, objects and frames"
     )
     parser.add_argument("--backbone", type=Path, help="a folder with the backbone's weights")
 
@@ -44,21 +47,40 @@ def run(arguments: argparse.Namespace) -> int:
     chosen = islice(source.pending(), 0, None, max(source.count // arguments.frames, 1))
     frames = [pending.load() for pending in islice(chosen, arguments.frames)]
 
-    settings = list(product(arguments.preset or ["default"], arguments.device or ["auto"]))
-    timings = {
-        f"{preset}, {device}": time_stages(VisualParser(arguments.backbone, None, device, preset), frames)
-        for preset, device in tqdm(settings, "parser", disable=None)
+    parsers = {
+        f"{preset}, {device}": VisualParser(arguments.backbone, None, device, preset)
+        for preset, device in product(arguments.preset or ["default"], arguments.device or ["auto"])
     }
-    peers = {}
-    for name in tqdm(arguments.peers, "peers", disable=None):
+    contenders = {name: parser_turn(parser) for name, parser in parsers.items()}
+    for name in arguments.peers:
         from scene_describer.evaluation.peers import PEERS
 
-        peers[name] = time_peer(PEERS[name](), frames[: _PEER_FRAMES[name]])
+        contenders[name] = peer_turn(PEERS[name](), _PEER_STRIDES[name])
+    timings = race(contenders, frames)
 
-    print(f"| Median, ms | {' | '.join(timings)} |\n|{'---|' * (len(timings) + 1)}")
-    for stage in next(iter(timings.values())):
-        print(f"| {stage} | {' | '.join(f'{each[stage]:.1f}' for each in timings.values())} |")
-    for name, taken in peers.items():
-        ratios = " | ".join(f"{taken / each[WHOLE]:.1f}" for each in timings.values())
-        print(f"| times as fast as {name} ({taken:.0f} ms) | {ratios} |")
+    own = [timings[name] for name in parsers]
+    rows = [[stage, *(f"{each[stage]:.1f}" for each in own)] for stage in own[0]]
+    for name in arguments.peers:
+        taken = timings[name][WHOLE]
+        rows.append(
+            [f"times as fast as {name} ({taken:.0f} ms)", *(f"{taken / each[WHOLE]:.1f}" for each in own)]
+        )
+    print(markdown_table(["Median, ms", *parsers], rows))
+    if arguments.scaling:
+        print("", _scaling_table(next(iter(parsers.values()))), sep="\n")
     return 0
+
+
+def _scaling_table(parser: VisualParser) -> str:
+    def growth(before: float, after: float) -> str:
+        return f"{before:.1f} to {after:.1f} ({after / before:.1f} times)"
+
+    rows = (
+        [
+            f"{few.size:,} to {many.size:,} {name}",
+            growth(1000 * few.seconds, 1000 * many.seconds),
+            growth(few.peak_bytes / 1e6, many.peak_bytes / 1e6),
+        ]
+        for name, few, many in measure_scaling(parser, list(open_source(SAMPLE)))
+    )
+    return markdown_table(["From", "Time, ms", "Peak memory, MB"], rows)

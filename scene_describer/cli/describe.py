@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from scene_describer.cli.inputs import Batch, add_input_arguments, make_describer
+from scene_describer.cli.inputs import Batch, add_input_arguments
 from scene_describer.cli.outputs import Narrator, show
 from scene_describer.language.describer import STYLES
 from scene_describer.language.obj2text.captioner import CAPTION_MODES
@@ -34,13 +34,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    batch, narrator = Batch(arguments), Narrator(arguments.speak)
-    results = batch.results(
-        lambda: make_describer(arguments, arguments.style, arguments.level, arguments.caption)
-    )
+    batch = Batch(arguments, style=arguments.style, level=arguments.level, caption=arguments.caption)
+    narrator = Narrator(arguments.speak)
     introduced = False
     folder = OutputFolder(arguments.output, audio=not arguments.no_audio) if arguments.output else None
-    for result in results:
+    for result in batch.results():
         show(to_line(result.to_json()) if arguments.format == "jsonl" else _text(result, batch.count > 1))
         if folder:
             folder.add(result)

@@ -9,13 +9,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from scene_describer.errors import InputError
+from scene_describer.perception.runtime import import_openvino
 from scene_describer.ros.presets import PRESETS
 from scene_describer.ros.workspace import enter_workspace, require_ros
 from scene_describer.sensors.sample import SAMPLE
 from scene_describer.speech.loudspeaker import speak
 from scene_describer.speech.voice import ENGINES, Voice, synthesize
 
-_LIBRARIES = ("numpy", "scipy", "cv2", "torch", "open3d", "openvino", "pgmpy", "transforms3d", "rosbags")
+_LIBRARIES = ("numpy", "scipy", "cv2", "torch", "open3d", "pgmpy", "transforms3d", "rosbags")
+"""OpenVINO is not among them: a bare import of it reports to Intel."""
 _ROS_EXTRAS = {
     "launch_ros": "the launch file",
     "tf2_ros": "fixed_frame and the odometry's transform",
@@ -62,8 +64,9 @@ def _libraries() -> str:
             import_module(name)
         except (ImportError, OSError) as error:
             raise InputError(f"{name} does not load ({error}); see docs/installation.md") from None
-    torch = import_module("torch")
-    return f"all load; torch {torch.__version__}, {'with' if torch.cuda.is_available() else 'no'} CUDA device"
+    torch, openvino = import_module("torch"), import_openvino().__version__.partition("-")[0]
+    gpu = "with" if torch.cuda.is_available() else "no"
+    return f"all load; OpenVINO {openvino}, torch {torch.__version__}, {gpu} CUDA device"
 
 
 def _models(backbone: Path | None) -> str:

@@ -9,16 +9,17 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
+from scene_describer.downloads import cache_folder
 from scene_describer.errors import InputError
-from scene_describer.evaluation.captions import Scorer, interval, score_scenes
+from scene_describer.evaluation.captions import Scorer, score_scenes
 from scene_describer.evaluation.nyu import DataSet
+from scene_describer.evaluation.reporting import bootstrap_interval
 from scene_describer.language.obj2text.captioner import DEFAULT_BEAM_SIZE, DEFAULT_VARIANT, Captioner
 from scene_describer.language.obj2text.weights import SHIPPED, variants_in
 from scene_describer.learning.captioner.coco import Example, read_examples
 from scene_describer.learning.captioner.nearest_neighbour import NearestNeighbour
 from scene_describer.learning.captioner.photographs import as_detected
 from scene_describer.learning.captioner.recipes import RECIPES
-from scene_describer.perception.runtime import cache_folder
 from scene_describer.scene_json import read_scenes
 
 _BASELINE = "nearest-neighbour"
@@ -107,7 +108,7 @@ def _on_nyu(arguments: argparse.Namespace) -> None:
 
 
 def _with_interval(values: np.ndarray) -> str:
-    return "{:.3f} ({:.3f} to {:.3f})".format(values.mean(), *interval(values))
+    return "{:.3f} ({:.3f} to {:.3f})".format(values.mean(), *bootstrap_interval(values))
 
 
 def _share(flags: Sequence[bool]) -> str:

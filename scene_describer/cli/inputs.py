@@ -3,17 +3,21 @@
 import argparse
 import logging
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from scene_describer.cli.outputs import with_progress
 from scene_describer.errors import InputError
 from scene_describer.perception.presets import PRESETS
+from scene_describer.perception.runtime import DEVICES
 from scene_describer.pipeline import Result, SceneDescriber
 from scene_describer.sensors.folders import open_pair
 from scene_describer.sensors.source import PendingFrame
 from scene_describer.sensors.sources import open_source
 
+_DESCRIBER_OPTIONS = ("preset", "device", "backbone", "models", "exact", "own_names", "grammar", "seed")
 _log = logging.getLogger(__name__)
 
 
@@ -41,9 +45,10 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
 
     models = parser.add_argument_group("models")
     models.add_argument("--preset", choices=PRESETS, default="default")
-    models.add_argument("--device", default="auto", help="auto, cpu or cuda")
+    models.add_argument("--device", choices=DEVICES, default="auto")
     models.add_argument("--backbone", type=Path, metavar="DIR", help="a local copy of facebook/dinov2-small")
     models.add_argument("--models", type=Path, metavar="DIR", help="your own output of `train vision`")
+    models.add_argument("--exact", action="store_true", help="exact CRF inference, for small scenes")
     models.add_argument(
         "--own-names",
         action="append",
@@ -63,27 +68,12 @@ def optional_positional(action: argparse.Action) -> None:
     action.required = False
 
 
-def make_describer(
-    arguments: argparse.Namespace, style: str = "normal", level: int | None = None, caption: str = "off"
-) -> SceneDescriber:
-    return SceneDescriber(
-        preset=arguments.preset,
-        device=arguments.device,
-        backbone=arguments.backbone,
-        models=arguments.models,
-        own_names=arguments.own_names,
-        grammar=arguments.grammar,
-        seed=arguments.seed,
-        style=style,
-        level=level,
-        caption=caption,
-    )
-
-
 class Batch:
     """The frames that the options name. A broken one is reported and counted, and the rest go on."""
 
-    def __init__(self, arguments: argparse.Namespace) -> None:
+    def __init__(self, arguments: argparse.Namespace, **settings: Any) -> None:
+        """`settings` are for the describer, beside those that `add_input_arguments` gives."""
+        self._settings = settings | {name: getattr(arguments, name) for name in _DESCRIBER_OPTIONS}
         pair = (arguments.color, arguments.depth, arguments.camera)
         if arguments.source is None and all(pair):
             self._source = open_pair(*pair, arguments.depth_scale)
@@ -96,11 +86,12 @@ class Batch:
         self.count = min(-(-self._source.count // self._every), arguments.limit or self._source.count)
         self.failures = 0
 
-    def results(
-        self, make: Callable[[], SceneDescriber], wanted: Callable[[PendingFrame], bool] = lambda _: True
-    ) -> Iterator[Result]:
+    @cached_property
+    def describer(self) -> SceneDescriber:
         """The models load only once a frame has been read, so that bad input fails at once."""
-        describer = None
+        return SceneDescriber(**self._settings)
+
+    def results(self, wanted: Callable[[PendingFrame], bool] = lambda _: True) -> Iterator[Result]:
         frames = islice(self._source.pending(), 0, self.count * self._every, self._every)
         for pending in with_progress(frames, self.count):
             try:
@@ -109,8 +100,7 @@ class Batch:
                 self.fail(str(error))
                 continue
             if frame is not None:
-                describer = describer or make()
-                yield describer.describe(frame)
+                yield self.describer.describe(frame)
 
     def fail(self, cause: str) -> None:
         self.failures += 1

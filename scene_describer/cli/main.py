@@ -5,6 +5,7 @@ import logging
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from importlib.metadata import version
 
 from scene_describer.errors import InputError
 
@@ -32,6 +33,7 @@ _COMMANDS = {
 
 def _parser(words: Sequence[str]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="scene-describer", description="Say what an RGB-D camera sees.")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {version('scene_describer')}")
     groups = {"": parser.add_subparsers(required=True, metavar="COMMAND")}
     for command, summary in _COMMANDS.items():
         group, _, name = command.rpartition(" ")

@@ -6,16 +6,13 @@ from pathlib import Path
 from scene_describer.errors import InputError
 from scene_describer.evaluation.answers import load_questions
 from scene_describer.evaluation.nyu import DataSet
-from scene_describer.language.questions.ranker import SHIPPED_RANKER
 from scene_describer.learning.answers.lessons import learn_ranker
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", type=Path, help="a labelled data set with questions.jsonl.gz")
     parser.add_argument("--scenes", type=Path, help="the split's `describe --format jsonl`, to skip parsing")
-    parser.add_argument(
-        "--output", type=Path, default=SHIPPED_RANKER, help="default: replace the shipped model"
-    )
+    parser.add_argument("--output", type=Path, required=True, help="the file for the ranker")
     parser.add_argument(
         "--coverage", type=float, default=0.42, help="the share of questions to answer (default: %(default)s)"
     )

@@ -3,8 +3,9 @@
 import argparse
 from pathlib import Path
 
+from scene_describer.downloads import cache_folder
 from scene_describer.errors import InputError
-from scene_describer.perception.runtime import DEVICES, cache_folder
+from scene_describer.perception.runtime import DEVICES
 from scene_describer.perception.vocabulary import SHIPPED_NAMES, read_categories
 
 

@@ -1,11 +1,9 @@
-"""Caption metrics by pycocoevalcap, with bootstrap intervals, and truthfulness against NYU's labels."""
+"""Caption metrics by pycocoevalcap, and truthfulness against NYU's labels."""
 
 import logging
 import shutil
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-
-import numpy as np
 
 from scene_describer.arrays import Array
 from scene_describer.errors import InputError
@@ -16,7 +14,6 @@ from scene_describer.learning.captioner.tensors import words_of
 from scene_describer.scene import Scene
 
 _LOG = logging.getLogger(__name__)
-_RESAMPLES = 2000
 
 
 @dataclass(frozen=True)
@@ -66,15 +63,6 @@ class Scorer:
             for image, texts in enumerate(images)
         }
         return dict(self._tokenizer.tokenize(lines))
-
-
-def interval(values: Array) -> tuple[float, float]:
-    """The mean's 95% bootstrap interval."""
-    random = np.random.default_rng(0)
-    low, high = np.percentile(
-        [random.choice(values, len(values)).mean() for _ in range(_RESAMPLES)], [2.5, 97.5]
-    )
-    return float(low), float(high)
 
 
 @dataclass(frozen=True)

@@ -115,13 +115,13 @@ class DataSet:
                 (box["class"].replace("_", " "), np.array([*box["center"], *box["size"], box["yaw"]]))
                 for box in row["boxes"]
             ]
-            for row in read_json_lines(self.root / "boxes3d.jsonl")
+            for _, row in json_lines(self.root / "boxes3d.jsonl")
         }
 
     def questions(self, split: str) -> list[dict[str, Any]]:
         """Rows of frame, question and answers; none if the data set has no questions."""
         path = self.root / "questions.jsonl.gz"
-        return [row for row in read_json_lines(path) if row["split"] == split] if path.exists() else []
+        return [row for _, row in json_lines(path) if row["split"] == split] if path.exists() else []
 
     def _ids(self, table: str) -> dict[str, int]:
         rows = read_table(self.root / table, "id", "name")
@@ -139,7 +139,3 @@ def _rotation(row: dict[str, str]) -> Array | None:
         )
     except ValueError as error:
         raise InputError(f"frames.csv: the rotation of frame {row['frame']} is not nine numbers") from error
-
-
-def read_json_lines(path: Path) -> list[dict[str, Any]]:
-    return [record for _, record in json_lines(path)]

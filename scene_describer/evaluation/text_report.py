@@ -1,14 +1,15 @@
 """The tables of `evaluate text`, in Markdown."""
 
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from scene_describer.arrays import Array
 from scene_describer.evaluation.nyu import LabelledFrame
+from scene_describer.evaluation.reporting import bootstrap_interval, markdown_table
 from scene_describer.evaluation.text_relations import RelationTally
-from scene_describer.evaluation.text_rouge import METRICS, bootstrap_interval, rouge
+from scene_describer.evaluation.text_rouge import METRICS, rouge
 from scene_describer.evaluation.text_rules import Agreement
 from scene_describer.graph.build import build_graph
 from scene_describer.graph.relations import RELATIONS
@@ -50,7 +51,7 @@ def rouge_table(
                 [origin, "default" if level is None else f"level {level}", *_rouge_cells(scores.mean(axis=1))]
             )
     columns = [name for metric in METRICS for name in (f"{metric} R", "P", "F (95% interval)")]
-    return _table(["Objects", "Generator", *columns], rows)
+    return markdown_table(["Objects", "Generator", *columns], rows)
 
 
 def relations_table(
@@ -67,7 +68,7 @@ def relations_table(
             tally.add(spoken, scene, boxes.get(frame.name, []), frame.rotation)
     counts = [(name, tally.spoken[name], tally.checked[name], tally.true[name]) for name in RELATIONS]
     counts.append(("all", tally.spoken.total(), tally.checked.total(), tally.true.total()))
-    return _table(
+    return markdown_table(
         ["Relation", "Spoken", "Share", "Between labelled boxes", "Holds there"],
         (
             [name, spoken, _percent(spoken, tally.spoken.total()), checked, _percent(true, checked)]
@@ -77,7 +78,7 @@ def relations_table(
 
 
 def agreement_table(results: Mapping[str, Agreement]) -> str:
-    return _table(
+    return markdown_table(
         ["Relation", "Answers", "Rule holds", "Opposite holds", "Holds for another class"],
         (
             [name, one.cases, *(_percent(part, one.cases) for part in (one.holds, one.opposite, one.chance))]
@@ -95,7 +96,7 @@ def speed_table(scenes: Sequence[Scene], grammar: Grammar) -> str:
         describe(graph, grammar=grammar)
         seconds.append((built - start, time.thread_time() - built))
     milliseconds = 1000 * np.percentile(seconds, (50, 99), axis=0).T
-    return _table(
+    return markdown_table(
         ["Step", "Median ms", "99th percentile ms"],
         (
             [step, f"{median:.2f}", f"{slow:.2f}"]
@@ -116,7 +117,3 @@ def _rouge_cells(scores: Array) -> list[str]:
 
 def _percent(part: float, whole: float) -> str:
     return f"{part / whole:.1%}" if whole else "-"
-
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    return "\n".join(f"| {' | '.join(map(str, row))} |" for row in (header, ["---"] * len(header), *rows))

@@ -19,13 +19,6 @@ def rouge(candidate: str, references: Sequence[str]) -> Array:
     return np.mean([list(map(_score, said, _units(reference))) for reference in references], axis=0)
 
 
-def bootstrap_interval(values: Array, draws: int = 2000) -> tuple[Array, Array]:
-    """The 95% interval of the mean over the first axis."""
-    picks = np.random.default_rng(0).integers(len(values), size=(draws, len(values)))
-    low, high = np.percentile([values[pick].mean(axis=0) for pick in picks], (2.5, 97.5), axis=0)
-    return low, high
-
-
 def _units(text: str) -> list[Counter[tuple[str, ...]]]:
     words = re.findall(r"[^\W_]+", text.lower())
     unigrams: Counter[tuple[str, ...]] = Counter((word,) for word in words)

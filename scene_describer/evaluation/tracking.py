@@ -17,12 +17,13 @@ from scene_describer.evaluation.rendering.recording import TRUTH_VERSION, Filmin
 from scene_describer.evaluation.rendering.rooms import furnish
 from scene_describer.evaluation.rendering.script import write_script
 from scene_describer.evaluation.rendering.sensor import KINECT
+from scene_describer.geometry.poses import rigid_transform
+from scene_describer.reading import blaming
 from scene_describer.scene import Scene
 from scene_describer.scene_json import read_scenes, to_json, to_line
 from scene_describer.sensors.frame import Frame
 from scene_describer.sensors.sources import open_source
 from scene_describer.tracking.odometry import Odometry
-from scene_describer.tracking.poses import rigid_pose
 from scene_describer.tracking.tracker import Tracker
 
 ODOMETRY, TRUE_POSES = "odometry", "true poses"
@@ -76,10 +77,10 @@ def true_poses(folder: Path, stamps: list[float]) -> list[Array]:
     for stamp in stamps:
         near = rows[np.abs(rows[:, 0] - stamp) < 0.1]
         row = min(near, key=lambda row: abs(row[0] - stamp), default=None)
-        pose = None if row is None else rigid_pose(row[1:4], row[4:])
-        if pose is None:
-            raise InputError(f"{path}: there is no valid pose within 0.1 s of {stamp:.3f}")
-        poses.append(pose)
+        if row is None:
+            raise InputError(f"{path}: there is no pose within 0.1 s of {stamp:.3f}")
+        with blaming(f"{path} at {stamp:.3f}"):
+            poses.append(rigid_transform(row[1:4], row[4:]))
     return poses
 
 

@@ -34,7 +34,7 @@ class Scorer:
     """Collects frame after frame. A measure whose labels the data set lacks is left out."""
 
     def __init__(self, data: DataSet, split: str, categories: Sequence[Category]) -> None:
-        self._data, self._categories = data, categories
+        self._data = data
         self._families = data.families() if (data.root / "families.csv").exists() else []
         self._boxes = data.boxes() if (data.root / "boxes3d.jsonl").exists() else {}
         self._colors = defaultdict(list)

@@ -1,11 +1,9 @@
-"""What people wrote about the frames: which classes they name, and which colours they give them."""
+"""Which classes people's words name, and which colours they give them."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
-from scene_describer.evaluation.nyu import DataSet, read_json_lines
+from scene_describer.evaluation.nyu import DataSet
 from scene_describer.perception.vocabulary import Category
 
 COLOR_WORDS = "white|brown|red|black|blue|pink|green|gr[ae]y|purple|yellow|orange"
@@ -68,21 +66,3 @@ class Nouns:
             noun = question and self._phrase.fullmatch(question["after"] or question["before"])
             if noun and len(row["answers"]) == 1 and re.fullmatch(COLOR_WORDS, row["answers"][0]):
                 yield row["frame"], self._classes[noun[1]], row["answers"][0]
-
-
-def texts_by_frame(data: DataSet, text_folder: Path | None) -> dict[str, list[str]]:
-    texts = defaultdict(list)
-    for row in data.questions("train"):
-        texts[row["frame"]].append(row["question"])
-    for row in read_json_lines(text_folder / "sunspot.jsonl.gz") if text_folder else ():
-        if row["split"] == "train" and row["frame"]:
-            texts[row["frame"]].append(row["sentence"])
-    return dict(texts)
-
-
-def texts_by_room_type(text_folder: Path | None) -> dict[str, list[str]]:
-    texts = defaultdict(list)
-    for row in read_json_lines(text_folder / "house_descriptions.jsonl.gz") if text_folder else ():
-        if row["split"] in ("train", "extra"):
-            texts[row["scene"].replace("_", " ")].append(" . ".join(row["sentences"]))
-    return dict(texts)

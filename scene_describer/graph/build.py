@@ -11,21 +11,20 @@ from scene_describer.scene import Scene
 _CLOSER_THAN_NEAR = ("next-to", "on-top-of", "above", "under")
 
 
-def build_graph(scene: Scene) -> SceneGraph:
-    """Every object gets its positions. Relations join the objects that are not doubtful."""
+def build_graph(scene: Scene, *, even_doubtful: bool = False) -> SceneGraph:
+    """Every object gets its positions. Relations join those that are not doubtful, or else all."""
     boxes = upright_boxes([one.cuboid for one in scene.objects], scene.up)
     positions = find_positions(boxes, [one.label for one in scene.objects], scene)
-    sure = [one for one in scene.objects if not one.doubtful]
-    margins = relation_margins(
-        boxes[np.array([not one.doubtful for one in scene.objects], bool)], [one.label for one in sure]
-    )
+    rows = [row for row, one in enumerate(scene.objects) if even_doubtful or not one.doubtful]
+    related = [scene.objects[row] for row in rows]
+    margins = relation_margins(boxes[rows], [one.label for one in related])
     closer = np.maximum.reduce([margins[name] for name in _CLOSER_THAN_NEAR]) > 0
     margins["near"][closer | closer.T] = 0
     relations: list[Relation] = []
     for name, margin in margins.items():
         holds = margin > 0
         for (source, target), metres in zip(np.argwhere(holds).tolist(), margin[holds].tolist(), strict=True):
-            relations.append(Relation(sure[source].id, name, sure[target].id, metres))
+            relations.append(Relation(related[source].id, name, related[target].id, metres))
     return SceneGraph(
         scene, {one.id: found for one, found in zip(scene.objects, positions, strict=True)}, tuple(relations)
     )

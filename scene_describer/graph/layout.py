@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from scene_describer.arrays import Array, Vector
 from scene_describer.geometry.cuboid import Cuboid
 from scene_describer.geometry.upright import upright_rotation
+from scene_describer.scene import Scene
 
 _CORNERS = np.array([0.5 + 0.5j, 0.5 - 0.5j, -0.5 - 0.5j, -0.5 + 0.5j])
 
@@ -25,6 +27,18 @@ def footprints(boxes: Array) -> Array:
     """The (n, 4) corners seen from above, as complex numbers x + iy."""
     own = _CORNERS.real * boxes[:, 3:4] + 1j * _CORNERS.imag * boxes[:, 4:5]
     return own * np.exp(1j * boxes[:, 6:7]) + boxes[:, 0:1] + 1j * boxes[:, 1:2]
+
+
+def inward_normals(scene: Scene) -> Array:
+    """Of its walls, as complex numbers."""
+    normals = np.array([wall.normal for wall in scene.walls]).reshape(-1, 3) @ upright_rotation(scene.up).T
+    return normals[:, 0] + 1j * normals[:, 1]
+
+
+def from_walls(boxes: Array, scene: Scene) -> Array:
+    """(boxes, corners, walls): how far each corner of a footprint is in front of each wall."""
+    distances = [wall.distance for wall in scene.walls]
+    return (footprints(boxes)[..., None] * inward_normals(scene).conj()).real + distances
 
 
 def ranges(boxes: Array) -> Array:
@@ -56,6 +70,11 @@ class Pairs:
     """Half of the source's extent across that line."""
     half_depth: Array
     """Half of the source's extent along that line."""
+
+    @cached_property
+    def apart(self) -> Array:
+        """The shortest way from box to box."""
+        return np.hypot(np.maximum(self.gap, 0), np.maximum(self.vertical_gap, 0))
 
 
 def measure_pairs(boxes: Array) -> Pairs:

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from scene_describer.arrays import Array
-from scene_describer.geometry.upright import upright_rotation
 from scene_describer.graph import labels as kinds
-from scene_describer.graph.layout import bearings, footprints, ranges
+from scene_describer.graph.layout import bearings, from_walls, inward_normals, ranges
 from scene_describer.scene import Scene
 
 POSITIONS = (
@@ -23,10 +22,7 @@ POSITIONS = (
 def find_positions(boxes: Array, labels: Sequence[str], scene: Scene) -> list[tuple[str, ...]]:
     """The positions of each of (n, 7) upright boxes."""
     bearing, distance = bearings(boxes), ranges(boxes)
-    normals = np.array([wall.normal for wall in scene.walls]).reshape(-1, 3) @ upright_rotation(scene.up).T
-    inward = normals[:, 0] + 1j * normals[:, 1]
-    from_wall = (footprints(boxes)[..., None] * inward.conj()).real + [wall.distance for wall in scene.walls]
-
+    inward, from_wall = inward_normals(scene), from_walls(boxes, scene)
     # Something that runs far along a wall, such as a counter, reaches a corner without being in it.
     tucked = (np.abs(from_wall.min(axis=1)) < 0.4) & (from_wall.max(axis=1) < 1.5)
     square = np.abs((inward[:, None] * inward.conj()).real) < 0.5

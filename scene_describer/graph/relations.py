@@ -40,7 +40,7 @@ def relation_margins(boxes: Array, labels: Sequence[str]) -> dict[str, Array]:
     next_to = np.where(unstacked, _next_to(pairs, labels), _NEVER)
     margins = {
         "next-to": next_to,
-        "near": 0.9 - np.hypot(np.maximum(pairs.gap, 0), np.maximum(pairs.vertical_gap, 0)),
+        "near": 0.9 - pairs.apart,
         "on-top-of": on,
         "above": above,
         "under": np.maximum.reduce(

@@ -89,10 +89,9 @@ def _statement(changes: list[Change], place: _Place, landmarks: list[SceneObject
 
 def _place(subject: SceneObject, landmarks: list[SceneObject], scene: Scene) -> _Place:
     """The most telling relation to a landmark, else the position in the room."""
-    subject = replace(subject, confidence=1.0)  # Its place is measured, however doubtful its name.
-    graph = build_graph(
-        replace(scene, objects=(subject, *(one for one in landmarks if one.id != subject.id)))
-    )
+    objects = (subject, *(one for one in landmarks if one.id != subject.id))
+    # Its place is measured, however doubtful its name.
+    graph = build_graph(replace(scene, objects=objects), even_doubtful=True)
     by_id = {one.id: one for one in landmarks}
     names = [one.name for one in landmarks]
     best: _Place = (next(iter(graph.positions[subject.id]), ""), None)

@@ -68,15 +68,23 @@ def gather_looks(
     sizes = np.log(np.column_stack([width, height, width * height]))
     cut_off = Outlines.of(masks, cells).cut_off()
     return Looks(
-        classes, cell_counts(masks), color_features(lab, masks), _pooled(output.tokens, masks), sizes, cut_off
+        classes,
+        cell_counts(masks),
+        color_features(lab, masks),
+        _pooled(output.tokens, masks, cells.shape),
+        sizes,
+        cut_off,
     )
 
 
-def _pooled(tokens: Array, masks: Array) -> Array:
+def _pooled(tokens: Array, masks: Array, shape: tuple[int, int]) -> Array:
+    """Each region's mean token. A patch that it only partly covers counts for little."""
     rows, columns, width = tokens.shape
-    quarters = masks.reshape(-1, rows, 2, columns, 2).view(np.uint8)
-    covered = sum(quarters[:, :, row, :, column] for row in (0, 1) for column in (0, 1))
-    weights = np.reshape(covered, (-1, rows * columns)).astype(np.float32) ** 2
+    down, across = (
+        np.eye(patches, dtype=np.float32)[((np.arange(cells) + 0.5) * patches / cells).astype(int)]
+        for patches, cells in zip((rows, columns), shape, strict=True)
+    )
+    weights = (down.T @ (masks.reshape(-1, *shape) @ across)).reshape(-1, rows * columns) ** 2
     return weights @ tokens.reshape(-1, width) / weights.sum(axis=1, keepdims=True)
 
 

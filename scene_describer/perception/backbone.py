@@ -14,7 +14,6 @@ PATCH = 14
 TOKEN_WIDTH = 384
 LAYERS = (9, 12)
 """The blocks whose tokens the heads read."""
-DEFAULT_PATCHES = 768
 
 _WEIGHTS = "model.safetensors"
 
@@ -28,7 +27,7 @@ def find_weights(folder: Path | None = None) -> Path:
     return hub_file(MODEL, _WEIGHTS)
 
 
-def patch_grid(width: int, height: int, patches: int = DEFAULT_PATCHES) -> tuple[int, int]:
+def patch_grid(width: int, height: int, patches: int) -> tuple[int, int]:
     """Rows and columns of about `patches` patches, in the image's proportions."""
     rows = min(max(round((patches * height / width) ** 0.5), 8), patches // 8)
     return rows, round(patches / rows)

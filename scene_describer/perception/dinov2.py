@@ -19,7 +19,7 @@ class Attention(nn.Module):
     """A module of its own, so that it can be quantised. Tensors are (batch, tokens, channels)."""
 
     def forward(self, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
-        return joined(functional.scaled_dot_product_attention(*map(by_head, (query, key, value))))
+        return joined(functional.scaled_dot_product_attention(by_head(query), by_head(key), by_head(value)))
 
 
 def by_head(tokens: Tensor) -> Tensor:

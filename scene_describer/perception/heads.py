@@ -40,7 +40,7 @@ class _Context(nn.Module):
 
 
 class Heads(nn.Module):
-    """Tensors come and go channels last. The output has two cells to a patch, each way."""
+    """Tensors come and go channels last. The output has half the geometry's rows and columns."""
 
     def __init__(self, classes: int) -> None:
         super().__init__()
@@ -64,11 +64,10 @@ class Heads(nn.Module):
 
     def forward(self, tokens: Tensor, image_vector: Tensor, geometry: Tensor) -> tuple[Tensor, Tensor]:
         detail = self.detail(geometry.permute(0, 3, 1, 2))
-        trunk = self.trunk(
-            self.look(tokens.permute(0, 3, 1, 2))
-            + self.shape(detail)
-            + self.scene(image_vector)[..., None, None]
-        )
+        look, shape = self.look(tokens.permute(0, 3, 1, 2)), self.shape(detail)
+        if look.shape != shape.shape:
+            look = functional.interpolate(look, shape.shape[2:], mode="bicubic")
+        trunk = self.trunk(look + shape + self.scene(image_vector)[..., None, None])
         fine = self.refine(torch.cat([_doubled(self.narrow(trunk)), detail], dim=1))
         classes = _doubled(self.coarse_classes(trunk)) + self.fine_classes(fine)
         return classes.permute(0, 2, 3, 1), self.instances(fine).permute(0, 2, 3, 1)

@@ -9,7 +9,6 @@ import numpy as np
 
 from scene_describer.arrays import Array
 from scene_describer.perception.backbone import backbone_input
-from scene_describer.perception.network_inputs import SURFACE_PER_PATCH
 from scene_describer.perception.runtime import Runner, compile_module, resolve_device
 from scene_describer.sensors.image_files import read_color
 from scene_describer.sensors.sample import SAMPLE
@@ -32,17 +31,17 @@ class Network:
     def __init__(self, backbone_weights: Path, head_weights: Path, device: str) -> None:
         self._weights, self._device = (backbone_weights, head_weights), resolve_device(device)
         self._quantised = self._device == "cpu" and platform.machine() == "x86_64"
-        self._grid: tuple[int, int] | None = None
+        self._shapes: list[tuple[int, ...]] = []
         self._run: Runner
 
-    def __call__(self, color: Array, geometry: Array) -> NetworkOutput:
-        grid = geometry.shape[0] // SURFACE_PER_PATCH, geometry.shape[1] // SURFACE_PER_PATCH
+    def __call__(self, color: Array, grid: tuple[int, int], geometry: Array) -> NetworkOutput:
+        """`grid` is the rows and columns of patches in which the backbone sees the colour."""
         inputs = backbone_input(color, grid), geometry[None]
-        if grid != self._grid:
+        if (shapes := [each.shape for each in inputs]) != self._shapes:
             code = ["backbone.py", "dinov2.py", "heads.py", *["quantisation.py"] * self._quantised]
             sources = [*self._weights, *map(Path(__file__).with_name, code)]
             self._run = compile_module(partial(self._build, grid), inputs, sources, self._device)
-            self._grid = grid
+            self._shapes = shapes
         return NetworkOutput(*(output[0] for output in self._run(*inputs)))
 
     def _build(self, grid: tuple[int, int]) -> object:

@@ -69,20 +69,21 @@ class VisualParser:
         ):
             raise InputError(f"the files in {folder} are not from one run of `train vision`")
         self._network = Network(find_weights(backbone), folder / HEADS_FILE, device)
-        self._patches, self._exact, self._unnamed = PRESETS[preset], exact, unnamed
+        self._preset, self._exact, self._unnamed = PRESETS[preset], exact, unnamed
 
     def parse(self, frame: Frame) -> Scene:
         return interpret(self.see(frame, self.orient(frame)), self.models, self._exact, self._unnamed)
 
     def orient(self, frame: Frame) -> Cells:
-        rows, columns = patch_grid(frame.camera.width, frame.camera.height, self._patches)
+        rows, columns = patch_grid(frame.camera.width, frame.camera.height, self._preset.depth_patches)
         surface = sample_surface(
             frame.depth, frame.camera, (rows * SURFACE_PER_PATCH, columns * SURFACE_PER_PATCH)
         )
         return Cells.of(surface, estimate_up(surface, frame.up_hint))
 
     def see(self, frame: Frame, cells: Cells) -> Sight:
-        return Sight(frame, cells, self._network(frame.color, geometry_input(frame.color, cells)))
+        grid = patch_grid(frame.camera.width, frame.camera.height, self._preset.color_patches)
+        return Sight(frame, cells, self._network(frame.color, grid, geometry_input(frame.color, cells)))
 
 
 # After a product, BLAS's idle threads spin on the cores that the next frame's network needs.
@@ -116,7 +117,7 @@ def interpret(sight: Sight, models: ParserModels, exact: bool = False, unnamed: 
     saliencies = judge_saliency(evidence, selection.classes, selection.room_beliefs, models.saliency)
 
     rotation = cells.rotation.astype(float)
-    cuboids, boxes2d = to_cuboids(selection.boxes, rotation), pixel_boxes(masks, cells, size)
+    cuboids, boxes2d = to_cuboids(selection.boxes, rotation), pixel_boxes(masks, cells.shape, size)
     ranked = [row for row in np.argsort(-confidences, kind="stable") if confidences[row] >= _MIN_CONFIDENCE]
     objects = [
         SceneObject(
@@ -166,6 +167,6 @@ def _unnamed_objects(
     boxes: Array = measure_extents(masks, sight.cells, candidates.layout, reach, see_through).boxes
     size = sight.frame.camera.width, sight.frame.camera.height
     cuboids = to_cuboids(boxes, sight.cells.rotation.astype(float))
-    found = zip(masks, cuboids, pixel_boxes(masks, sight.cells, size), strict=True)
+    found = zip(masks, cuboids, pixel_boxes(masks, sight.cells.shape, size), strict=True)
     for number, (mask, cuboid, box2d) in enumerate(found, start=first_id):
         yield SceneObject(number, "otherprop", "object", float(share[mask].mean()) / 2, 0.3, cuboid, box2d)

@@ -1,4 +1,14 @@
 """The trade between speed and accuracy."""
 
-PRESETS = {"fast": 432, "default": 768, "accurate": 1200}
-"""How many patches the image is cut into."""
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Preset:
+    """Into how many patches a frame is cut. The depth outlines objects, and is far cheaper to read finely."""
+
+    color_patches: int
+    depth_patches: int
+
+
+PRESETS = {"fast": Preset(300, 432), "default": Preset(768, 768), "accurate": Preset(1200, 1200)}

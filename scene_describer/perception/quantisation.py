@@ -1,4 +1,4 @@
-"""Turns the backbone's linear layers and attention scores to 8-bit arithmetic, in the form that OpenVINO recognises."""
+"""Makes the backbone's linear layers and attention scores 8-bit, in the form that OpenVINO recognises."""
 
 import torch
 from torch import Tensor, nn

@@ -38,9 +38,11 @@ def mask_overlaps(masks: Array) -> tuple[Array, Array]:
     return shared / (areas[:, None] + areas - shared), shared / np.minimum(areas[:, None], areas)
 
 
-def pixel_boxes(masks: Array, cells: Cells, image_size: tuple[int, int]) -> list[tuple[int, int, int, int]]:
+def pixel_boxes(
+    masks: Array, shape: tuple[int, int], image_size: tuple[int, int]
+) -> list[tuple[int, int, int, int]]:
     """Each region's left, top, width and height, in an image's pixels."""
-    images, edges = masks.reshape(-1, *cells.shape), []
+    images, edges = masks.reshape(-1, *shape), []
     for axis, pixels in zip((1, 2), image_size, strict=True):
         running = images.sum(axis=axis, dtype=np.uint16).cumsum(axis=1)
         # A stray cell or two must not stretch the box.

@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import os
 import sys
 import tempfile
 import warnings
@@ -13,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from scene_describer.arrays import Array
+from scene_describer.downloads import cache_folder
 from scene_describer.errors import InputError
 
 Runner = Callable[..., Sequence[Array]]
@@ -43,7 +43,7 @@ def compile_module(
     device = resolve_device(device)
     if device in ("cuda", "cpu-torch"):
         return _torch_runner(build(), device.removesuffix("-torch"))
-    openvino = _openvino()
+    openvino = import_openvino()
     digest = hashlib.sha256(repr((openvino.__version__, [array.shape for array in example])).encode())
     for source in sources:
         digest.update(source.read_bytes())
@@ -55,10 +55,6 @@ def compile_module(
         settings["INFERENCE_PRECISION_HINT"] = "f32"
     request = openvino.Core().compile_model(converted, "CPU", settings).create_infer_request()
     return lambda *inputs: request.infer(list(inputs)).to_tuple()
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "scene_describer"
 
 
 def has_bfloat16() -> bool:
@@ -77,7 +73,7 @@ def _has_cuda() -> bool:
 
 
 @cache
-def _openvino() -> Any:
+def import_openvino() -> Any:
     # OpenVINO reports every import to Intel unless this package fails to load.
     sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
     import openvino
@@ -89,7 +85,7 @@ def _convert(module: Any, example: Sequence[Array], target: Path) -> None:
     import torch
 
     _log.info("Tuning the network for this image shape; this happens once.")
-    openvino = _openvino()
+    openvino = import_openvino()
     with warnings.catch_warnings(), torch.no_grad():
         warnings.simplefilter("ignore")  # Tracing warns that shapes become fixed, which is the intent.
         traced = torch.jit.trace(module, tuple(map(torch.from_numpy, example)), check_trace=False)

@@ -12,9 +12,9 @@ import numpy as np
 from safetensors import SafetensorError
 
 from scene_describer.arrays import Array
-from scene_describer.downloads import hub_file
+from scene_describer.downloads import cache_folder, hub_file
 from scene_describer.errors import InputError
-from scene_describer.perception.runtime import Runner, cache_folder, compile_module
+from scene_describer.perception.runtime import Runner, compile_module
 
 MODEL = "google/siglip-base-patch16-224"
 

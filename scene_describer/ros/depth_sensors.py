@@ -7,6 +7,7 @@ from sensor_msgs.msg import CameraInfo
 
 from scene_describer.arrays import Array
 from scene_describer.errors import InputError
+from scene_describer.geometry.poses import rigid_transform
 from scene_describer.ros.base_node import BaseNode
 from scene_describer.ros.camera_feed import Capture
 from scene_describer.ros.matched_subscription import MatchedSubscription
@@ -15,7 +16,7 @@ from scene_describer.ros.transforms import TransformReader
 from scene_describer.sensors.bag_topics import says_rectified, says_registered
 from scene_describer.sensors.calibration import camera_from_info
 from scene_describer.sensors.camera import Camera
-from scene_describer.sensors.registration import DRIVER_SETTINGS, DepthSensor, rigid_transform
+from scene_describer.sensors.registration import DRIVER_SETTINGS, DepthSensor
 
 _GRACE = 1.5
 """Seconds that new subscriptions get to deliver the depth's calibration and the transform."""

@@ -12,7 +12,7 @@ from scene_describer import msg
 from scene_describer.arrays import Array, Vector
 from scene_describer.errors import InputError
 from scene_describer.geometry.cuboid import Cuboid
-from scene_describer.tracking.poses import rigid_pose
+from scene_describer.geometry.poses import rigid_transform
 
 _FARTHEST = 1e8
 """Metres. Even coordinates on a map of the Earth are smaller."""
@@ -49,10 +49,7 @@ def to_pose(pose: Array) -> Pose:
 
 
 def from_pose(message: Pose) -> Array:
-    pose = rigid_pose(from_xyz(message.position), from_quaternion(message.orientation))
-    if pose is None:
-        raise InputError(f"the orientation {from_quaternion(message.orientation)} is not a unit quaternion")
-    return pose
+    return rigid_transform(from_xyz(message.position), from_quaternion(message.orientation))
 
 
 def to_cuboid(cuboid: Cuboid) -> msg.Cuboid:

@@ -8,6 +8,7 @@ from std_msgs.msg import Header
 
 from scene_describer.arrays import Array, Vector
 from scene_describer.errors import InputError
+from scene_describer.geometry.poses import up_in_camera
 from scene_describer.geometry.upright import upright_rotation
 from scene_describer.ros.base_node import BaseNode
 from scene_describer.ros.imu import ImuUp
@@ -17,7 +18,6 @@ from scene_describer.ros.transforms import TransformReader, TransformWriter
 from scene_describer.scene import Scene, View
 from scene_describer.sensors.frame import Frame
 from scene_describer.tracking.odometry import Odometry
-from scene_describer.tracking.poses import up_in_camera
 
 _UPRIGHT_TO_X_FORWARD = np.array([[0, 1, 0], [-1, 0, 0], [0, 0, 1]])
 

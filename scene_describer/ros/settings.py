@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import Field, field, fields, replace
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor, SetParametersResult
@@ -28,6 +29,10 @@ def setting(
     """A field of a settings class. A `fixed` one cannot change at run time. A tuple holds `items`."""
     rules = {"meaning": meaning, "within": within, "choices": choices, "fixed": fixed, "items": items}
     return field(default=default, metadata=rules)
+
+
+def optional_path(text: str) -> Path | None:
+    return Path(text).expanduser() if text else None
 
 
 def allowed_values(entry: Field) -> str:

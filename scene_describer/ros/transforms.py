@@ -10,8 +10,9 @@ from std_msgs.msg import Header
 
 from scene_describer.arrays import Array
 from scene_describer.errors import InputError
+from scene_describer.geometry.poses import rigid_transform
+from scene_describer.reading import blaming
 from scene_describer.ros.geometry_messages import from_quaternion, to_pose, to_xyz
-from scene_describer.tracking.poses import rigid_pose
 
 HAS_TF = find_spec("tf2_ros") is not None
 _WAIT = 0.2
@@ -51,10 +52,8 @@ class TransformReader:
         except tf2_ros.TransformException as error:
             raise InputError(f"{missing} ({str(error).strip(' .')})") from None
         shift = found.translation
-        transform = rigid_pose((shift.x, shift.y, shift.z), from_quaternion(found.rotation))
-        if transform is None:
-            raise InputError(f"{missing}: TF holds NaN or a bad quaternion")
-        return transform
+        with blaming(missing):
+            return rigid_transform((shift.x, shift.y, shift.z), from_quaternion(found.rotation))
 
 
 class TransformWriter:

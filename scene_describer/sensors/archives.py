@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import os
 import re
 import shutil
 import tarfile
@@ -16,6 +15,7 @@ from urllib.request import urlopen
 
 from tqdm import tqdm
 
+from scene_describer.downloads import cache_folder
 from scene_describer.errors import InputError
 
 TUM_SITE = "https://cvg.cit.tum.de/rgbd/dataset"
@@ -33,7 +33,7 @@ def is_remote(source: str) -> bool:
 def fetch_recording(source: str) -> Path:
     """The folder of a .tgz on the web. A failed download leaves nothing behind."""
     url = _tum_url(source) if source.lower().startswith("tum:") else source
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "scene_describer", "recordings")
+    cache = cache_folder() / "recordings"
     folder = cache / hashlib.sha256(url.encode()).hexdigest()[:16]
     if not folder.is_dir():
         _log.info("Downloading %s to %s; this happens once.", url, folder)

@@ -15,6 +15,7 @@ from rosbags.typesys import Stores, get_typestore
 
 from scene_describer.arrays import Array
 from scene_describer.errors import InputError
+from scene_describer.geometry.poses import rigid_transform
 from scene_describer.reading import blaming
 from scene_describer.sensors.bag_topics import (
     Topics,
@@ -28,7 +29,7 @@ from scene_describer.sensors.camera import Camera
 from scene_describer.sensors.frame import Frame
 from scene_describer.sensors.images import decode_color, decode_depth, encoding_of, stamp_of
 from scene_describer.sensors.pairing import Pairer
-from scene_describer.sensors.registration import DRIVER_SETTINGS, DepthSensor, make_frame, rigid_transform
+from scene_describer.sensors.registration import DRIVER_SETTINGS, DepthSensor, make_frame
 from scene_describer.sensors.source import PendingFrame, Source, measured
 
 _IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")

@@ -1,13 +1,10 @@
 """Brings depth into the colour image's pixels, and the two into a Frame."""
 
-import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 import cv2
 import numpy as np
-from transforms3d.quaternions import quat2mat
 
 from scene_describer.arrays import Array, Vector
 from scene_describer.errors import InputError
@@ -39,16 +36,6 @@ class DepthSensor:
             raise InputError(
                 f"the transform from depth to colour must be finite and under {_MAX_BASELINE:g} m"
             )
-
-
-def rigid_transform(translation: Sequence[float], rotation: Sequence[float]) -> Array:
-    """A 4x4 matrix from metres and an (x, y, z, w) quaternion."""
-    if not (all(map(math.isfinite, translation)) and abs(math.hypot(*rotation) - 1) < 0.02):
-        raise InputError("the transform holds NaN, or its rotation is not a unit quaternion")
-    x, y, z, w = rotation
-    transform = np.eye(4)
-    transform[:3, :3], transform[:3, 3] = quat2mat((w, x, y, z)), translation
-    return transform
 
 
 def frame_from_arrays(

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from scene_describer.errors import InputError
+from scene_describer.geometry.poses import rigid_transform
 from scene_describer.reading import blaming, read_text
 from scene_describer.sensors.calibration import (
     MAX_CALIBRATION_BYTES,
@@ -19,7 +20,7 @@ from scene_describer.sensors.calibration import (
     read_fields,
 )
 from scene_describer.sensors.camera import Camera
-from scene_describer.sensors.registration import DepthSensor, rigid_transform
+from scene_describer.sensors.registration import DepthSensor
 
 Size = tuple[int, int]
 Rig = Callable[[Size, Size], tuple[Camera, DepthSensor | None]]

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from scene_describer.arrays import Array
-from scene_describer.tracking.poses import separation, transform
+from scene_describer.geometry.poses import separation, transform
 from scene_describer.tracking.snapshot import MAX_RANGE, Snapshot
 
 _MIN_INLIERS = 12

@@ -86,7 +86,7 @@ class Memory:
             track.announced = True
             if not track.arrived or self._is_part_of_an_arrival(track):
                 continue
-            track.spoken = True
+            track.notable = True
             origin = self._origin_of(track, now)
             if origin is None:
                 events.append(
@@ -106,7 +106,7 @@ class Memory:
     def _origin_of(self, track: Track, now: float) -> Track | None:
         """The object that has left its place, and of which this one may be the new sight."""
         leaving = [
-            other for other in self.tracks if other.empty_frames and other.spoken and other is not track
+            other for other in self.tracks if other.empty_frames and other.notable and other is not track
         ]
         recent = (
             [] if track.is_person else [other for other in self.departed if now - other.seen < _MOVE_MEMORY]
@@ -122,10 +122,10 @@ class Memory:
 
     def _departures(self, now: float) -> list[Event]:
         events = []
-        for track in sorted(self.tracks, key=lambda one: (not one.spoken, -one.box[3:6].prod())):
+        for track in sorted(self.tracks, key=lambda one: (not one.notable, -one.box[3:6].prod())):
             if track.empty_since is None or track.empty_frames < 2 or now - track.empty_since < _GONE_AFTER:
                 continue
-            credible = track.spoken and (track.arrived or track.sureness >= _DISCREDITED)
+            credible = track.notable and (track.arrived or track.sureness >= _DISCREDITED)
             if track not in self.tracks or not credible:
                 self.tracks = [other for other in self.tracks if other is not track]
                 continue
@@ -150,20 +150,20 @@ class Memory:
     def _forget(self, now: float) -> None:
         def worth_keeping(track: Track) -> bool:
             unseen = now - track.seen
-            if not track.confirmed or (not track.spoken and track.confidence < 0.05):
+            if not track.confirmed or (not track.notable and track.confidence < 0.05):
                 return unseen <= _UNCONFIRMED_LIFE
             return unseen <= _PERSON_LIFE or not track.is_person
 
         self.tracks = list(filter(worth_keeping, self.tracks))
         if len(self.tracks) > MAX_TRACKS:
-            ranked = sorted(self.tracks, key=lambda track: (track.seen == now, track.spoken, track.seen))
+            ranked = sorted(self.tracks, key=lambda track: (track.seen == now, track.notable, track.seen))
             self.tracks = ranked[-MAX_TRACKS:]
 
 
 def _is_established(track: Track, now: float) -> bool:
     """Sure of its name or, given more time for that, at least a solid thing that keeps being found."""
     age = now - track.born
-    if track.spoken and track.sureness >= _NEWSWORTHY:
+    if track.notable and track.sureness >= _NEWSWORTHY:
         return age >= _ARRIVED_AFTER
     solid = track.sightings >= _UNNAMED_SIGHTINGS and len(track.surface) >= _UNNAMED_POINTS
     return solid and age >= _UNNAMED_AFTER and not track.is_person

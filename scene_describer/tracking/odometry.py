@@ -7,9 +7,9 @@ from collections import deque
 import numpy as np
 
 from scene_describer.arrays import Array
+from scene_describer.geometry.poses import separation
 from scene_describer.sensors.frame import Frame
 from scene_describer.tracking.alignment import Alignment, align, resemblance
-from scene_describer.tracking.poses import separation
 from scene_describer.tracking.snapshot import Keyframe, Snapshot
 from scene_describer.tracking.stillness import Glance
 
@@ -23,7 +23,7 @@ _MAX_RATE = 10.0
 
 
 class Odometry:
-    """A `PoseSource` whose fixed frame is the optical frame of the first usable image. Thread-safe.
+    """Its fixed frame is the optical frame of the first usable image. Thread-safe.
 
     Each frame is aligned to the nearest keyframe, so drift does not grow while the camera stays in one place.
     When lost, it searches its keyframes; after three seconds of that it goes on from the last known pose.

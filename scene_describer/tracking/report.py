@@ -4,10 +4,10 @@ import numpy as np
 
 from scene_describer.arrays import Array, Vector
 from scene_describer.geometry.cuboid import Cuboid
+from scene_describer.geometry.poses import transform
 from scene_describer.geometry.upright import to_cuboid, upright_rotation
 from scene_describer.scene import Change, SceneObject, Visibility
 from scene_describer.tracking.memory import Event
-from scene_describer.tracking.poses import transform
 from scene_describer.tracking.sighting import Sighting
 from scene_describer.tracking.snapshot import Keyframe
 from scene_describer.tracking.track import Track

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from scene_describer.arrays import Array
+from scene_describer.geometry.poses import transform
 from scene_describer.geometry.upright import to_box
 from scene_describer.scene import Scene, SceneObject
-from scene_describer.tracking.poses import transform
 from scene_describer.tracking.snapshot import MAX_RANGE, Snapshot
 
 _SURFACE_POINTS = 160

@@ -7,10 +7,10 @@ import cv2
 import numpy as np
 
 from scene_describer.arrays import Array
+from scene_describer.geometry.poses import transform
 from scene_describer.scene import Scene
 from scene_describer.sensors.camera import Camera
 from scene_describer.sensors.frame import Frame
-from scene_describer.tracking.poses import transform
 
 PERSON = "person"
 MAX_RANGE = 6.0

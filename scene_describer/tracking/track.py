@@ -43,8 +43,8 @@ class Track:
     own_name: str = ""
     """A name from the user's list. It overrules the parser's."""
     own_confidence: float = 0.0
-    spoken: bool = False
-    """Whether it was ever sure, or was reported to have come. Only then is its going worth a report."""
+    notable: bool = False
+    """It was once sure, or was seen to arrive. Only then is it listed out of view, or missed when gone."""
     arrived: bool = False
     """It stands in a place that had been seen empty."""
     announced: bool = False
@@ -113,7 +113,7 @@ class Track:
         self.saliency += rate * (seen.saliency - self.saliency)
         self.confidence += rate * (seen.confidence * (seen.label == self.label) - self.confidence)
         if self.sureness >= SURE_OBJECT and self.confirmed:
-            self.spoken = True
+            self.notable = True
 
     def overlook(self) -> None:
         """It was in plain view, and the parser did not find it."""

@@ -115,7 +115,7 @@ class Tracker:
         remembered = [
             track
             for track in memory.tracks
-            if track not in sighted and track.spoken and track.room == memory.rooms.current.id
+            if track not in sighted and track.notable and track.room == memory.rooms.current.id
         ]
         reporter = Reporter(view, scene.up, scene.image_size, stamp)
         changes = [Change(ChangeKind.NEW_ROOM, stamp)] if new_room else []

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from scene_describer.arrays import Array, Vector
+from scene_describer.geometry.poses import separation
 from scene_describer.tracking.alignment import align, compare, resemblance
-from scene_describer.tracking.poses import separation
 from scene_describer.tracking.snapshot import Keyframe, Snapshot
 
 _MAX_VIEWS = 96

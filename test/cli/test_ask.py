@@ -1,11 +1,13 @@
 import io
 import json
+from dataclasses import replace
 
 import pytest
 from support.furnished import see_a_bedroom
 from support.recordings import write_folder, write_tum
 
 from scene_describer.cli.main import main
+from scene_describer.language.questions.ranker import load_ranker
 
 
 @pytest.fixture
@@ -21,6 +23,13 @@ def test_a_conversation_with_options_between_the_words(ask, tmp_path):
     first, second = map(json.loads, printed.out.splitlines())
     assert (status, second["answers"], second["text"]) == (0, ["white"], "The bed is white.")
     assert [(pose["id"], pose["center"]) for pose in first["poses"]] == [(1, [0, 0.95, 3])]
+
+
+def test_your_own_ranker_is_used(ask, tmp_path):
+    replace(load_ranker(), threshold=2.0).save(tmp_path / "timid.safetensors")
+    words = write_folder(tmp_path / "frames", ["1"]), "how many beds are there"
+    assert ask(*words)[1].out == "I see one bed.\n"
+    assert ask(*words, "--ranker", tmp_path / "timid.safetensors")[1].out.startswith("I'm not sure")
 
 
 def test_a_pair_is_asked_like_a_folder(ask, tmp_path, monkeypatch):

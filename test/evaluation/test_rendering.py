@@ -9,8 +9,8 @@ from scene_describer.evaluation.rendering.rooms import SIZE, FurnishedRoom, Item
 from scene_describer.evaluation.rendering.script import Step
 from scene_describer.evaluation.rendering.sensor import KINECT
 from scene_describer.evaluation.tracking import read_truth, true_poses
+from scene_describer.geometry.poses import transform
 from scene_describer.sensors.sources import open_source
-from scene_describer.tracking.poses import transform
 
 
 def test_a_recording_reads_back_as_the_room_that_was_filmed(tmp_path):

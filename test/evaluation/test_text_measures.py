@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from support.rooms import UP, bedroom
 
+from scene_describer.evaluation.reporting import bootstrap_interval
 from scene_describer.evaluation.text_references import read_references, retrieve
 from scene_describer.evaluation.text_relations import RelationTally
-from scene_describer.evaluation.text_rouge import bootstrap_interval, rouge
+from scene_describer.evaluation.text_rouge import rouge
 from scene_describer.evaluation.text_rules import find_cases, measure_agreement
 from scene_describer.geometry.upright import to_box, upright_rotation
 from scene_describer.graph.scene_graph import Relation

@@ -1,6 +1,7 @@
 import pytest
 import torch
 
+from scene_describer.perception.dinov2 import Attention
 from scene_describer.perception.quantisation import quantise
 
 
@@ -14,3 +15,26 @@ def test_a_huge_channel_does_not_drown_the_others(seed):
     exact = network(inputs)
     quantise(network, examples)
     assert 0 < (network(inputs) - exact).norm() / exact.norm() < 0.03
+
+
+class SelfAttention(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.attend = Attention()
+
+    def forward(self, inputs):
+        return self.attend(*inputs)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_attention_bears_offset_keys_and_uneven_channels(seed):
+    torch.manual_seed(seed)
+    network, (examples, inputs) = SelfAttention(), torch.randn(2, 3, 1, 300, 384)
+    gains, offsets = (2 * torch.randn(384)).exp(), 20 * torch.randn(384)
+    for query, key, _ in (examples, inputs):
+        query *= gains
+        key += offsets
+        key /= gains
+    exact = network(inputs)
+    quantise(network, examples)
+    assert 0 < (network(inputs) - exact).norm() / exact.norm() < 0.06

@@ -2,7 +2,7 @@ import numpy as np
 from support.box_world import observe, render, standing, up_at
 
 from scene_describer.perception.network_inputs import INSTANCE_CHANNELS, OFFSET, SEED, TIGHTNESS
-from scene_describer.perception.regions import pixel_box, propose_regions
+from scene_describer.perception.regions import pixel_boxes, propose_regions
 
 UP = up_at(15)
 
@@ -33,4 +33,4 @@ def test_a_bed_on_both_sides_of_a_lamp_is_one_region():
 def test_a_stray_cell_does_not_stretch_the_image_box():
     mask = np.zeros((48, 64), bool)
     mask[10:30, 20:40] = mask[47, 0] = True
-    assert pixel_box(mask, (640, 480)) == (200, 100, 200, 200)
+    assert pixel_boxes(mask[None], mask.shape, (640, 480)) == [(200, 100, 200, 200)]

@@ -5,12 +5,12 @@ import pytest
 from support.recordings import CAMERA, COLOR, MILLIMETRES
 
 from scene_describer.errors import InputError
+from scene_describer.geometry.poses import rigid_transform
 from scene_describer.sensors.camera import Camera
 from scene_describer.sensors.registration import (
     DepthSensor,
     frame_from_arrays,
     register_depth,
-    rigid_transform,
 )
 from scene_describer.sensors.rigs import read_rig
 

@@ -7,10 +7,10 @@ import numpy as np
 from transforms3d.euler import euler2mat
 
 from scene_describer.geometry.cuboid import Cuboid
+from scene_describer.geometry.poses import up_in_camera
 from scene_describer.scene import Room, Scene, SceneObject
 from scene_describer.sensors.camera import Camera
 from scene_describer.sensors.frame import Frame
-from scene_describer.tracking.poses import up_in_camera
 from scene_describer.tracking.tracker import Tracker
 
 CAMERA = Camera(320, 240, 262.0, 262.0, 159.5, 119.5)

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from support.worlds import CAMERA, Block, looking, view
 
+from scene_describer.errors import InputError
+from scene_describer.geometry.poses import rigid_transform, separation, up_in_camera
 from scene_describer.tracking import odometry as module
 from scene_describer.tracking.odometry import Odometry
-from scene_describer.tracking.poses import rigid_pose, separation, up_in_camera
 
 ROOM = [Block("chair", -0.7, 3.0), Block("desk", 0.7, 3.6, (1.0, 0.6, 0.75)), Block("box", -2.2, 2.0)]
 
@@ -73,8 +74,9 @@ def test_following_skips_frames_to_keep_its_budget(monkeypatch):
 
 
 def test_transforms_are_validated():
-    assert rigid_pose((0, 0, float("nan")), (0, 0, 0, 1)) is None
-    assert rigid_pose((0, 0, 0), (0, 0, 0, 0)) is None
-    level = rigid_pose((1, 2, 3), (-0.5, 0.5, -0.5, 0.5))
+    for broken in (((0, 0, float("nan")), (0, 0, 0, 1)), ((0, 0, 0), (0, 0, 0, 0))):
+        with pytest.raises(InputError, match="unit quaternion"):
+            rigid_transform(*broken)
+    level = rigid_transform((1, 2, 3), (-0.5, 0.5, -0.5, 0.5))
     assert up_in_camera(level) == pytest.approx((0, -1, 0))
     assert level @ (0, 0, 1, 1) == pytest.approx(np.array([2, 2, 3, 1]))

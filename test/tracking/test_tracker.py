@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from support.worlds import CAMERA, Block, Robot, ids, looking, view
 
+from scene_describer.geometry.poses import transform
 from scene_describer.scene import View, Visibility
 from scene_describer.tracking import memory
 from scene_describer.tracking.odometry import Odometry
-from scene_describer.tracking.poses import transform
 from scene_describer.tracking.tracker import Tracker
 
 CHAIR = Block("chair", -0.7, 3.0)

@@ -8,9 +8,9 @@ from scene_describer.arrays import Array
 from scene_describer.evaluation.rendering.paths import CameraPath
 from scene_describer.evaluation.rendering.rooms import FurnishedRoom, Item, standing
 from scene_describer.evaluation.rendering.sensor import KINECT
+from scene_describer.geometry.poses import transform
 from scene_describer.geometry.upright import shared_footprint
 from scene_describer.scene import ChangeKind
-from scene_describer.tracking.poses import transform
 
 WATCHED_FOR = 3.0
 

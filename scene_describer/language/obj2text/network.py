@@ -13,8 +13,10 @@ from scene_describer.language.obj2text.inputs import image_inputs, layout_inputs
 from scene_describer.language.obj2text.layout import Layout
 from scene_describer.language.obj2text.weights import Weights
 
-DecoderState: TypeAlias = tuple[Array, Array]
+_Cells: TypeAlias = tuple[Array, Array]
 """An LSTM's hidden and cell states, with one row for each sentence under way."""
+DecoderState: TypeAlias = tuple[Array, Array, Array]
+"""The decoder's cells, and the summary that it began with."""
 
 
 class Network:
@@ -32,11 +34,13 @@ class Network:
         summary = cells[0]
         if self.architecture.image and image_vector is not None:
             summary = summary + self._linear("image", image_inputs(image_vector)[None])
-        return self._lstm("decoder", summary, (rest, rest))
+        return *self._lstm("decoder", summary, (rest, rest)), summary
 
     def advance(self, state: DecoderState, rows: list[int], words: list[int]) -> DecoderState:
         """Continue the sentences `rows` by one word each (equation 7)."""
-        return self._lstm("decoder", self._tensors["words.weight"][words], (state[0][rows], state[1][rows]))
+        hidden, cell, summary = state
+        inputs = self._tensors["words.weight"][words] + self.architecture.ranked * summary
+        return *self._lstm("decoder", inputs, (hidden[rows], cell[rows])), summary
 
     def next_words(self, state: DecoderState) -> Array:
         """Each sentence's log probabilities over the vocabulary (equation 6)."""
@@ -51,7 +55,7 @@ class Network:
     def _linear(self, name: str, inputs: Array) -> Array:
         return _times(inputs, self._tensors[f"{name}.weight"]) + self._tensors[f"{name}.bias"]
 
-    def _lstm(self, name: str, inputs: Array, cells: DecoderState) -> DecoderState:
+    def _lstm(self, name: str, inputs: Array, cells: _Cells) -> _Cells:
         gates = _times(inputs, self._tensors[f"{name}.weight_ih_l0"]) + self._tensors[f"{name}.bias_ih_l0"]
         gates += _times(cells[0], self._tensors[f"{name}.weight_hh_l0"]) + self._tensors[f"{name}.bias_hh_l0"]
         admit, keep, candidate, show = gates.reshape(len(gates), 4, -1).swapaxes(0, 1)

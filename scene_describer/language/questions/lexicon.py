@@ -43,9 +43,16 @@ class Lexicon:
                 self._meanings[noun] = Meaning(known.names | {name}, known.loose_names)
         self.forms = {plural(noun): noun for noun in self._meanings} | {noun: noun for noun in self._meanings}
         """Each singular and plural form, and its noun."""
+        self._synonyms: dict[frozenset[str], set[str]] = {}
+        for form, noun in self.forms.items():
+            self._synonyms.setdefault(self._meanings[noun].names, set()).add(form)
 
     def meaning(self, noun: str) -> Meaning | None:
         return self._meanings.get(noun)
+
+    def synonyms(self, name: str) -> set[str]:
+        """The forms that mean this name and no other."""
+        return self._synonyms.get(frozenset({name}), set())
 
 
 @lru_cache(maxsize=8)

@@ -9,9 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from scene_describer.arrays import Array
-from scene_describer.geometry.upright import upright_rotation
 from scene_describer.graph import labels as kinds
-from scene_describer.graph.layout import Pairs, footprints, ranges
+from scene_describer.graph.layout import Pairs, from_walls, ranges
 from scene_describer.graph.positions import POSITIONS
 from scene_describer.graph.scene_graph import SceneGraph
 
@@ -31,7 +30,7 @@ class Link:
 def relation_links(boxes: Array, pairs: Pairs, margins: dict[str, Array]) -> dict[str, Link]:
     higher = boxes[:, 2:3] - boxes[:, 2]
     smaller = (boxes[:, 3] * boxes[:, 4])[:, None] < boxes[:, 3] * boxes[:, 4]
-    apart = np.hypot(np.maximum(pairs.gap, 0), np.maximum(pairs.vertical_gap, 0))
+    apart = pairs.apart
     across = np.abs(pairs.rightward) - pairs.half_width - pairs.half_width.T
     on = margins["on-top-of"] > 0
     unstacked = ~(on | on.T)
@@ -81,11 +80,7 @@ def between_link(boxes: Array, first: Array, second: Array) -> Link:
 
 def wall_gaps(graph: SceneGraph, boxes: Array) -> Array:
     """From each box to the nearest wall that was found; infinite if there is none."""
-    walls = graph.scene.walls
-    normals = np.array([wall.normal for wall in walls]).reshape(-1, 3) @ upright_rotation(graph.scene.up).T
-    inward = normals[:, 0] + 1j * normals[:, 1]
-    gaps = (footprints(boxes)[..., None] * inward.conj()).real + [wall.distance for wall in walls]
-    return np.abs(gaps).min(axis=(1, 2), initial=np.inf)
+    return np.abs(from_walls(boxes, graph.scene)).min(axis=(1, 2), initial=np.inf)
 
 
 def heights(graph: SceneGraph, boxes: Array) -> Array:

@@ -1,4 +1,4 @@
-"""Scores the possible answers to a question as the people who wrote DAQUAR would, with NumPy alone.
+"""Scores the possible answers to a question as the people who wrote DAQUAR would, without torch.
 
 Each option gets a score from its measurements. A further option, "none of these", gets a score and a spread
 over all answer words from the question's tokens. Several such networks are averaged.
@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
+from scipy.special import softmax
 
 from scene_describer.arrays import Array
 from scene_describer.errors import InputError
@@ -74,8 +75,8 @@ class Ranker:
         hidden = np.maximum(hidden @ weights["hidden"] + weights["hidden_bias"], 0)
         fit = (weights["suited"][:, names] * question).sum(axis=-1)
         logits = (hidden @ weights["score"])[..., 0] + fit
-        chances = _softmax(np.concatenate([logits, usual[..., -1]], axis=1))
-        words = _softmax(np.concatenate([weights["words"][:, names], usual[..., :-1]], axis=1))
+        chances = softmax(np.concatenate([logits, usual[..., -1]], axis=1), axis=-1)
+        words = softmax(np.concatenate([weights["words"][:, names], usual[..., :-1]], axis=1), axis=-1)
         answers = (chances[:, None] @ words).mean(axis=(0, 1))
         by_word = dict(zip(self.vocabulary.answers, answers.tolist(), strict=True))
         del by_word[OTHER]
@@ -112,8 +113,3 @@ def _read(path: Path) -> Ranker:
     about = json.loads(metadata["about"])
     lists: Sequence[tuple[str, ...]] = [tuple(about[key]) for key in ("tokens", "cues", "names", "answers")]
     return Ranker(Vocabulary(*lists), weights, about["threshold"])
-
-
-def _softmax(logits: Array) -> Array:
-    powers = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    return powers / powers.sum(axis=-1, keepdims=True)

@@ -64,10 +64,9 @@ def search(query: Query, grounding: Grounding, ranker: Ranker) -> Reply | Ambigu
 
 def _likeliest_word(one: SceneObject, chances: Mapping[str, float], lexicon: Lexicon) -> str:
     """Of the words that mean just this object's name, the one that a person would give here."""
-    own, name = wording.answer_word(one), {key_of(one.name)}
-    meanings = {word: lexicon.meaning(lexicon.forms.get(key_of(word), "")) for word in chances}
-    synonyms = [word for word, meaning in meanings.items() if meaning and meaning.names == name]
-    return max([own, *synonyms], key=lambda word: chances.get(word, 1.0))
+    forms = lexicon.synonyms(key_of(one.name))
+    synonyms = [word for word in chances if key_of(word) in forms]
+    return max([wording.answer_word(one), *synonyms], key=lambda word: chances.get(word, 1.0))
 
 
 def _ambiguity(constraints: Sequence[Constraint], fitting: Array, grounding: Grounding) -> Ambiguity | None:

@@ -32,7 +32,7 @@ class Situation:
         self.relations = relation_links(self.boxes, self.pairs, self.margins)
         supported = self.relations["on-top-of"].towards(self.sure).strictly
         self.places = place_links(graph, self.boxes, supported)
-        self.apart = np.hypot(np.maximum(self.pairs.gap, 0), np.maximum(self.pairs.vertical_gap, 0))
+        self.apart = self.pairs.apart
         boxes2d = np.array([one.box2d for one in self.objects], float).reshape(-1, 4)
         self.boxes2d = boxes2d / np.tile(self.scene.image_size, 2)
         self.areas = self.boxes2d[:, 2] * self.boxes2d[:, 3]

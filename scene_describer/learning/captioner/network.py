@@ -1,9 +1,9 @@
-"""OBJ2TEXT in torch: the paper's equations 3 to 8."""
+"""OBJ2TEXT in torch: the paper's equations 3 to 8, and our `ranked` variant."""
 
 import torch
 from torch import Tensor, nn
 
-from scene_describer.language.obj2text.inputs import BOX_SIZE, IMAGE_VECTOR_SIZE, Architecture
+from scene_describer.language.obj2text.inputs import IMAGE_VECTOR_SIZE, Architecture
 from scene_describer.language.obj2text.layout import CATEGORIES
 from scene_describer.language.obj2text.weights import END, UNKNOWN
 
@@ -26,8 +26,9 @@ class Obj2Text(nn.Module):
             self.encoder = nn.LSTM(width, width, batch_first=True)
             nn.init.normal_(self.categories.weight, std=0.5)
         if architecture.layout and architecture.locations:
-            # Boxes vary little, so at torch's usual scale the categories drown them.
-            self.boxes = nn.Linear(BOX_SIZE, width)
+            self.boxes = nn.Linear(architecture.box_size, width)
+        if architecture.layout and architecture.locations and not architecture.ranked:
+            # Bare boxes vary little, so at torch's usual scale the categories drown them.
             nn.init.normal_(self.boxes.weight, std=0.8)
             self.boxes.bias.data = -0.35 * self.boxes.weight.data.sum(dim=1)
         if architecture.image:
@@ -54,7 +55,7 @@ class Obj2Text(nn.Module):
     def forward(self, summary: Tensor, sentences: Tensor) -> Tensor:
         """Logits for each real word of padded (images, sentences, words), given the words before it."""
         first = summary[:, None, None].expand(-1, sentences.shape[1], 1, -1)
-        inputs = torch.cat([first, self._word_inputs(sentences[..., :-1])], dim=2)
+        inputs = torch.cat([first, self._word_inputs(sentences[..., :-1], summary)], dim=2)
         return self.output(self._decode(inputs, None)[0][sentences != PADDING])
 
     @torch.no_grad()
@@ -72,7 +73,7 @@ class Obj2Text(nn.Module):
             words[going] = _draw(logits) if samples else logits.argmax(dim=1)
             chosen.append(words)
             going = going & (words != END)
-            inputs = self._word_inputs(words)
+            inputs = self._word_inputs(words, summary)
         return torch.cat(chosen, dim=2)
 
     def _embed(self, categories: Tensor, boxes: Tensor) -> Tensor:
@@ -81,8 +82,9 @@ class Obj2Text(nn.Module):
             embedded = embedded + self.boxes(boxes)
         return nn.functional.dropout(embedded, self.dropout.p / 2, self.training)
 
-    def _word_inputs(self, words: Tensor) -> Tensor:
-        return self.dropout(self.words(words.clamp(min=0)))
+    def _word_inputs(self, words: Tensor, summary: Tensor) -> Tensor:
+        inputs = self.dropout(self.words(words.clamp(min=0)))
+        return inputs + summary[:, None, None] if self.architecture.ranked else inputs
 
     def _decode(
         self, inputs: Tensor, state: tuple[Tensor, Tensor] | None

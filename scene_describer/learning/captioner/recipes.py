@@ -50,6 +50,7 @@ RECIPES = {
     "obj2text": _PAPER,
     "no-locations": replace(_PAPER, architecture=Architecture(locations=False)),
     "no-counts": replace(_PAPER, architecture=Architecture(locations=False, counts=False)),
+    "ranked": replace(_PAPER, architecture=Architecture(ranked=True), epochs=8),
     "self-critical": _SELF_CRITICAL,
     "detector": _TUNED,
     "detector-image": replace(_TUNED, architecture=Architecture(image=True)),

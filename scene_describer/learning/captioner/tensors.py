@@ -10,7 +10,6 @@ import torch
 from torch import Tensor
 
 from scene_describer.language.obj2text.inputs import (
-    BOX_SIZE,
     MOST_OBJECTS,
     Architecture,
     image_inputs,
@@ -62,7 +61,7 @@ def split_tensors(
     examples: Sequence[Example], architecture: Architecture, vocabulary: Sequence[str], device: torch.device
 ) -> SplitTensors:
     categories = np.full((len(examples), MOST_OBJECTS), PADDING)
-    boxes = np.zeros((2, len(examples), MOST_OBJECTS, BOX_SIZE), dtype=np.float32)
+    boxes = np.zeros((2, len(examples), MOST_OBJECTS, architecture.box_size), dtype=np.float32)
     captions = np.full((len(examples), _MOST_CAPTIONS, _MOST_WORDS), PADDING)
     numbers = {word: number for number, word in enumerate(vocabulary)}
     for row, example in enumerate(examples):

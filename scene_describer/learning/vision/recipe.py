@@ -11,10 +11,11 @@ from tqdm import tqdm
 
 from scene_describer.errors import InputError
 from scene_describer.evaluation.nyu import DataSet, LabelledFrame
-from scene_describer.evaluation.vision_mentions import Nouns, texts_by_frame, texts_by_room_type
+from scene_describer.evaluation.vision_mentions import Nouns
 from scene_describer.learning.vision.cases import RoomCase, make_case
 from scene_describer.learning.vision.instances import annotate
 from scene_describer.learning.vision.specimens import all_looks, make_specimen
+from scene_describer.learning.vision.texts import texts_by_frame, texts_by_room_type
 from scene_describer.learning.vision.train_attributes import ask_teacher, fit_attributes, human_colors
 from scene_describer.learning.vision.train_crf import fit_labeller
 from scene_describer.learning.vision.train_heads import predict, train_heads

@@ -44,7 +44,7 @@ def make_specimen(
         annotation.source,
         looks,
         saliency_evidence(looks, masks, cells.shape, view.boxes[visible], len(categories)),
-        pixel_boxes(masks, cells, size),
+        pixel_boxes(masks, cells.shape, size),
     )
 
 

@@ -3,7 +3,6 @@
 import time
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 from builtin_interfaces.msg import Duration
@@ -21,11 +20,12 @@ from scene_describer.language.facts import spoken_relations
 from scene_describer.language.grammar import load_grammar
 from scene_describer.language.obj2text.captioner import CAPTION_MODES, Captioner, with_caption
 from scene_describer.language.questions.answerer import Answerer
+from scene_describer.language.questions.ranker import load_ranker
 from scene_describer.ros.base_node import LATCHED, BaseNode
 from scene_describer.ros.geometry_messages import to_time
 from scene_describer.ros.narration import MODES, Narration
 from scene_describer.ros.scene_messages import from_scene, to_graph
-from scene_describer.ros.settings import setting
+from scene_describer.ros.settings import optional_path, setting
 from scene_describer.ros.text_messages import to_answer, to_description
 
 _STALE_AFTER = 15.0
@@ -46,6 +46,7 @@ class LanguageSettings:
     )
     expiry: float = setting(20.0, "Seconds that a sentence may wait for the loudspeaker.", within=(0.1, 600))
     grammar: str = setting("", "A grammar file of your own. Empty for the shipped one.", fixed=True)
+    ranker: str = setting("", "Your own output of train answers. Empty for the shipped one.", fixed=True)
 
 
 class _Sight:
@@ -68,9 +69,9 @@ class _Sight:
 class LanguageNode(BaseNode[LanguageSettings]):
     def __init__(self, **options: Any) -> None:
         super().__init__("language", LanguageSettings(), **options)
-        own_grammar = self.settings.grammar
-        self._grammar = load_grammar(Path(own_grammar).expanduser() if own_grammar else None)
-        self._answerer = Answerer(self._grammar, self.settings.seed)
+        self._grammar = load_grammar(optional_path(self.settings.grammar))
+        ranker = load_ranker(optional_path(self.settings.ranker))
+        self._answerer = Answerer(self._grammar, self.settings.seed, ranker)
         self._narration = Narration()
         self._sight: _Sight | None = None
         self._reports = 0

@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
-from pathlib import Path
 from threading import Event, Thread
 from typing import Any
 
@@ -19,7 +18,7 @@ from scene_describer.ros.localisation import Localisation, OdometryLocalisation,
 from scene_describer.ros.memory_keeper import MemoryKeeper
 from scene_describer.ros.newest_worker import NewestWorker
 from scene_describer.ros.scene_messages import to_scene
-from scene_describer.ros.settings import setting
+from scene_describer.ros.settings import optional_path, setting
 from scene_describer.scene import Scene, View
 from scene_describer.sensors.frame import Frame
 from scene_describer.tracking.stillness import Stillness
@@ -54,14 +53,10 @@ class PerceptionSettings:
     memory_file: str = setting("", "Loaded at the start; saved every minute and at the end.", fixed=True)
 
 
-def _folder(name: str) -> Path | None:
-    return Path(name).expanduser() if name else None
-
-
 def load_parser(settings: PerceptionSettings) -> Parse:
     from scene_describer.perception.parser import VisualParser
 
-    folders = _folder(settings.backbone), _folder(settings.models)
+    folders = optional_path(settings.backbone), optional_path(settings.models)
     return VisualParser(*folders, settings.device, settings.preset, unnamed=bool(settings.own_names)).parse
 
 
@@ -72,7 +67,9 @@ class PerceptionNode(BaseNode[PerceptionSettings]):
         self._memory = MemoryKeeper(settings.memory_file, self.health)
         self._stillness = Stillness()
         if settings.own_names:
-            self._memory.learn_names(settings.own_names, _folder(settings.own_names_model), settings.device)
+            self._memory.learn_names(
+                settings.own_names, optional_path(settings.own_names_model), settings.device
+            )
         self._localisation: Localisation = (
             TfLocalisation(self, settings.fixed_frame)
             if settings.fixed_frame

@@ -18,6 +18,7 @@ ARCHITECTURES = [
     Architecture(16, locations=False),
     Architecture(16, locations=False, counts=False),
     Architecture(16, image=True),
+    Architecture(16, ranked=True),
     Architecture(16, layout=False, image=True),
 ]
 

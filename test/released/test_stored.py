@@ -1,0 +1,61 @@
+"""Files as each released format version wrote them. They are never rewritten: a new version adds its own."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+from safetensors import safe_open
+from support.worlds import Block, Robot, ids
+
+from scene_describer.graph.build import build_graph
+from scene_describer.language.describer import describe
+from scene_describer.language.grammar import load_grammar
+from scene_describer.language.obj2text.captioner import Captioner
+from scene_describer.language.obj2text.layout import LayoutObject
+from scene_describer.perception.vocabulary import SHIPPED_MODELS
+from scene_describer.scene_json import read_scenes, to_json
+
+VERSION_1 = Path(__file__).with_name("version-1")
+
+
+def holds(whole, part):
+    if isinstance(part, dict):
+        return all(holds(whole[key], value) for key, value in part.items())
+    if isinstance(part, list):
+        return len(whole) == len(part) and all(map(holds, whole, part))
+    return whole == part
+
+
+def test_a_scene_opens_whole():
+    stored = json.loads((VERSION_1 / "scene.jsonl").read_text())
+    (scene,) = read_scenes(VERSION_1 / "scene.jsonl")
+    assert [change.kind.value for change in scene.changes] == ["gone"]
+    assert holds(to_json(scene), {key: value for key, value in stored.items() if key != "version"})
+
+
+def test_a_memory_still_knows_its_room():
+    robot = Robot()
+    robot.tracker.load(VERSION_1 / "room.memory")
+    scene = robot.watch([Block("desk", 0.7, 3.6, (1.0, 0.6, 0.75))], 6, told=lambda pose: np.eye(4))
+    assert (ids(scene), robot.news) == ({"desk": 1}, [("gone", "chair")])
+
+
+def test_a_grammar_still_words_a_scene():
+    (scene,) = read_scenes(VERSION_1 / "scene.jsonl")
+    text = describe(build_graph(scene), grammar=load_grammar(VERSION_1 / "grammar.txt")).text
+    assert text.startswith("Behold an office")
+
+
+def test_a_captioner_still_says_what_it_learned():
+    captioner = Captioner("obj2text", models=VERSION_1)
+    assert captioner.caption((LayoutObject("cat", (0.3, 0.0, 0.2, 0.2)),)) == "A cat up a tree."
+    assert captioner.caption((LayoutObject("cow", (0.3, 0.8, 0.2, 0.2)),)) == "A cow on the ground."
+
+
+def test_the_larger_models_keep_the_tensors_that_users_own_have():
+    """If the shipped ones need others, raise the version and migrate users' files."""
+    for name, shapes in json.loads((VERSION_1 / "tensors.json").read_text()).items():
+        with safe_open(SHIPPED_MODELS / name, "numpy") as file:
+            assert file.metadata()["version"] == "1"
+            assert set(file.keys()) == set(shapes["names"])
+            assert {key: file.get_slice(key).get_shape() for key in shapes["fixed"]} == shapes["fixed"]
