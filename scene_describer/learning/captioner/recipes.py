@@ -41,16 +41,17 @@ _TUNED = replace(
     dropout=0.3,
     learning_rate=2e-4,
 )
+_RANKED = Recipe(Architecture(ranked=True), epochs=8)
 _SELF_CRITICAL = replace(
-    _PAPER, base="obj2text", self_critical=True, likelihood_weight=0.05, epochs=2, batch_size=64,
-    learning_rate=2e-4, dropout=0.05, label_smoothing=0.0,
+    _RANKED, base="ranked", self_critical=True, likelihood_weight=0.05, epochs=3, batch_size=64,
+    learning_rate=7e-4, dropout=0.05, label_smoothing=0.0,
 )  # fmt: skip
 
 RECIPES = {
     "obj2text": _PAPER,
     "no-locations": replace(_PAPER, architecture=Architecture(locations=False)),
     "no-counts": replace(_PAPER, architecture=Architecture(locations=False, counts=False)),
-    "ranked": replace(_PAPER, architecture=Architecture(ranked=True), epochs=8),
+    "ranked": _RANKED,
     "self-critical": _SELF_CRITICAL,
     "detector": _TUNED,
     "detector-image": replace(_TUNED, architecture=Architecture(image=True)),
