@@ -11,9 +11,12 @@ from sensor_msgs.msg import CameraInfo
 from scene_describer.ros.base_node import PATIENCE, BaseNode
 from scene_describer.ros.discovery import CameraTopics
 from scene_describer.ros.geometry_messages import to_seconds
-from scene_describer.ros.matched_subscription import MatchedSubscription
+from scene_describer.ros.matched_subscription import MatchedSubscription, Sampling
 from scene_describer.ros.synchronizer import make_pairer
 from scene_describer.sensors.pairing import Stream
+
+_INFO_INTERVAL = 0.25
+"""Drivers repeat the calibration with every image, and each message costs a turn of the executor."""
 
 
 @dataclass(frozen=True)
@@ -44,11 +47,13 @@ class CameraFeed:
         self._stamps: dict[Stream, float] = {"color": 0.0, "depth": 0.0}
         self._info: CameraInfo | None = None
 
-        def subscribe(topic: str, callback: Callable[[Any], None]) -> MatchedSubscription:
-            return MatchedSubscription(node, kinds[topic], topic, callback, node.settings.reliability)
+        def subscribe(
+            topic: str, callback: Callable[[Any], None], group: Sampling | None = None
+        ) -> MatchedSubscription:
+            return MatchedSubscription(node, kinds[topic], topic, callback, node.settings.reliability, group)
 
         self._inputs = {
-            "camera_info": subscribe(topics.info, self._on_info),
+            "camera_info": subscribe(topics.info, self._on_info, Sampling(_INFO_INTERVAL)),
             "color": subscribe(topics.color, partial(self._on_image, "color")),
             "depth": subscribe(topics.depth, partial(self._on_image, "depth")),
         }

@@ -1,6 +1,8 @@
 """Where the camera is and which way is up: from TF on a robot, from odometry and an IMU on a bare camera."""
 
 from dataclasses import dataclass, replace
+from importlib import import_module
+from threading import Thread
 from typing import Protocol
 
 import numpy as np
@@ -101,6 +103,8 @@ class OdometryLocalisation:
             camera[:3, :3] = _UPRIGHT_TO_X_FORWARD @ upright_rotation(scene.up)
             camera[2, 3] = scene.camera_height or 0.0
             self._level = camera @ np.linalg.inv(pose)
+            # Loading takes a second, which should delay neither the first scene nor the first change.
+            Thread(target=import_module, args=["open3d"], daemon=True).start()
         return replace(scene, camera_pose=None if pose is None or self._level is None else self._level @ pose)
 
     def check(self, camera_frame: str) -> None:

@@ -50,8 +50,9 @@ def to_metres(values: Array, depth_scale: float | None = None) -> Array:
     if not 0 < depth_scale < np.inf:
         raise InputError(f"the depth scale is {depth_scale}; it must be a positive number of units per metre")
     with np.errstate(over="ignore", invalid="ignore"):
-        depth = values.astype(np.float32) / np.float32(depth_scale)
-        depth[~((depth > 0) & (depth <= MAX_RANGE))] = 0  # Written so that NaN fails too.
+        depth = np.divide(values, depth_scale, dtype=np.float32)
+        if values.dtype != np.uint16 or depth_scale < MILLIMETRES:
+            depth[~((depth > 0) & (depth <= MAX_RANGE))] = 0  # Written so that NaN fails too.
     return depth
 
 

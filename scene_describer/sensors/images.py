@@ -104,7 +104,7 @@ def stamp_of(message: Any) -> float:
 
 def to_millimetres(depth: Array) -> Array:
     """Depth in metres as a 16UC1 image."""
-    return np.rint(depth * MILLIMETRES).astype(np.uint16)
+    return cv2.multiply(depth, np.array([MILLIMETRES]), dtype=cv2.CV_16U)
 
 
 def compress_color(color: Array, quality: int = 90) -> tuple[str, bytes]:

@@ -12,6 +12,8 @@ _GRID = (40, 30)
 _SAMPLES_PER_CELL = 4
 _CHANGED_CELLS = 3
 """At 640x480 a cell is 16 pixels wide, so three are a mug at 2 m."""
+_SETTLE = 3.0
+"""Seconds of frames that the tracker needs to confirm a change."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,25 +46,20 @@ class Glance:
 
 
 class Stillness:
-    """Passes a frame that differs from the last changed one, and those of the next `settle` seconds.
+    """Passes a frame that differs from the last changed one, and those of the next few seconds."""
 
-    The tracker needs those to confirm a change. In a still scene one frame passes every `refresh` seconds.
-    """
-
-    def __init__(self, settle: float = 3.0, refresh: float = 5.0) -> None:
-        self._settle, self._refresh = settle, refresh
+    def __init__(self) -> None:
         self._reference: Glance | None = None
         self._changed_at = self._passed_at = 0.0
 
-    def worth_parsing(self, frame: Frame) -> bool:
-        if frame.stamp is None:
-            return True
+    def passes(self, frame: Frame, time: float, refresh: float) -> bool:
+        """In a still scene, one frame passes every `refresh` seconds."""
         glance = Glance.of(frame)
-        if self._reference is None or frame.stamp < self._passed_at or glance.differs_from(self._reference):
-            self._reference, self._changed_at = glance, frame.stamp
-        if frame.stamp - self._changed_at > self._settle and frame.stamp - self._passed_at < self._refresh:
+        if self._reference is None or time < self._passed_at or glance.differs_from(self._reference):
+            self._reference, self._changed_at = glance, time
+        if time - self._changed_at > _SETTLE and time - self._passed_at < refresh:
             return False
-        self._passed_at = frame.stamp
+        self._passed_at = time
         return True
 
 

@@ -77,6 +77,18 @@ def test_parameters_change_at_run_time(world):
     assert from_rgbd(frames[-1]).stamp - from_rgbd(frames[0]).stamp > 0.55
 
 
+def test_a_still_view_slows_to_the_still_rate(world):
+    def gap():
+        return from_rgbd(frames[-1]).stamp - from_rgbd(frames[-2]).stamp
+
+    _, frames = connect(world, SMALL)
+    assert world.set("rgbd_sync", "still_rate", 1).successful
+    world.until(lambda: len(frames) > 3 and gap() > 0.9)
+    assert world.set("rgbd_sync", "still_rate", 60).successful
+    world.until(lambda: gap() < 0.5)
+    assert_shows_the_box(frames[-1])
+
+
 def test_unregistered_depth_is_refused_with_the_drivers_setting_and_then_registered(world):
     _, frames = connect(world, UNREGISTERED)
     assert "depth_registration:=true" in world.fault("rgbd_sync", "not registered")

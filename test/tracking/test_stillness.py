@@ -12,7 +12,7 @@ STILL = view(ROOM, looking())[0]
 
 def settled():
     stillness = Stillness()
-    passed = [stillness.worth_parsing(replace(STILL, stamp=stamp)) for stamp in (0.0, 2.9, 3.1)]
+    passed = [stillness.passes(STILL, stamp, 5) for stamp in (0.0, 2.9, 3.1)]
     assert passed == [True, True, False]
     return stillness
 
@@ -24,8 +24,8 @@ def test_noise_flickering_holes_and_exposure_are_no_change():
         color = STILL.color * random.uniform(0.92, 1.08) + random.normal(0, 5, STILL.color.shape)
         depth = STILL.depth + random.normal(0, 0.003, STILL.depth.shape) * STILL.depth**2
         depth[random.random(depth.shape) < 0.02] = 0
-        noisy = replace(STILL, color=color.clip(0, 255).astype("u1"), depth=depth.astype("f4"), stamp=stamp)
-        passed += [stamp] * stillness.worth_parsing(noisy)
+        noisy = replace(STILL, color=color.clip(0, 255).astype("u1"), depth=depth.astype("f4"))
+        passed += [stamp] * stillness.passes(noisy, stamp, 5)
     assert passed == [8.0, 13.0]
 
 
@@ -42,13 +42,8 @@ def test_noise_flickering_holes_and_exposure_are_no_change():
 )
 def test_a_change_passes_at_once_and_so_do_the_frames_that_confirm_it(changed):
     stillness = settled()
-    assert [stillness.worth_parsing(replace(changed, stamp=stamp)) for stamp in (4, 6.9, 7.1)] == [
-        True,
-        True,
-        False,
-    ]
+    assert [stillness.passes(changed, stamp, 5) for stamp in (4, 6.9, 7.1)] == [True, True, False]
 
 
-@pytest.mark.parametrize("stamp", [None, 1.0])
-def test_stills_and_a_jump_back_in_time_pass(stamp):
-    assert settled().worth_parsing(replace(STILL, stamp=stamp))
+def test_a_jump_back_in_time_passes():
+    assert settled().passes(STILL, 1.0, 5)

@@ -24,6 +24,8 @@ from scene_describer.sensors.frame import Frame
 from scene_describer.tracking.stillness import Stillness
 
 _RETRY_AFTER = 10.0
+_REFRESH_AFTER = 10.0
+"""Seconds after which even a view that has not changed is parsed again."""
 _VIEW_FAULTS = {
     View.DARK: "the image is too dark to read; turn on a light, or check the camera's exposure",
     View.NO_DEPTH: "the depth image is nearly empty; uncover the sensor, or move it back from the obstacle",
@@ -132,7 +134,8 @@ class PerceptionNode(BaseNode[PerceptionSettings]):
 
     def _on_shot(self, shot: Shot) -> float:
         with self.health.guard("parsing"):
-            if self.settings.skip_still_frames and not self._stillness.worth_parsing(shot.frame):
+            refresh = _REFRESH_AFTER if self.settings.skip_still_frames else 0.0
+            if not self._stillness.passes(shot.frame, shot.frame.stamp or time.monotonic(), refresh):
                 return 0.0
             started = time.monotonic()
             self._publish(self._perceive(shot), shot)

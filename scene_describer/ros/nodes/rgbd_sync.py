@@ -29,6 +29,7 @@ from scene_describer.sensors.frame import Frame
 from scene_describer.sensors.images import decode_color, decode_depth
 from scene_describer.sensors.limits import MIN_SIDE
 from scene_describer.sensors.registration import make_frame
+from scene_describer.tracking.stillness import Stillness
 
 _OPTICAL_TO_X_FORWARD = np.array([[0, 0, 1, 0], [-1, 0, 0, 0], [0, -1, 0, 0], [0, 0, 0, 1]], dtype=float)
 _UNHEARD_RATE = 2.0
@@ -54,6 +55,7 @@ class SyncSettings:
         items=float,
     )
     rate: float = setting(10.0, "The most rgbd messages a second.", within=(0.1, 60))
+    still_rate: float = setting(2.0, "The same, while the view does not change.", within=(1, 60))
     max_width: int = setting(640, "Wider images are scaled down to this many pixels.", within=(160, 1920))
     compress: bool = setting(False, "Send rgbd as JPEG and PNG, for a network.")
 
@@ -67,13 +69,14 @@ class SyncNode(BaseNode[SyncSettings]):
         self._feed_settings = self.settings
         self._static_transforms = TransformWriter(self, static=True)
         self._x_forward_frame = ""
+        self._stillness = Stillness()
         self._due = 0.0
-        self._published_at = -np.inf
+        self._framed_at = -np.inf
 
     def check(self) -> None:
         now, problem = time.monotonic(), None
         # A camera that works is kept, whatever else appears.
-        if self.settings != self._feed_settings or now - self._published_at > 1:
+        if self.settings != self._feed_settings or now - self._framed_at > 1:
             try:
                 self._connect()
             except InputError as error:
@@ -114,9 +117,10 @@ class SyncNode(BaseNode[SyncSettings]):
         self._due = max(self._due + period, now + period / 2)
         with self.health.guard("frame"), suppress(NotYet):
             frame = self._frame(capture)
-            self._publisher.publish(to_rgbd(frame, self._header(capture), self.settings.compress))
-            self._published_at = now
-            self.health.count("frames")
+            self._framed_at = now
+            if self._stillness.passes(frame, now, 1 / self.settings.still_rate - period / 2):
+                self._publisher.publish(to_rgbd(frame, self._header(capture), self.settings.compress))
+                self.health.count("frames")
 
     def _frame(self, capture: Capture) -> Frame:
         topics = capture.topics
