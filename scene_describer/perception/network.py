@@ -1,6 +1,5 @@
 """The backbone and the heads as one network, run once a frame."""
 
-import platform
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -9,7 +8,7 @@ import numpy as np
 
 from scene_describer.arrays import Array
 from scene_describer.perception.backbone import backbone_input
-from scene_describer.perception.runtime import Runner, compile_module, resolve_device
+from scene_describer.perception.runtime import Runner, compile_module, has_fast_int8, resolve_device
 from scene_describer.sensors.image_files import read_color
 from scene_describer.sensors.sample import SAMPLE
 
@@ -30,7 +29,7 @@ class NetworkOutput:
 class Network:
     def __init__(self, backbone_weights: Path, head_weights: Path, device: str) -> None:
         self._weights, self._device = (backbone_weights, head_weights), resolve_device(device)
-        self._quantised = self._device == "cpu" and platform.machine() == "x86_64"
+        self._quantised = self._device == "cpu" and has_fast_int8()
         self._shapes: list[tuple[int, ...]] = []
         self._run: Runner
 

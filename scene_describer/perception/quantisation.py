@@ -7,8 +7,7 @@ from torch.nn import functional
 from scene_describer.perception.dinov2 import Attention, by_head, joined
 
 _LEVELS = 255
-_WEIGHT_LEVELS = 63
-"""Seven bits, since a processor without VNNI overflows when it adds two products of eight."""
+_SIGNED_LEVELS = 127
 _HEADROOM = 1.25
 
 
@@ -23,7 +22,7 @@ class _QuantisedLinear(nn.Module):
         steps *= (spans / steps).max() * _HEADROOM / _LEVELS
         self.gain, self.shift = 1 / steps, _LEVELS / 2 - (low + high) / 2 / steps
         self.weight = layer.weight * steps
-        self.weight_steps = self.weight.abs().amax(dim=1) / _WEIGHT_LEVELS + 1e-12
+        self.weight_steps = self.weight.abs().amax(dim=1) / _SIGNED_LEVELS + 1e-12
         self.zeros = torch.zeros(layer.out_features, dtype=torch.int32)
         # The bias takes up the shift, and the mean effect of rounding the weights.
         mean = inputs.mean(dim=0)
@@ -35,7 +34,7 @@ class _QuantisedLinear(nn.Module):
 
     def _rounded_weight(self) -> Tensor:
         return torch.fake_quantize_per_channel_affine(
-            self.weight, self.weight_steps, self.zeros, 0, -127, 127
+            self.weight, self.weight_steps, self.zeros, 0, -_SIGNED_LEVELS, _SIGNED_LEVELS
         )
 
 
@@ -47,14 +46,15 @@ class _QuantisedAttention(nn.Module):
         # The softmax is blind to a shift of all keys, and the product to a gain that the queries undo.
         self.key_centre = (key.amin(dim=(0, 1)) + key.amax(dim=(0, 1))) / 2
         query_reach, key_reach = (
-            part.abs().amax(dim=(0, 1)) + 1e-6 for part in (query, key - self.key_centre)
+            _HEADROOM * part.abs().amax(dim=(0, 1), keepdim=True) + 1e-6
+            for part in (query, key - self.key_centre)
         )
-        widest = by_head((query_reach * key_reach)[None, None]).amax(dim=-1, keepdim=True)
-        room = joined(widest.expand_as(by_head(query[:1, :1])))[0, 0] / (query_reach * key_reach)
-        self.query_gain = _LEVELS // 2 / (_HEADROOM * query_reach * room.sqrt())
-        self.key_gain = _WEIGHT_LEVELS / (_HEADROOM * key_reach * room.sqrt())
-        head_width = by_head(query).shape[-1]
-        self.score_step = widest * _HEADROOM**2 / (_LEVELS // 2 * _WEIGHT_LEVELS * head_width**0.5)
+        # All channels of a head must share one step of the score, which the widest product sets.
+        products = by_head(query_reach * key_reach)
+        widest = products.amax(dim=-1, keepdim=True)
+        levels = _SIGNED_LEVELS * joined(products / widest).sqrt()
+        self.query_gain, self.key_gain = levels / query_reach, levels / key_reach
+        self.score_step = widest / (_SIGNED_LEVELS**2 * products.shape[-1] ** 0.5)
 
     def forward(self, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
         query, key = (

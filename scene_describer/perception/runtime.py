@@ -57,6 +57,12 @@ def compile_module(
     return lambda *inputs: request.infer(list(inputs)).to_tuple()
 
 
+def has_fast_int8() -> bool:
+    """Whether the processor has VNNI. Without it, 8-bit products overflow and are no faster than fp32."""
+    features = Path("/proc/cpuinfo")
+    return features.exists() and "_vnni" in features.read_text()
+
+
 def has_bfloat16() -> bool:
     """Whether the processor does it natively. Emulated, it is three times slower than fp32."""
     import torch
