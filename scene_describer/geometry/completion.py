@@ -49,7 +49,9 @@ def complete_boxes(extents: Extents, priors: SizePriors, cells: Cells, layout: L
     # The long side may lie along either axis; take the way that the evidence contradicts less.
     options = np.stack([priors.size[:, :2], priors.size[:, 1::-1]])
     possible = np.clip(options, seen, seen + room_below + room_above)
-    misfit = (np.log(possible / options) ** 2).sum(axis=2) + 0.05 * np.log(possible / seen).sum(axis=2)
+    # With room for either, the square puts the long side where more was seen.
+    stretch = np.log(possible / seen)
+    misfit = (np.log(possible / options) ** 2 + 0.05 * stretch + 0.001 * stretch**2).sum(axis=2)
     way = np.argmin(misfit, axis=0), np.arange(len(seen))
     growth = possible[way] + _STUBBORNNESS * np.maximum(options[way] - possible[way], 0) - seen
 

@@ -8,11 +8,12 @@ from scene_describer.arrays import Array
 from scene_describer.geometry.layout import Cells, Layout, cell_counts
 from scene_describer.geometry.upright import turned
 
-_SAMPLES = 96
-_TRIM = 2
+_SAMPLES = 192
+_TRIM = 4
 _TURNS = np.radians(np.arange(0, 90, 6))
 _ROOM_PULL = 0.08
 _LARGE = 1.2
+_FAR = 1e4
 _MIN_FACING = 0.3
 """The cosine under which a surface runs so nearly along the ray that it is probably a smeared edge."""
 
@@ -44,13 +45,13 @@ def boxes_between(low: Array, high: Array, yaw: Array) -> Array:
 def measure_extents(masks: Array, cells: Cells, layout: Layout, reach: Array, see_through: Array) -> Extents:
     """`masks` is (regions, cells), none empty. A point over `reach` from its region's middle is a stray."""
     chosen = _sample(masks, cells.measured)
-    points, normals = cells.points[chosen], cells.normals[chosen] * cells.flat[chosen][..., None]
+    points, normals = cells.points.take(chosen, 0), (cells.normals * cells.flat[:, None]).take(chosen, 0)
     for region in np.flatnonzero(see_through):
         points[region], normals[region] = _onto_frame(masks[region], points[region], cells, layout)
     points, normals = _without_strays(points, normals, reach)
 
     yaw = _yaw(points, normals, layout.yaw)
-    ordered = np.sort(turned(points, -yaw), axis=1)
+    ordered = np.sort(turned(points, -yaw.astype(np.float32)), axis=1)
     margin = cells.widths[chosen].mean(axis=1, keepdims=True) / 2
     level = normals[..., 2] > 0.8
     level_count = level.sum(axis=1)
@@ -76,7 +77,7 @@ def _sample(masks: Array, measured: Array) -> Array:
     # Golden-ratio steps never lock onto the region's rows, as even steps would.
     fractions = np.arange(_SAMPLES) * 0.6180339887 % 1
     picks = (np.cumsum(counts) - counts)[:, None] + (fractions * counts[:, None]).astype(int)
-    return np.flatnonzero(masks)[picks] % masks.shape[1]
+    return np.flatnonzero(masks)[picks] - masks.shape[1] * np.arange(len(masks))[:, None]
 
 
 def _onto_frame(mask: Array, points: Array, cells: Cells, layout: Layout) -> tuple[Array, Array]:
@@ -105,28 +106,40 @@ def _without_strays(points: Array, normals: Array, reach: Array) -> tuple[Array,
     """Keeps the densest `reach` of range, and pulls flying pixels along their rays onto the solid part."""
     rows = np.arange(len(points))[:, None]
     ranges = np.hypot(points[..., 0], points[..., 1]) + 1e-6
-    order = np.argsort(ranges, axis=1)
-    points, normals, ranges = points[rows, order], normals[rows, order], ranges[rows, order]
-    facing = np.abs((points * normals).sum(axis=2)) > _MIN_FACING * ranges
+    order = np.argsort(ranges, axis=1) + rows * _SAMPLES
+    points, normals = (field.reshape(-1, 3).take(order, 0) for field in (points, normals))
+    ranges = ranges.take(order)
+    facing = np.abs((points * normals) @ np.ones(3, np.float32)) > _MIN_FACING * ranges
     solid = facing | (normals[..., 2] > 0.9)
 
-    starts = ranges[:, : _SAMPLES * 3 // 4 : 4, None]
-    windows = (ranges[:, None] >= starts) & (ranges[:, None] <= starts + 0.9 * reach[:, None, None])
     # What leaks into a region is mostly background, so nearer points count for more.
-    votes = (0.25 + solid) * np.linspace(1, 0.5, _SAMPLES)
-    inside = windows[rows[:, 0], np.argmax(windows @ votes[..., None], axis=1)[:, 0]]
+    inside = _best_window(ranges, (0.25 + solid) * np.linspace(1, 0.5, _SAMPLES), 0.9 * reach[:, None])
     # A table may be far longer than most, and a stray never lies level with its top.
     level = normals[..., 2] > 0.9
     top = _median(points[..., 2], level & inside)[:, None]
     inside |= level & (np.abs(points[..., 2] - top) < 0.06) & (reach[:, None] > _LARGE)
     solid &= inside
     core = np.where(solid.sum(axis=1, keepdims=True) > 0.2 * _SAMPLES, solid, inside)
-    rank = np.cumsum(core, axis=1) / core.sum(axis=1, keepdims=True)
-    near, middle, far = (np.argmax(rank >= level, axis=1)[:, None] for level in (0.01, 0.5, 0.999))
+    rank = np.cumsum(core, axis=1, dtype=np.float32)
+    near, middle, far = (np.argmax(rank >= level * rank[:, -1:], axis=1)[:, None] for level in (0.01, 0.5, 1))
     pulled = (
         points * (np.clip(ranges, ranges[rows, near] - 0.05, ranges[rows, far] * 1.03) / ranges)[..., None]
     )
     return np.where(inside[..., None], pulled, points[rows, middle]), normals * solid[..., None]
+
+
+def _best_window(ranges: Array, votes: Array, width: Array) -> Array:
+    """Which of each row's sorted ranges lie in the stretch of that `width` with the most votes."""
+    rows = np.arange(len(ranges))
+    # Shifted far apart, the rows make one sorted list, which one search serves.
+    line = ranges + _FAR * rows[:, None]
+    starts = line[:, : _SAMPLES * 3 // 4 : _SAMPLES // 24]
+    totals = np.append(0, votes).cumsum()
+    won = (
+        totals[line.ravel().searchsorted(starts + width, "right")] - totals[line.ravel().searchsorted(starts)]
+    )
+    start = starts[rows, won.argmax(axis=1), None]
+    return (line >= start) & (line <= start + width)
 
 
 def _yaw(points: Array, normals: Array, room_yaw: float) -> Array:
@@ -137,7 +150,7 @@ def _yaw(points: Array, normals: Array, room_yaw: float) -> Array:
     offsets = points[..., :2].swapaxes(0, 1).reshape(-1, 2) @ directions.astype(np.float32)
     spans = np.ptp(offsets.reshape(_SAMPLES, len(points), directions.shape[1]), axis=0) + 0.1
     areas = spans[:, : len(yaws)] * spans[:, len(yaws) :]
-    faces = ((normals[..., 0] + 1j * normals[..., 1]) ** 4).mean(axis=1)
+    faces = np.square(np.square(normals[..., 0] + 1j * normals[..., 1])).mean(axis=1)
     agreement = (faces[:, None] * np.exp(-4j * yaws)).real
     return yaws[
         np.argmax(

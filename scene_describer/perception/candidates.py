@@ -60,7 +60,7 @@ def find_candidates(
     mean_votes, mean_cues = mean @ votes, mean @ cues
     scatter = np.maximum(mean @ votes**2 - mean_votes**2, 0)
     iou, containment = mask_overlaps(masks)
-    outline = _outline(masks, cells, probabilities, likeliest, cues[:, EMBEDDING])
+    outline = _outline(masks, cells, probabilities, likeliest, votes[:, 3:].copy())
     sides = extents.high - extents.low
     log_sides = np.log(np.column_stack([sides[:, :2].max(axis=1), sides[:, :2].min(axis=1), sides[:, 2]]))
     heights = np.column_stack([extents.low[:, 2], extents.high[:, 2], extents.main_height]) - layout.floor
@@ -111,7 +111,7 @@ def _layout(probabilities: Array, cues: Array, cells: Cells, categories: Sequenc
         for labels in (("floor", "floor mat"), ("wall", "picture"))
     )
     # With no floor in view, the heads still know how high a desk or a sink usually is.
-    heights, elevations = cells.points[cells.measured, 2], cues[cells.measured, ELEVATION]
+    heights, elevations = cells.points[:, 2][cells.measured], cues[:, ELEVATION][cells.measured]
     unseen = min(np.median(heights - elevations), np.quantile(heights, 0.02))
     return find_layout(cells, floor, wall, float(unseen))
 
@@ -120,12 +120,12 @@ def _outline(masks: Array, cells: Cells, probabilities: Array, classes: Array, e
     """Shares of each outline that meet the image's edge, something nearer, something farther and more of the
     same class, and the mean change of embedding across it."""
     rim = Outlines.of(masks, cells)
-    change = np.abs(embeddings[rim.beyond] - embeddings[rim.cell]).sum(axis=1).clip(max=8) / 8
+    change = np.einsum("nk->n", np.abs(embeddings.take(rim.beyond, 0) - embeddings.take(rim.cell, 0)))
     evidence = (
         rim.at_border,
         rim.depth_step < -DEPTH_EDGE,
         rim.depth_step > DEPTH_EDGE,
         probabilities[rim.beyond, classes[rim.region]] * ~rim.at_border,
-        np.where(rim.at_border, 1, change),
+        np.where(rim.at_border, 1, change.clip(max=8) / 8),
     )
     return np.column_stack([rim.mean(values) for values in evidence])

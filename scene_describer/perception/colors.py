@@ -36,13 +36,14 @@ def balanced_lab(color: Array, shape: tuple[int, int], shell: Array) -> Array:
 
 def color_features(lab: Array, masks: Array) -> Array:
     """For each region, a soft histogram over lightness and hue, and the mean and spread of its colour."""
-    lightness, chroma = lab[:, :1], np.hypot(lab[:, 1:2], lab[:, 2:])
-    levels = np.exp(-(((lightness - _LIGHTNESS) / 15) ** 2))
-    levels /= levels.sum(axis=1, keepdims=True)
-    hues = np.exp(9 * (np.cos(np.arctan2(lab[:, 2:], lab[:, 1:2]) - _HUES) - 1))
+    lightness, redness, yellowness = lab.T.copy()
+    chroma = np.hypot(redness, yellowness)
+    levels = np.exp(-(((lightness - _LIGHTNESS[:, None]) / 15) ** 2))
+    levels /= levels.sum(axis=0)
+    hues = np.exp(9 * (np.cos(np.arctan2(yellowness, redness) - _HUES[:, None]) - 1))
     tinted, vivid = np.clip(chroma / 14 - 0.2, 0, 1), np.clip(chroma / 25 - 0.5, 0, 1)
-    dark = levels[:, :2].sum(axis=1, keepdims=True)
-    bins = np.hstack(
+    dark = levels[:2].sum(axis=0)
+    bins = np.vstack(
         [
             levels * (1 - tinted),
             hues * tinted * dark,
@@ -54,4 +55,4 @@ def color_features(lab: Array, masks: Array) -> Array:
     weights = averaging(masks)
     mean = weights @ lab
     spread = np.sqrt(np.maximum(weights @ lab**2 - mean**2, 0))
-    return np.hstack([np.sqrt(weights @ bins), mean / 50, spread / 50, weights @ chroma / 50])
+    return np.hstack([np.sqrt(weights @ bins.T), mean / 50, spread / 50, weights @ chroma[:, None] / 50])

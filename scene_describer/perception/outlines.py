@@ -24,14 +24,16 @@ class Outlines:
 
     @classmethod
     def of(cls, masks: Array, cells: Cells) -> "Outlines":
-        grid = np.pad(np.arange(masks.shape[1]).reshape(cells.shape), 1, constant_values=-1)
-        around = np.stack(
-            [grid[:-2, 1:-1], grid[2:, 1:-1], grid[1:-1, :-2], grid[1:-1, 2:]], axis=-1
-        ).reshape(-1, 4)
-        region, cell = np.divmod(np.flatnonzero(masks), masks.shape[1])
-        neighbours = around[cell]
-        rim, side = np.nonzero(~masks[region[:, None], neighbours] | (neighbours < 0))
-        region, cell, beyond = region[rim], cell[rim], neighbours[rim, side]
+        rows, columns = cells.shape
+        # A frame of empty cells lets a step be a shift along the flattened masks.
+        framed = np.zeros((len(masks), rows + 2, columns + 2), bool)
+        framed[:, 1:-1, 1:-1] = masks.reshape(-1, rows, columns)
+        numbers = np.full(framed.shape[1:], -1)
+        numbers[1:-1, 1:-1] = np.arange(rows * columns).reshape(rows, columns)
+        steps = (-columns - 2, columns + 2, -1, 1)
+        rims = [np.flatnonzero(framed.ravel() > np.roll(framed.ravel(), -step)) for step in steps]
+        region, place = np.divmod(np.concatenate(rims), numbers.size)
+        cell, beyond = numbers.take(place), numbers.take(place + np.repeat(steps, [len(rim) for rim in rims]))
         return cls(
             region,
             cell,

@@ -55,8 +55,11 @@ class Potentials:
 
 
 def room_features(output: NetworkOutput) -> Array:
-    pooled = output.tokens.mean(axis=(0, 1), dtype=np.float32)
-    return np.concatenate([output.image_vector, pooled, np.sqrt(output.probabilities.mean(axis=0))])
+    pooled, areas = (
+        np.full(len(rows), 1 / len(rows), np.float32) @ rows
+        for rows in (output.tokens.reshape(-1, output.tokens.shape[2]), output.probabilities)
+    )
+    return np.concatenate([output.image_vector, pooled, np.sqrt(areas)])
 
 
 def compute_potentials(candidates: Candidates, room_evidence: Array, models: PotentialModels) -> Potentials:
@@ -73,10 +76,11 @@ def compute_potentials(candidates: Candidates, room_evidence: Array, models: Pot
     }
 
     def spread(pairwise: Array) -> Array:
-        return (pairwise * ~np.eye(len(guesses), dtype=bool)).astype(np.float32)[:, None, :, None]
+        others = (pairwise * ~np.eye(len(guesses), dtype=bool)).astype(np.float32)
+        return others[..., None].repeat(guesses.shape[1], axis=2)[:, None]
 
     def looked_up(table: Array) -> Array:
-        return table[guesses.ravel()][:, guesses.ravel()].reshape(guesses.shape + guesses.shape)
+        return table.take(guesses, 0).take(guesses, 2)
 
     apart = candidates.containment < 0.3
     close, on_top = spatial_context(candidates.extents.boxes)
@@ -99,11 +103,11 @@ def compute_potentials(candidates: Candidates, room_evidence: Array, models: Pot
 def spatial_context(boxes: Array) -> tuple[Array, Array]:
     """For each pair of upright boxes, whether they are close, and whether the first is on the second."""
     cosine, sine = np.abs(np.cos(boxes[:, 6])), np.abs(np.sin(boxes[:, 6]))
-    spans = np.column_stack(
+    spans = np.stack(
         [cosine * boxes[:, 3] + sine * boxes[:, 4], sine * boxes[:, 3] + cosine * boxes[:, 4], boxes[:, 5]]
     )
-    offsets = np.abs(boxes[:, None, :3] - boxes[:, :3])
-    close = (offsets - (spans[:, None] + spans) / 2).max(axis=2) < _CLOSE
+    offsets = np.abs(boxes.T[:3, :, None] - boxes.T[:3, None], order="C")
+    close = (offsets - (spans[..., None] + spans[:, None]) / 2).max(axis=0) < _CLOSE
     rise = (boxes[:, 2] - boxes[:, 5] / 2)[:, None] - (boxes[:, 2] + boxes[:, 5] / 2)
-    over = (offsets[..., :2] < spans[:, :2] / 2 + 0.1).all(axis=2)
+    over = (offsets[:2] < spans[:2, None] / 2 + 0.1).all(axis=0)
     return close, over & (rise < 0.15) & (rise > -0.4 * boxes[:, 5]) & (boxes[:, None, 2] > boxes[:, 2])

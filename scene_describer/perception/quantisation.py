@@ -8,7 +8,7 @@ from scene_describer.perception.dinov2 import Attention, by_head, joined
 
 _LEVELS = 255
 _SIGNED_LEVELS = 127
-_HEADROOM = 1.25
+_HEADROOM = 1.3
 
 
 class _QuantisedLinear(nn.Module):
@@ -16,16 +16,19 @@ class _QuantisedLinear(nn.Module):
 
     def __init__(self, layer: nn.Linear, inputs: Tensor) -> None:
         super().__init__()
-        low, high = inputs.aminmax(dim=0)
-        spans = high - low + 0.1 * (high - low).median()
+        mean = inputs.mean(dim=0)
+        # A channel that the examples leave quiet may wake, so each gets a little of the usual range too.
+        below, above = (
+            _HEADROOM * (reach + 0.1 * reach.median()).abs() for reach in (inputs - mean).aminmax(dim=0)
+        )
+        spans = below + above + 1e-6
         steps = (spans / (layer.weight.abs().amax(dim=0) + 1e-8)).sqrt()
-        steps *= (spans / steps).max() * _HEADROOM / _LEVELS
-        self.gain, self.shift = 1 / steps, _LEVELS / 2 - (low + high) / 2 / steps
+        steps *= (spans / steps).max() / _LEVELS
+        self.gain, self.shift = 1 / steps, _LEVELS * below / spans - mean / steps
         self.weight = layer.weight * steps
         self.weight_steps = self.weight.abs().amax(dim=1) / _SIGNED_LEVELS + 1e-12
         self.zeros = torch.zeros(layer.out_features, dtype=torch.int32)
         # The bias takes up the shift, and the mean effect of rounding the weights.
-        mean = inputs.mean(dim=0)
         self.bias = layer.forward(mean) - self._rounded_weight() @ (mean * self.gain + self.shift)
 
     def forward(self, inputs: Tensor) -> Tensor:

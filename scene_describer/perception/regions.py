@@ -55,8 +55,8 @@ def pixel_boxes(
 def _grown(objects: Array, share: Array, peak: Array, cues: Array, cells: Cells) -> Array:
     """Cells that agree on their object's look and centre, even with something else in between."""
     candidates = np.flatnonzero(share > 0.25)
-    cues, likeness = cues[candidates], np.sqrt(objects[candidates])
-    as_seed, as_member = _distance_factors(cells.points[candidates] + cues[:, OFFSET], cues)
+    cues, likeness = cues.take(candidates, 0), np.sqrt(objects.take(candidates, 0))
+    as_seed, as_member = _distance_factors(cells.points.take(candidates, 0) + cues[:, OFFSET], cues)
     scores = expit(cues[:, SEED]) * np.sqrt(share * peak)[candidates]
     tight, loose = np.zeros((2, _MAX_SEEDS, len(share)), bool)
     count = 0

@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from support.box_world import observe, render, standing, up_at
 
 from scene_describer.geometry.completion import SizePriors, complete_boxes, rest_on_supports
-from scene_describer.geometry.extents import measure_extents
+from scene_describer.geometry.extents import Extents, measure_extents
 from scene_describer.geometry.upright import box_iou
 
 UP = up_at(15)
@@ -80,3 +82,16 @@ def test_a_monitor_comes_down_to_its_desk_but_a_picture_above_does_not():
     rested = rest_on_supports(np.stack([desk, monitor, picture]), priors_of(*[(1, 1, 1)] * 3, stands=False))
     assert rested[1] == pytest.approx(standing(0, 2, (0.5, 0.1, 0.5), base=0.75))
     assert rested[2] == pytest.approx(picture)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_with_room_either_way_the_long_side_follows_the_longer_seen_one(seed):
+    random = np.random.default_rng(seed)
+    cells, layout, _ = observe(*render([standing(0, 2, (4, 0.2, 2.4))], UP), UP)
+    seen = np.append(random.permutation([random.uniform(0.1, 0.2), random.uniform(0.25, 0.35)]), 0.5)
+    low = np.array([[0, 3.2, -1.3]])
+    hidden = Extents(np.zeros(1), low, low + seen, np.array([-1.0]), np.zeros(1), np.zeros((1, 1, 3)))
+    (box,) = complete_boxes(
+        hidden, priors_of((0.7, 0.5, 0.5)), cells, replace(layout, walls=np.zeros((0, 3)))
+    )
+    assert box[3:5].argmax() == seen[:2].argmax()

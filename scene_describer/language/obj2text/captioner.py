@@ -13,7 +13,7 @@ from scene_describer.language.obj2text.search import FreeWording, beam_search
 from scene_describer.language.obj2text.weights import SHIPPED, load_weights, weights_path
 from scene_describer.scene import Scene
 
-DEFAULT_VARIANT = "obj2text"
+DEFAULT_VARIANT = "self-critical"
 DEFAULT_BEAM_SIZE = 2
 CAPTION_MODES = ("off", "add", "only")
 

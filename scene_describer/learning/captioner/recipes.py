@@ -21,6 +21,8 @@ class Recipe:
     self_critical: bool = False
     likelihood_weight: float = 0.0
     """Of the paper's loss beside the self-critical one; it keeps the sentences fluent."""
+    base_share: float = 0.0
+    """The stored weights lie this share of the way back to the base's (Wortsman et al. 2022)."""
     epochs: int = 6
     batch_size: int = 128
     learning_rate: float = 3e-3
@@ -42,9 +44,10 @@ _TUNED = replace(
     learning_rate=2e-4,
 )
 _RANKED = Recipe(Architecture(ranked=True), epochs=8)
+# Left alone, it learns to call everything "sitting on top of" something, which CIDEr rewards.
 _SELF_CRITICAL = replace(
-    _RANKED, base="ranked", self_critical=True, likelihood_weight=0.05, epochs=3, batch_size=64,
-    learning_rate=7e-4, dropout=0.05, label_smoothing=0.0,
+    _RANKED, base="ranked", self_critical=True, likelihood_weight=0.05, base_share=0.7, epochs=3,
+    batch_size=64, learning_rate=7e-4, dropout=0.05, label_smoothing=0.0,
 )  # fmt: skip
 
 RECIPES = {
@@ -63,6 +66,7 @@ _VALID: dict[str, Callable[[float], bool]] = {
     "epochs": lambda value: value > 0,
     "batch_size": lambda value: value > 0,
     "width": lambda value: value > 0,
+    "base_share": lambda value: value < 1,
     "dropout": lambda value: value < 1,
     "label_smoothing": lambda value: value < 1,
 }

@@ -5,6 +5,7 @@ import logging
 import math
 import re
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 
@@ -72,7 +73,7 @@ def train(
 
 
 class _Trainer:
-    """Holds the network that learns and its running average, which is the one validated and stored."""
+    """Holds the network that learns and its running average, from which the stored one is made."""
 
     def __init__(
         self, recipe: Recipe, examples: Sequence[Example], base: Weights | None, device: torch.device
@@ -104,6 +105,7 @@ class _Trainer:
                 {name: torch.tensor(value) for name, value in base.tensors.items()}, strict=False
             )
         self._average.load_state_dict(self._live.state_dict())
+        self._start = deepcopy(self._average).to(device)
         self.networks = nn.ModuleList([self._live, self._average.eval()]).to(device)
         for name, parameter in self._live.named_parameters():
             parameter.requires_grad_(not (recipe.frozen and re.match(recipe.frozen, name)))
@@ -146,17 +148,22 @@ class _Trainer:
     @torch.no_grad()
     def validate(self) -> float:
         """CIDEr of greedy captions."""
-        scores = []
+        network, scores = self._stored(), []
         for rows in torch.arange(len(self._val.captions), device=self._val.captions.device).split(2048):
-            sentences = self._average.generate(
-                self._average.encode(*self._val.inputs(rows)), _SENTENCE_LENGTH
-            )
+            sentences = network.generate(network.encode(*self._val.inputs(rows)), _SENTENCE_LENGTH)
             scores.append(self._val_cider.score(rows, _without_end(sentences)))
         return float(torch.cat(scores).mean())
 
     def weights(self) -> Weights:
-        tensors = {name: tensor.cpu().numpy() for name, tensor in self._average.state_dict().items()}
+        tensors = {name: tensor.cpu().numpy() for name, tensor in self._stored().state_dict().items()}
         return Weights(self._average.architecture, self._vocabulary, tensors)
+
+    @torch.no_grad()
+    def _stored(self) -> Obj2Text:
+        network = deepcopy(self._average)
+        for parameter, start in zip(network.parameters(), self._start.parameters(), strict=True):
+            parameter.lerp_(start, self._recipe.base_share)
+        return network
 
     def _parts(self, batch: Tensor) -> Sequence[Tensor]:
         """A CPU gains by taking layouts of like length together, with little padding. A GPU does not."""
