@@ -14,7 +14,6 @@ from scene_describer.language.obj2text.layout_files import ImageId, read_layouts
 from scene_describer.language.obj2text.photographs import PhotographReader
 from scene_describer.sensors.image_files import SUFFIXES
 
-_PHOTOGRAPH_VARIANT = "detector-image"
 _LOG = logging.getLogger(__name__)
 
 
@@ -24,9 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="JSON Lines of layouts, COCO's instances JSON, a photograph or a folder of photographs",
     )  # fmt: skip
     parser.add_argument("--format", choices=("text", "jsonl"), default="text")
-    parser.add_argument(
-        "--variant", help=f"default: {DEFAULT_VARIANT}; for photographs, {_PHOTOGRAPH_VARIANT}"
-    )
+    parser.add_argument("--variant", default=DEFAULT_VARIANT, help="default: %(default)s")
     parser.add_argument("--beam-size", type=int, default=DEFAULT_BEAM_SIZE, help="default: %(default)s")
     parser.add_argument(
         "--grounded", action="store_true", help="name only the layout's objects, as the robot does"
@@ -42,8 +39,7 @@ def run(arguments: argparse.Namespace) -> int:
     photographs = [file for file in files if file.suffix.lower() in SUFFIXES]
     if photographs and len(photographs) < len(files):
         raise InputError("give either layouts or photographs, not both")
-    variant = arguments.variant or (_PHOTOGRAPH_VARIANT if photographs else DEFAULT_VARIANT)
-    captioner = Captioner(variant, models=arguments.models, beam_size=arguments.beam_size)
+    captioner = Captioner(arguments.variant, models=arguments.models, beam_size=arguments.beam_size)
     for image_id, caption in (_of_photographs if photographs else _of_layouts)(files, captioner, arguments):
         if not caption:
             _LOG.warning("image %r has no objects, so it gets no caption", image_id)

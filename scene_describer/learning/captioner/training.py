@@ -106,6 +106,7 @@ class _Trainer:
             )
         self._average.load_state_dict(self._live.state_dict())
         self._start = deepcopy(self._average).to(device)
+        self._base_share = recipe.base_share if base else 0.0
         self.networks = nn.ModuleList([self._live, self._average.eval()]).to(device)
         for name, parameter in self._live.named_parameters():
             parameter.requires_grad_(not (recipe.frozen and re.match(recipe.frozen, name)))
@@ -162,7 +163,7 @@ class _Trainer:
     def _stored(self) -> Obj2Text:
         network = deepcopy(self._average)
         for parameter, start in zip(network.parameters(), self._start.parameters(), strict=True):
-            parameter.lerp_(start, self._recipe.base_share)
+            parameter.lerp_(start, self._base_share)
         return network
 
     def _parts(self, batch: Tensor) -> Sequence[Tensor]:

@@ -42,11 +42,29 @@ def test_learns_categories_and_locations(trained):
 
 def test_the_reward_alone_improves_a_weak_model(data, tmp_path, caplog):
     assert train(data, tmp_path, "obj2text", "epochs=2") == 0
-    assert (
-        train(data, tmp_path, "self-critical", "likelihood_weight=0", "learning_rate=0.005", "epochs=12") == 0
-    )
+    settings = "base=obj2text ranked=false likelihood_weight=0 base_share=0 learning_rate=0.005 epochs=12"
+    assert train(data, tmp_path, "self-critical", *settings.split()) == 0
     ciders = [record.args[-1] for record in caplog.records]
     assert ciders[-1] > ciders[1] + 1
+
+
+def test_the_stored_weights_lie_part_of_the_way_back_to_the_base(data, tmp_path):
+    def stored(share):
+        folder = tmp_path / str(share)
+        assert (
+            train(
+                data, folder, "ranked self-critical", "epochs=1", "learning_rate=0.05", f"base_share={share}"
+            )
+            == 0
+        )
+        return [
+            load_weights(folder / f"{name}.safetensors").tensors["output.bias"]
+            for name in ("ranked", "self-critical")
+        ]
+
+    (base, whole), (same_base, part) = stored(0), stored(0.75)
+    assert same_base == pytest.approx(base) and whole != pytest.approx(base, abs=1e-3)
+    assert part == pytest.approx(base + (whole - base) / 4, abs=1e-5)
 
 
 def test_a_stopped_run_ends_with_the_same_weights(data, trained, tmp_path, monkeypatch):
@@ -92,7 +110,7 @@ def test_the_image_tells_what_the_detector_missed(data, trained, tmp_path):
         ("obj2text", "epochs=0", "cannot be 0"),
         ("obj2text", "dropout=1.5", "cannot be 1.5"),
         ("detector", "epochs=1", "needs --photographs"),
-        ("self-critical", "epochs=1", "no captioner variant 'obj2text'"),
+        ("self-critical", "epochs=1", "no captioner variant 'ranked'"),
     ],
 )
 def test_bad_requests(data, tmp_path, capsys, variant, setting, message):
