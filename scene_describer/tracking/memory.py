@@ -79,10 +79,11 @@ class Memory:
     def _arrivals(self, sighted: dict[Track, Sighting], now: float) -> list[Event]:
         events = []
         for track in sorted(sighted, key=lambda one: -one.box[3:6].prod()):
-            if track.announced or not _is_established(track, now):
+            if track.announced or not _is_established(track, sighted[track], now):
                 continue
             # People may have walked since they were first seen, so their place now is what counts.
-            track.arrived = self.views.saw_empty(track.surface, now if track.is_person else track.born)
+            before = now if track.is_person else track.born
+            track.arrived = self.views.saw_empty(track.surface, before, strictly=not track.notable)
             track.announced = True
             if not track.arrived or self._is_part_of_an_arrival(track):
                 continue
@@ -160,13 +161,14 @@ class Memory:
             self.tracks = ranked[-MAX_TRACKS:]
 
 
-def _is_established(track: Track, now: float) -> bool:
-    """Sure of its name or, given more time for that, at least a solid thing that keeps being found."""
+def _is_established(track: Track, sighting: Sighting, now: float) -> bool:
+    """Sure of its name or, given more time for that, at least a whole, solid thing that keeps being found."""
     age = now - track.born
     if track.notable and track.sureness >= _NEWSWORTHY:
         return age >= _ARRIVED_AFTER
     solid = track.sightings >= _UNNAMED_SIGHTINGS and len(track.surface) >= _UNNAMED_POINTS
-    return solid and age >= _UNNAMED_AFTER and not track.is_person
+    # At the edge of the image, a small error of the pose makes a place look empty.
+    return solid and sighting.whole and age >= _UNNAMED_AFTER and not track.is_person
 
 
 def _test_place(track: Track, probe: Probe, now: float) -> None:

@@ -76,8 +76,11 @@ class Views:
                 return kept.pose @ found.motion
         return None
 
-    def saw_empty(self, surface: Array, before: float) -> bool:
-        """Whether the place of these points was empty when it was last looked at, before a given time."""
+    def saw_empty(self, surface: Array, before: float, strictly: bool) -> bool:
+        """Whether the place of these points was empty when it was last looked at, before a given time.
+
+        Unless `strictly`, one view in which it was mostly empty will do where there is no other.
+        """
         suspected = False
         for kept in reversed(self.keyframes):
             if kept.time >= before:
@@ -92,7 +95,7 @@ class Views:
                 suspected = True
             elif kept.time < before - _NOTICING_TIME:
                 return False
-        return suspected
+        return suspected and not strictly
 
     def _most_redundant(self) -> int:
         """The index of the view that a later one replaces best. The newest few are always kept."""

@@ -8,7 +8,9 @@ from scene_describer.geometry.poses import transform
 from scene_describer.scene import View, Visibility
 from scene_describer.tracking import memory
 from scene_describer.tracking.odometry import Odometry
+from scene_describer.tracking.snapshot import Keyframe, Snapshot
 from scene_describer.tracking.tracker import Tracker
+from scene_describer.tracking.views import Views
 
 CHAIR = Block("chair", -0.7, 3.0)
 DESK = Block("desk", 0.7, 3.6, (1.0, 0.6, 0.75), "white")
@@ -312,3 +314,20 @@ def test_a_doubtful_thing_is_reported_only_if_it_was_seen_to_come():
         ("appeared", True),
         ("gone", True),
     ]
+
+
+def test_a_doubtful_thing_at_the_edge_of_the_image_waits_until_it_is_seen_whole():
+    robot, shaky = Robot(), replace(CHAIR, x=-1.7, confidence=0.3)
+    robot.watch([DESK], 12)
+    scene = robot.watch([DESK, shaky], 8)
+    assert (named(scene, "chair").box2d[0], robot.news) == (0, [])
+    robot.watch([DESK, shaky], 4, looking(12))
+    assert robot.news == [("appeared", "chair")]
+
+
+def test_one_half_empty_view_is_proof_only_for_a_sure_object():
+    frame, _ = view([], looking())
+    views = Views([Keyframe(Snapshot.of(frame), np.eye(4))])
+    points = Snapshot.of(frame).samples[0][::10].copy()
+    points[: len(points) * 2 // 3] *= 0.6
+    assert [views.saw_empty(points, 10, strictly) for strictly in (False, True)] == [True, False]
