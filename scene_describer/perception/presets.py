@@ -11,4 +11,4 @@ class Preset:
     depth_patches: int
 
 
-PRESETS = {"fast": Preset(336, 588), "default": Preset(768, 768), "accurate": Preset(1200, 1200)}
+PRESETS = {"fast": Preset(300, 588), "default": Preset(768, 768), "accurate": Preset(1200, 1200)}
