@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from importlib import import_module
-from threading import Thread
+from threading import Timer
 from typing import Protocol
 
 import numpy as np
@@ -22,6 +22,7 @@ from scene_describer.sensors.frame import Frame
 from scene_describer.tracking.odometry import Odometry
 
 _UPRIGHT_TO_X_FORWARD = np.array([[0, 1, 0], [-1, 0, 0], [0, 0, 1]])
+_PRELOAD_AFTER = 1.0
 
 
 @dataclass(frozen=True)
@@ -103,8 +104,10 @@ class OdometryLocalisation:
             camera[:3, :3] = _UPRIGHT_TO_X_FORWARD @ upright_rotation(scene.up)
             camera[2, 3] = scene.camera_height or 0.0
             self._level = camera @ np.linalg.inv(pose)
-            # Loading takes a second, which should delay neither the first scene nor the first change.
-            Thread(target=import_module, args=["open3d"], daemon=True).start()
+            # Loading takes a second, which should delay neither the first words nor the first change.
+            preload = Timer(_PRELOAD_AFTER, import_module, ["open3d"])
+            preload.daemon = True
+            preload.start()
         return replace(scene, camera_pose=None if pose is None or self._level is None else self._level @ pose)
 
     def check(self, camera_frame: str) -> None:
