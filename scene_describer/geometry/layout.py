@@ -68,7 +68,7 @@ class Layout:
 
 
 def cell_counts(masks: Array) -> Array:
-    """Of each row of (regions, cells). Counting bits is five times as fast as summing booleans."""
+    """Of each row of (regions, cells). Packed, there is an eighth as much to sum."""
     return np.bitwise_count(np.packbits(masks, axis=1)).sum(axis=1, dtype=int)
 
 
