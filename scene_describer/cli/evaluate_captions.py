@@ -13,7 +13,7 @@ from scene_describer.downloads import cache_folder
 from scene_describer.errors import InputError
 from scene_describer.evaluation.captions import Scorer, score_scenes
 from scene_describer.evaluation.nyu import DataSet
-from scene_describer.evaluation.reporting import bootstrap_interval
+from scene_describer.evaluation.reporting import bootstrap_interval, markdown_table
 from scene_describer.language.obj2text.captioner import DEFAULT_BEAM_SIZE, DEFAULT_VARIANT, Captioner
 from scene_describer.language.obj2text.weights import SHIPPED, variants_in
 from scene_describer.learning.captioner.coco import Example, read_examples
@@ -62,9 +62,7 @@ def _on_coco(arguments: argparse.Namespace) -> None:
     ]
     systems = {name: _system(name, examples, arguments) for name in arguments.variant or [*suited, _BASELINE]}
     scorer = Scorer([example.captions for example in chosen])
-    print(f"{len(chosen)} {split} images; 95% bootstrap intervals\n")
-    _header("Variant", "BLEU-4", "ROUGE-L", "METEOR", "CIDEr", "CIDEr less the first's", "Median ms")
-    first = None
+    first, rows = None, []
     for name, system in systems.items():
         captions, seconds = [], []
         for example in tqdm(chosen, desc=name, leave=False, disable=None):
@@ -77,7 +75,10 @@ def _on_coco(arguments: argparse.Namespace) -> None:
         means = (
             "" if mean is None else f"{mean:.3f}" for mean in (scores.bleu4, scores.rouge_l, scores.meteor)
         )
-        _row(name, *means, _with_interval(scores.ciders), gain, f"{1000 * np.median(seconds):.1f}")
+        rows.append((name, *means, _with_interval(scores.ciders), gain, f"{1000 * np.median(seconds):.1f}"))
+    print(f"{len(chosen)} {split} images; 95% bootstrap intervals\n")
+    header = ("Variant", "BLEU-4", "ROUGE-L", "METEOR", "CIDEr", "CIDEr less the first's", "Median ms")
+    print(markdown_table(header, rows))
 
 
 def _system(
@@ -98,13 +99,14 @@ def _system(
 
 def _on_nyu(arguments: argparse.Namespace) -> None:
     scenes = list(read_scenes(arguments.scenes))
-    _header("Variant", "Wording", "Frames with a caption", "Invented", "Coverage")
+    rows = []
     for name in arguments.variant or [DEFAULT_VARIANT]:
         captioner = Captioner(name, models=arguments.models, beam_size=arguments.beam_size)
         progress = tqdm(scenes, desc=name, leave=False, disable=None)
         measured = score_scenes(captioner, progress, DataSet(arguments.data), arguments.split or "val")
         for wording, scores in measured.items():
-            _row(name, wording, *map(_share, (scores.captioned, scores.invented, scores.covered)))
+            rows.append((name, wording, *map(_share, (scores.captioned, scores.invented, scores.covered))))
+    print(markdown_table(("Variant", "Wording", "Frames with a caption", "Invented", "Coverage"), rows))
 
 
 def _with_interval(values: np.ndarray) -> str:
@@ -113,12 +115,3 @@ def _with_interval(values: np.ndarray) -> str:
 
 def _share(flags: Sequence[bool]) -> str:
     return f"{100 * sum(flags) / max(len(flags), 1):.1f}% ({sum(flags)} of {len(flags)})"
-
-
-def _header(*titles: str) -> None:
-    _row(*titles)
-    _row(*["---"] * len(titles))
-
-
-def _row(*cells: str) -> None:
-    print(f"| {' | '.join(cells)} |", flush=True)

@@ -9,6 +9,7 @@ from tqdm import tqdm
 
 from scene_describer.errors import InputError
 from scene_describer.evaluation.nyu import DataSet
+from scene_describer.evaluation.reporting import markdown_table
 from scene_describer.evaluation.vision import Scorer
 from scene_describer.learning.vision.augment import with_holes
 from scene_describer.perception.models import ParserModels
@@ -57,15 +58,15 @@ def run(arguments: argparse.Namespace) -> int:
         for name, models in variants.items():
             scorers[name].add_scene(source, interpret(sight, models))
 
-    print("| Measure | Percent | Cases |\n|---|---|---|")
-    for measure, (value, count) in scorers["nothing"].figures().items():
-        print(f"| {measure} | {value:.1f} | {count} |")
+    figures = {name: scorer.figures() for name, scorer in scorers.items()}
+    whole = [(measure, f"{value:.1f}", count) for measure, (value, count) in figures["nothing"].items()]
+    print(markdown_table(("Measure", "Percent", "Cases"), whole))
     if arguments.ablation:
-        print(f"\n| Without | {' | '.join(_ABLATED)} |\n|{'---|' * (len(_ABLATED) + 1)}")
-        for name, scorer in scorers.items():
-            figures = scorer.figures()
-            cells = (f"{figures.get(measure, [np.nan])[0]:.1f}" for measure in _ABLATED)
-            print(f"| {name} | {' | '.join(cells)} |")
+        ablated = [
+            (name, *(f"{own.get(measure, [np.nan])[0]:.1f}" for measure in _ABLATED))
+            for name, own in figures.items()
+        ]
+        print("\n" + markdown_table(("Without", *_ABLATED), ablated))
     return 0
 
 

@@ -12,6 +12,7 @@ from scene_describer.arrays import Array
 from scene_describer.errors import InputError
 from scene_describer.evaluation.nyu import DataSet
 from scene_describer.evaluation.parsed_scenes import parsed_scenes
+from scene_describer.evaluation.reporting import markdown_table
 from scene_describer.graph.build import build_graph
 from scene_describer.graph.scene_graph import SceneGraph
 from scene_describer.language.questions.answer import Answer, Status
@@ -72,29 +73,33 @@ def report(seen: Sequence[Outcome], guessed: Sequence[Outcome]) -> str:
     right, lucky = (np.array([one.right for one in outcomes]) for outcomes in (seen, guessed))
     everything = np.ones(len(seen), bool)
     milliseconds = 1000 * np.array([one.seconds for one in (*seen, *guessed)])
-    lines = [
-        f"| {len(seen)} questions | Figure (95% interval over rooms) |",
-        "|---|---|",
-        f"| Right with `--guess` | {_interval(lucky, everything, rooms)} |",
-        f"| Answered by default | {_interval(answered, everything, rooms)} |",
-        f"| Right, of those answered | {_interval(right, answered, rooms)} |",
-        f"| Processor time: median, 99th percentile | {np.median(milliseconds):.1f} ms, "
-        f"{np.percentile(milliseconds, 99):.1f} ms |",
-        "",
-        "| Kind | Questions | Answered | Right, of those | Right with `--guess` |",
-        "|---|---|---|---|---|",
-    ]
+    overall = (
+        ("Right with `--guess`", _interval(lucky, everything, rooms)),
+        ("Answered by default", _interval(answered, everything, rooms)),
+        ("Right, of those answered", _interval(right, answered, rooms)),
+        (
+            "Processor time: median, 99th percentile",
+            "{:.1f} ms, {:.1f} ms".format(*np.percentile(milliseconds, (50, 99))),
+        ),
+    )
     kinds = np.array([_kind(one.question.text) for one in seen])
+    by_kind = []
     for kind, count in Counter(kinds.tolist()).most_common():
         own = kinds == kind
-        shares = (_share(answered, own), _share(right, own & answered), _share(lucky, own))
-        lines.append(f"| {kind} | {count} | {' | '.join(shares)} |")
-    lines += ["", "| No short answer, because | Share of all |", "|---|---|"]
-    for status, count in Counter(one.answer.status for one in seen if not one.answer.answers).most_common():
-        lines.append(
-            f"| {'unsure' if status is Status.ANSWERED else status.value} | {count / len(seen):.1%} |"
+        by_kind.append(
+            (kind, count, _share(answered, own), _share(right, own & answered), _share(lucky, own))
         )
-    return "\n".join(lines)
+    unanswered = Counter(one.answer.status for one in seen if not one.answer.answers)
+    reasons = [
+        ("unsure" if status is Status.ANSWERED else status.value, f"{count / len(seen):.1%}")
+        for status, count in unanswered.most_common()
+    ]
+    tables = (
+        markdown_table((f"{len(seen)} questions", "Figure (95% interval over rooms)"), overall),
+        markdown_table(("Kind", "Questions", "Answered", "Right, of those", "Right with `--guess`"), by_kind),
+        markdown_table(("No short answer, because", "Share of all"), reasons),
+    )
+    return "\n\n".join(tables)
 
 
 def _kind(question: str) -> str:

@@ -13,7 +13,8 @@ _TRIM = 4
 _TURNS = np.radians(np.arange(0, 90, 6))
 _ROOM_PULL = 0.08
 _LARGE = 1.2
-_FAR = 1e4
+_ROW_SHIFT = 1e4
+"""Metres, beyond any range."""
 _MIN_FACING = 0.3
 """The cosine under which a surface runs so nearly along the ray that it is probably a smeared edge."""
 
@@ -132,7 +133,7 @@ def _best_window(ranges: Array, votes: Array, width: Array) -> Array:
     """Which of each row's sorted ranges lie in the stretch of that `width` with the most votes."""
     rows = np.arange(len(ranges))
     # Shifted far apart, the rows make one sorted list, which one search serves.
-    line = ranges + _FAR * rows[:, None]
+    line = ranges + _ROW_SHIFT * rows[:, None]
     starts = line[:, : _SAMPLES * 3 // 4 : _SAMPLES // 24]
     totals = np.append(0, votes).cumsum()
     won = (

@@ -10,13 +10,15 @@ from transforms3d.quaternions import quat2mat
 from scene_describer.arrays import Array, Vector, as_vector
 from scene_describer.errors import InputError
 
+_UNIT_SLACK = 0.01
+"""Enough for a quaternion that was typed to two decimals."""
 _METRES_PER_RADIAN = 2.0
 """A turn shifts what is seen at a typical range as much as this much travel does."""
 
 
 def rigid_transform(translation: Sequence[float], rotation: Sequence[float]) -> Array:
     """A 4x4 matrix from metres and an (x, y, z, w) quaternion."""
-    if not (all(map(math.isfinite, translation)) and abs(math.hypot(*rotation) - 1) < 0.02):
+    if not (all(map(math.isfinite, translation)) and abs(math.hypot(*rotation) - 1) < _UNIT_SLACK):
         raise InputError("the transform holds NaN, or its rotation is not a unit quaternion")
     x, y, z, w = rotation
     matrix = np.eye(4)

@@ -74,9 +74,12 @@ def test_following_skips_frames_to_keep_its_budget(monkeypatch):
 
 
 def test_transforms_are_validated():
-    for broken in (((0, 0, float("nan")), (0, 0, 0, 1)), ((0, 0, 0), (0, 0, 0, 0))):
+    for height, w in ((float("nan"), 1), (0, 0), (0, 1.015)):
         with pytest.raises(InputError, match="unit quaternion"):
-            rigid_transform(*broken)
+            rigid_transform((0, 0, height), (0, 0, 0, w))
+    for turn in np.random.default_rng(0).normal(size=(200, 4)):
+        typed = rigid_transform((0, 0, 0), (turn / np.linalg.norm(turn)).round(2))
+        assert np.linalg.det(typed) == pytest.approx(1)
     level = rigid_transform((1, 2, 3), (-0.5, 0.5, -0.5, 0.5))
     assert up_in_camera(level) == pytest.approx((0, -1, 0))
     assert level @ (0, 0, 1, 1) == pytest.approx(np.array([2, 2, 3, 1]))

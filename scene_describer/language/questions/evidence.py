@@ -152,7 +152,9 @@ def _pair_features(constraint: Constraint, targets: Array, grounding: Grounding)
     if not targets.any():
         return np.zeros((len(targets), 0))
     rule = situation.relations.get(constraint.relation, situation.relations["near"])
-    suitability = 1.0 * rule.strictly + rule.loosely - situation.apart + np.log(situation.areas + 1e-4) / 2
+    suitability = (
+        1.0 * rule.strictly + rule.loosely - situation.pairs.apart + np.log(situation.areas + 1e-4) / 2
+    )
     suitability -= 100 * np.eye(len(targets))
     own = np.arange(len(targets))
     target = np.where(targets, suitability, -np.inf).argmax(axis=1)
@@ -163,7 +165,7 @@ def _pair_features(constraint: Constraint, targets: Array, grounding: Grounding)
     clearance = np.abs(shift) - halves - halves[target]
     shared = np.minimum(-clearance, 2 * np.minimum(halves, halves[target])).clip(0).prod(axis=1)
     offset = np.column_stack([shift / (halves[target] + halves + 0.02), pairs.onward[own, target]])
-    distance = np.hypot(*(shift * (4, 3)).T) / 4 + situation.apart[own, target] / 2
+    distance = np.hypot(*(shift * (4, 3)).T) / 4 + situation.pairs.apart[own, target] / 2
     rivals = loosely & situation.sure & (own != target)
     return np.column_stack(
         [
@@ -171,7 +173,7 @@ def _pair_features(constraint: Constraint, targets: Array, grounding: Grounding)
             loosely,
             np.tanh(offset @ direction),
             np.ones(len(own)),
-            np.minimum(situation.apart[own, target], 2),
+            np.minimum(situation.pairs.apart[own, target], 2),
             np.tanh(4 * clearance),
             targets,
             np.tanh(offset),

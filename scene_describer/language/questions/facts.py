@@ -171,7 +171,7 @@ def _apart(subject: Reference, grounding: Grounding) -> Reply | Ambiguity:
         if len(found) > 1 and not reference.plural and noun_phrases.is_counted(found):
             return Ambiguity(reference, found)
         chosen.append([situation.index(one) for one in found])
-    gaps = situation.apart[np.ix_(*chosen)]
+    gaps = situation.pairs.apart[np.ix_(*chosen)]
     row, column = np.unravel_index(gaps.argmin(), gaps.shape)
     first, second = situation.objects[chosen[0][row]], situation.objects[chosen[1][column]]
     gap = Word(spoken_distance(gaps.min()))

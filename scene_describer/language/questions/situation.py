@@ -32,7 +32,6 @@ class Situation:
         self.relations = relation_links(self.boxes, self.pairs, self.margins)
         supported = self.relations["on-top-of"].towards(self.sure).strictly
         self.places = place_links(graph, self.boxes, supported)
-        self.apart = self.pairs.apart
         boxes2d = np.array([one.box2d for one in self.objects], float).reshape(-1, 4)
         self.boxes2d = boxes2d / np.tile(self.scene.image_size, 2)
         self.areas = self.boxes2d[:, 2] * self.boxes2d[:, 3]
@@ -129,7 +128,7 @@ class Grounding:
         distances = situation.ranges
         for constraint in reference.constraints:
             if constraint.relation == "from":
-                distances = situation.apart[:, self.find(constraint.targets[0])].min(axis=1)
+                distances = situation.pairs.apart[:, self.find(constraint.targets[0])].min(axis=1)
         sizes = np.sort(situation.boxes[:, 3:6], axis=1)
         size = sizes[:, 1] * sizes[:, 2] * (0.3 + sizes[:, 0])  # A door is large though it has little volume.
         lowest_first = {
