@@ -51,6 +51,8 @@ def compile_module(
     if not converted.exists():
         _convert(build(), example, converted)
     settings = {"PERFORMANCE_HINT": "LATENCY", "ENABLE_CPU_PINNING": "NO"}
+    # The compiled form is cached too, for each device apart, because it fixes the precision.
+    settings["CACHE_DIR"] = str(converted.with_name(device))
     if device == "cpu-fp32":
         settings["INFERENCE_PRECISION_HINT"] = "f32"
     request = openvino.Core().compile_model(converted, "CPU", settings).create_infer_request()

@@ -13,6 +13,15 @@
       <userTransports>
         <transport_id>large_images</transport_id>
       </userTransports>
+      <!-- A node can miss the one reply to its first announcement, and would then wait 3 s for the next. -->
+      <builtin>
+        <discovery_config>
+          <initialAnnouncements>
+            <count>30</count>
+            <period><nanosec>100000000</nanosec></period>
+          </initialAnnouncements>
+        </discovery_config>
+      </builtin>
     </rtps>
   </participant>
 </profiles>

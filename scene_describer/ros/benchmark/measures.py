@@ -19,7 +19,7 @@ from scene_describer.ros.benchmark.malformed import send_malformed
 from scene_describer.ros.benchmark.rig import Rig
 
 Rows = Iterator[tuple[str, str]]
-_REPEATS = 3
+_STARTS, _CHANGES = 11, 3
 _SETTLE, _WINDOW = 12.0, 20.0
 _MINUTE = (("pan", 10.0), ("still", 25.0), ("box", 25.0))
 _WARM_UP_SHARE = 0.1
@@ -27,16 +27,16 @@ _WARM_UP_SHARE = 0.1
 
 def start_up(rig: Rig) -> Rows:
     starts, imports = [], []
-    for _ in range(_REPEATS):
+    for _ in range(_STARTS):
         rig.nodes.stop()
         rig.spin(0.5)
         started = time.monotonic()
         subprocess.run([sys.executable, "-c", "import torch, open3d"], check=True)
         imports.append(time.monotonic() - started)
         starts.append(rig.start())
-    yield "Start to first description", f"{median(starts):.1f} s"
+    yield "Start to first description", f"median {median(starts):.1f} s, worst {max(starts):.1f} s"
     yield "Importing torch and Open3D", f"{median(imports):.1f} s"
-    yield "Their ratio", f"{median(starts) / median(imports):.2f}"
+    yield "The ratio of the medians", f"{median(starts) / median(imports):.2f}"
 
 
 def still_scene(rig: Rig) -> Rows:
@@ -48,7 +48,7 @@ def still_scene(rig: Rig) -> Rows:
     yield "Camera", f"{(rig.camera.sent - sent) / _WINDOW:.1f} Hz"
     yield "CPU on a still scene", f"{sum(shares.values()):.1%} of one core ({each})"
     delays = []
-    for film in ("box", "still") * _REPEATS:
+    for film in ("box", "still") * _CHANGES:
         rig.camera.shows = film
         delays.append(rig.wait_for_new_scene())
         rig.spin(4.5)

@@ -1,0 +1,39 @@
+import numpy as np
+import pytest
+import torch
+
+from scene_describer.perception.runtime import compile_module
+
+INPUT = np.random.default_rng(0).normal(size=(8, 64)).astype(np.float32)
+
+
+class Layer(torch.nn.Linear):
+    def forward(self, inputs):
+        return (super().forward(inputs),)
+
+
+@pytest.fixture
+def layer(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    torch.manual_seed(0)
+    return Layer(64, 64).requires_grad_(False).half().float()  # The cache keeps weights in 16 bits.
+
+
+def output_of(build, device):
+    return compile_module(build, [INPUT], [], device)(INPUT)[0]
+
+
+def test_a_later_start_builds_nothing_and_survives_a_compiled_file_that_was_cut_short(layer, tmp_path):
+    first = output_of(lambda: layer, "cpu")
+    assert np.array_equal(output_of(pytest.fail, "cpu"), first)
+    (compiled,) = tmp_path.rglob("*.blob")
+    half = compiled.read_bytes()[: compiled.stat().st_size // 2]
+    compiled.unlink()
+    compiled.write_bytes(half)
+    assert np.array_equal(output_of(pytest.fail, "cpu"), first)
+
+
+def test_fp32_stays_exact_after_a_coarser_precision_was_cached(layer):
+    output_of(lambda: layer, "cpu")
+    exact = layer(torch.from_numpy(INPUT))[0].numpy()
+    assert output_of(pytest.fail, "cpu-fp32") == pytest.approx(exact, abs=1e-5)
