@@ -50,12 +50,17 @@ def compile_module(
     converted = cache_folder() / "openvino" / digest.hexdigest()[:24] / "model.xml"
     if not converted.exists():
         _convert(build(), example, converted)
-    settings = {"PERFORMANCE_HINT": "LATENCY", "ENABLE_CPU_PINNING": "NO"}
-    # The compiled form is cached too, for each device apart, because it fixes the precision.
-    settings["CACHE_DIR"] = str(converted.with_name(device))
-    if device == "cpu-fp32":
-        settings["INFERENCE_PRECISION_HINT"] = "f32"
-    request = openvino.Core().compile_model(converted, "CPU", settings).create_infer_request()
+    core = openvino.Core()
+    native = core.get_property("CPU", "INFERENCE_PRECISION_HINT").get_type_name()
+    precision = "f32" if device == "cpu-fp32" else native
+    settings = {
+        "PERFORMANCE_HINT": "LATENCY",
+        "ENABLE_CPU_PINNING": "NO",
+        "INFERENCE_PRECISION_HINT": precision,
+        # A compiled network keeps its precision, and the cache may have come from another processor.
+        "CACHE_DIR": str(converted.with_name(precision)),
+    }
+    request = core.compile_model(converted, "CPU", settings).create_infer_request()
     return lambda *inputs: request.infer(list(inputs)).to_tuple()
 
 
