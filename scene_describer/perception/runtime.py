@@ -16,7 +16,7 @@ from scene_describer.downloads import cache_folder
 from scene_describer.errors import InputError
 
 Runner = Callable[..., Sequence[Array]]
-DEVICES = ("auto", "cpu", "cpu-fp32", "cpu-torch", "cuda")
+DEVICES = ("auto", "cpu", "cpu-bf16", "cpu-fp32", "cpu-torch", "cuda")
 
 _log = logging.getLogger(__name__)
 
@@ -28,6 +28,8 @@ def resolve_device(device: str) -> str:
         return "cuda"
     if device == "cuda":
         raise InputError("device 'cuda' needs an NVIDIA GPU and a CUDA build of torch; use 'auto' or 'cpu'")
+    if device == "cpu-bf16" and _native_precision() != "bf16":
+        raise InputError("device 'cpu-bf16' needs a processor with bf16; use 'auto' or 'cpu'")
     if device == "auto":
         return "cpu" if find_spec("openvino") else "cpu-torch"
     return device
@@ -50,9 +52,7 @@ def compile_module(
     converted = cache_folder() / "openvino" / digest.hexdigest()[:24] / "model.xml"
     if not converted.exists():
         _convert(build(), example, converted)
-    core = openvino.Core()
-    native = core.get_property("CPU", "INFERENCE_PRECISION_HINT").get_type_name()
-    precision = "f32" if device == "cpu-fp32" else native
+    precision = "f32" if device == "cpu-fp32" else _native_precision()
     settings = {
         "PERFORMANCE_HINT": "LATENCY",
         "ENABLE_CPU_PINNING": "NO",
@@ -60,7 +60,7 @@ def compile_module(
         # A compiled network keeps its precision, and the cache may have come from another processor.
         "CACHE_DIR": str(converted.with_name(precision)),
     }
-    request = core.compile_model(converted, "CPU", settings).create_infer_request()
+    request = openvino.Core().compile_model(converted, "CPU", settings).create_infer_request()
     return lambda *inputs: request.infer(list(inputs)).to_tuple()
 
 
@@ -75,6 +75,10 @@ def has_bfloat16() -> bool:
     import torch
 
     return torch.cpu._is_avx512_bf16_supported()
+
+
+def _native_precision() -> str:
+    return import_openvino().Core().get_property("CPU", "INFERENCE_PRECISION_HINT").get_type_name()
 
 
 def _has_cuda() -> bool:

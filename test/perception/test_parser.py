@@ -11,6 +11,7 @@ from scene_describer import Camera, InputError, frame_from_arrays, open_source
 from scene_describer.learning.vision.augment import with_holes
 from scene_describer.perception.models import HEADS_FILE, PARSER_FILE, load_arrays
 from scene_describer.perception.parser import MAX_OBJECTS, VisualParser
+from scene_describer.perception.runtime import has_bfloat16
 from scene_describer.perception.vocabulary import SHIPPED_MODELS
 from scene_describer.scene import View
 from scene_describer.sensors.sample import SAMPLE
@@ -43,6 +44,14 @@ def test_the_tuned_path_agrees_with_torch(parser, frame):
     tuned, plain = (each.see(frame, cells).output.probabilities.argmax(axis=1) for each in (parser, exact))
     assert (tuned == plain).mean() > 0.95
     assert_finds_the_same(parser.parse(frame), exact.parse(frame))
+
+
+def test_bf16_finds_the_same_or_is_refused_by_a_processor_without_it(parser, frame):
+    if has_bfloat16():
+        assert_finds_the_same(VisualParser(device="cpu-bf16").parse(frame), parser.parse(frame))
+    else:
+        with pytest.raises(InputError, match="needs a processor with bf16"):
+            VisualParser(device="cpu-bf16")
 
 
 def test_holes_in_the_depth_move_nothing(parser, frame):
