@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--questions", type=Path, metavar="FILE", help="JSON Lines of frame and question")
     parser.add_argument(
-        "--guess", action="store_true", help="answer everything, from what is usual if need be"
+        "--guess", action="store_true", help="guess objects, counts and colours that were not seen"
     )
     parser.add_argument("--ranker", type=Path, metavar="FILE", help="your own output of `train answers`")
 

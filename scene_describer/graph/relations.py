@@ -34,7 +34,8 @@ def relation_margins(boxes: Array, labels: Sequence[str]) -> dict[str, Array]:
     pairs = measure_pairs(boxes)
     on = _on_top_of(pairs, boxes, labels)
     unstacked = np.maximum(on, on.T) <= 0
-    above = np.where(unstacked, _above(pairs, boxes), _NEVER)
+    # Someone behind a desk shows only above it.
+    above = np.where(unstacked & ~_among(labels, {"person"})[:, None], _above(pairs, boxes), _NEVER)
     left = np.where(unstacked, _to_left_of(pairs, boxes), _NEVER)
     front = np.where(unstacked, _in_front_of(pairs, boxes, labels), _NEVER)
     next_to = np.where(unstacked, _next_to(pairs, labels), _NEVER)

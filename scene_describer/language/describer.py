@@ -73,7 +73,7 @@ def plan_paragraph(graph: SceneGraph, style: str, random: Random) -> list[Statem
             fact = Fact(fact.sources)  # The bearing will say "straight ahead".
         if not opens:
             statements.append(discourse.state(fact))
-        elif _needs_own_sentence(fact, scene.room, random):
+        elif _needs_own_sentence(fact, scene.room, random) or _is_added_to(fact, facts[1:]):
             statements += [discourse.opening(None), discourse.state(fact)]
         else:
             statements.append(discourse.opening(fact))
@@ -88,3 +88,9 @@ def _needs_own_sentence(first: Fact, room: Room, random: Random) -> bool:
     main = first.sources[0][0]
     bare = main.name in room.label and not main.attributes
     return not is_furniture(main) or (bool(first.relation) and (bare or random.random() < 0.4))
+
+
+def _is_added_to(first: Fact, later: list[Fact]) -> bool:
+    """A room "with two sofas" has no third."""
+    counted = {group[0].name for group in first.sources if len(group) > 1}
+    return any(group[0].name in counted for fact in later for group in fact.sources)

@@ -21,13 +21,16 @@ _MASS = frozenset(
     {"paper", "furniture", "equipment", "luggage", "clothing", "bedding", "laundry", "food", "fruit", "bread"}
     | {"soap", "cutlery", "silverware", "trash", "garbage", "rubbish", "artwork", "shelving", "tape", "wood"}
     | {"mail", "money", "water", "milk", "detergent", "shampoo", "toothpaste", "medicine", "jewelry", "foil"}
+    | {"broccoli"}
 )
-_SINGULAR_IN_S = re.compile(r"(ss|us|is|'s|^lens|^canvas|^atlas|^thermos|^gas)$")
+_SINGULAR_IN_S = re.compile(r"(ss|us|(?<!sk)is|'s|^lens|^canvas|^atlas|^thermos|^gas)$")
 _AFTER_HEAD = re.compile(r" (?:of|for|with|on|in) .*")
 _VOWEL_SOUND = re.compile(
     r"[AEFHILMNORSX](?:[A-Z]{1,2}|)\b|8|1[18]\b|(?i:hour|honest|heir|x-|(?!uni|u[bkrst][aeiou]|usb|u\b|uv|eu|one\b)[aeiou])"
 )
-_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve"
+NUMBERS = (
+    "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve",
+)  # fmt: skip
 
 
 def number_of(name: str) -> Number:
@@ -60,8 +63,7 @@ def article(following: str) -> str:
 
 
 def spell(count: int) -> str:
-    words = _NUMBERS.split()
-    return words[count] if count < len(words) else str(count)
+    return NUMBERS[count] if count < len(NUMBERS) else str(count)
 
 
 def _split(name: str) -> tuple[str, str, str]:

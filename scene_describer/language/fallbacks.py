@@ -18,6 +18,7 @@ LINKS = {
     "right-of-room": "on the right",
     "front-of-camera": "straight ahead",
     "far-away-from-camera": "in the background",
+    "behind-camera": "behind me",
     "between": "between {2}",
     "on-wall": "on the wall",
     "by-wall": "by the wall",

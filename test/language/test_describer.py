@@ -45,6 +45,13 @@ def test_like_objects_are_counted():
     assert re.fullmatch(r"around\(count\(chairs, four\), (det\(table\)|it)\)", description.sentences[-1].tree)
 
 
+def test_a_room_with_two_sofas_has_no_third():
+    places = ((-1.5, 2.5), (-1.5, 3.4), (2, 3.4))
+    sofas = [thing(id_, "sofa", x, y, (1.8, 0.8, 0.8)) for id_, (x, y) in enumerate(places)]
+    added_to = [text for text in texts(scene_of(*sofas, room="living room")) if "another sofa" in text]
+    assert added_to and not any("with two sofas" in text for text in added_to)
+
+
 def test_like_objects_are_told_apart():
     beds = [thing(at, "bed", x, 3, (1, 2, 0.6)) for at, x in enumerate((-1, 1))]
     for text in texts(scene_of(*beds, thing(5, "pillow", 1, 3.5, (0.5, 0.3, 0.2), 0.6))):

@@ -10,7 +10,7 @@ from scene_describer.graph.scene_graph import SceneGraph
 from scene_describer.language import noun_phrases
 from scene_describer.language.changes import describe_changes
 from scene_describer.language.describer import plan_paragraph
-from scene_describer.language.discourse import Statement, room_name
+from scene_describer.language.discourse import Statement
 from scene_describer.language.grammar import Grammar, load_grammar
 from scene_describer.language.questions import clarifying, facts, wording
 from scene_describer.language.questions.answer import Answer, Status
@@ -70,17 +70,19 @@ class Answerer:
         self._graph, self._situation = graph, None
 
     def ask(self, graph: SceneGraph, question: str, *, guess: bool = False) -> Answer:
-        """With `guess`, a short answer is always given, from what is usual if need be."""
+        """With `guess`, an object, a count or a colour is always given, from what is usual if need be."""
         self.observe(graph)
         situation = self._situation = self._situation or Situation(graph)
         query = _parser(situation.lexicon).parse(question)
         grounding = Grounding(situation, situation.sure, self._focus)
         reply = self._respond(query, grounding)
-        if guess and query.words and (query.kind in _RANKED or not reply.answers):
+        if guess and query.words and (query.kind in _RANKED or reply is _NOT_UNDERSTOOD):
             reply = self._guess(query, grounding, reply)
         if reply.status is Status.ANSWERED and reply.objects:
             # After "a lamp and two books", "it" is the lamp.
             self._focus = tuple(one.id for one in wording.by_name(reply.objects)[0])
+        elif reply.status is Status.NOT_SEEN and not _has_pronoun(query.subject):
+            self._focus = tuple(one.id for one in reply.objects)
         return self._worded(reply, graph.scene)
 
     def _respond(self, query: Query, grounding: Grounding) -> Reply:
@@ -124,9 +126,7 @@ class Answerer:
         if query.kind is Kind.OVERVIEW or (graph.scene.view is not View.CLEAR and not grounding.pool.any()):
             return self._overview(graph)
         if query.kind is Kind.ROOM:
-            room = graph.scene.room
-            tree = node("room-unsure" if room.doubtful else "scene", node("indet", Word(room_name(room))))
-            return Reply([tree], [room.label.replace(" ", "_")], confidence=room.confidence)
+            return facts.room(query, graph.scene.room)
         if query.kind is Kind.WHAT:
             return search(query, grounding, self._ranker)
         handler = {Kind.EXISTS: facts.exists, Kind.COUNT: facts.count}.get(query.kind, facts.about)
@@ -167,7 +167,7 @@ class Answerer:
         if seen.answers and (set(seen.answers) == set(words) or unranked or seen.answers[0] not in chances):
             return seen
         self._open = None
-        said = noun_phrases.conjoined([Word(word.replace("_", " ")) for word in words])
+        said = noun_phrases.conjoined([wording.guessed(word) for word in words])
         return Reply([node("guess", said)], words, confidence=chances[best])
 
     def _worded(self, reply: Reply, scene: Scene) -> Answer:

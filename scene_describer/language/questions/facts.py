@@ -6,7 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from scene_describer.language import noun_phrases
-from scene_describer.language.discourse import Statement, overstating_words, spoken_bearing, spoken_distance
+from scene_describer.language.discourse import (
+    Statement,
+    overstating_words,
+    room_name,
+    spoken_bearing,
+    spoken_distance,
+)
 from scene_describer.language.english import number_of
 from scene_describer.language.questions import wording
 from scene_describer.language.questions.answer import Status
@@ -15,7 +21,7 @@ from scene_describer.language.questions.query import Kind, Query, Reference
 from scene_describer.language.questions.reply import Ambiguity, Reply, missing, not_seen
 from scene_describer.language.questions.situation import Grounding, Situation, color_of
 from scene_describer.language.tree import Node, Number, Tree, Word, node
-from scene_describer.scene import SceneObject
+from scene_describer.scene import Room, SceneObject
 
 _MOST_PLACES = 3
 _DOMINANT = 4.0
@@ -27,7 +33,15 @@ _BEARINGS = ("left-of-room", "right-of-room", "front-of-camera", "far-away-from-
 
 def exists(query: Query, grounding: Grounding) -> Reply:
     subject, situation = query.subject, grounding.situation
+    for noun in subject.nouns if subject.joined else ():
+        part = replace(subject, nouns=(noun,), joined=False, plural=False)
+        if not grounding.find(part, exactly=True).any():
+            return exists(replace(query, subject=part), grounding)
     found = situation.members(grounding.find(subject, exactly=True))
+    if 0 < len(found) < subject.count and not subject.unchecked:
+        if not noun_phrases.is_counted(found):
+            return _cannot_tell(found, "how many")
+        return Reply([node("no", _counted(found, subject, situation))], ["no"], found)
     alike = situation.members(grounding.find(replace(subject, adjectives=())))
     colors = [word for word in subject.adjectives if word in COLORS]
     if found and not subject.unchecked:
@@ -38,23 +52,47 @@ def exists(query: Query, grounding: Grounding) -> Reply:
     if colors and not subject.unchecked and all(color_of(one) not in ("", *colors) for one in alike):
         actual = _color(query, alike, situation)
         return replace(actual, statements=[node("no", _color_tree(alike, situation))], answers=["no"])
-    doubt = Word("whether that is what you mean")
-    return Reply(
-        [node("cannot-tell", wording.introduced(alike), doubt)], objects=alike, status=Status.NOT_SEEN
-    )
+    return _only_alike(alike)
 
 
 def count(query: Query, grounding: Grounding) -> Reply:
     subject, situation = query.subject, grounding.situation
     found = situation.members(grounding.find(subject, exactly=True))
+    if not grounding.named(subject).any() and (alike := situation.members(grounding.find(subject))):
+        return _only_alike(alike)
     if not found or subject.unchecked:
-        return exists(query, grounding) if found else not_seen(subject, grounding)
+        return _only_alike(found) if found else not_seen(subject, grounding)
     if subject.nouns and any(number_of(one.name) is not Number.SINGULAR for one in found):
-        return Reply([node("cannot-tell", wording.introduced(found), Word("how many"))], objects=found)
+        return _cannot_tell(found, "how many")
+    return Reply([_counted(found, subject, situation)], [str(len(found))], found)
+
+
+def room(query: Query, seen: Room) -> Reply:
+    """Which room this is, or whether it is the one that the question names."""
+    name = room_name(seen)
+    tree = node("room-unsure" if seen.doubtful else "scene", node("indet", Word(name)))
+    answers = [] if query.subject.nouns else [seen.label.replace(" ", "_")]
+    if query.subject.nouns and not seen.doubtful:
+        # A home office is an office.
+        agrees = set(query.subject.nouns[0].split()) <= {*name.split(), *seen.label.split()}
+        answers = ["yes" if agrees else "no"]
+        tree = node(answers[0], tree)
+    return Reply([Statement(tree, avoid=("it", "there"))], answers, confidence=seen.confidence)
+
+
+def _cannot_tell(found: Sequence[SceneObject], what: str) -> Reply:
+    return Reply([node("cannot-tell", wording.introduced(found), Word(what))], objects=found)
+
+
+def _only_alike(alike: Sequence[SceneObject]) -> Reply:
+    return replace(_cannot_tell(alike, "whether that is what you mean"), status=Status.NOT_SEEN)
+
+
+def _counted(found: Sequence[SceneObject], subject: Reference, situation: Situation) -> Node:
     tree = wording.counted(found, subject.adjectives)
     for constraint in subject.constraints:
         tree = node("which", tree, wording.echoed_place(constraint))
-    return Reply([node(_verb(found, situation), tree)], [str(len(found))], found)
+    return node(_verb(found, situation), tree)
 
 
 def about(query: Query, grounding: Grounding) -> Reply | Ambiguity:
@@ -126,7 +164,8 @@ def _size(query: Query, found: Sequence[SceneObject], situation: Situation, agai
     lengths = noun_phrases.conjoined(
         [Word(f"{wording.spoken_length(size)} {word}") for word, size in sides.items()]
     )
-    tree = node("measures", _subject([one], situation, again), lengths)
+    who = _subject(found, situation, again) if len(found) == 1 else wording.referred([one], situation)
+    tree = node("measures", who, lengths)
     return Reply([tree], [f"{size:.2f}" for size in sides.values()], [one])
 
 
@@ -189,10 +228,17 @@ def _placed(
             groups.setdefault(places[0], []).append(one)
     statements: list[Node | Statement] = []
     for (relation, target), group in list(groups.items())[:_MOST_PLACES]:
-        who = _subject(group, situation, again) if len(group) == len(found) else wording.counted(group)
+        who = _subject(group, situation, again) if len(group) == len(found) else _part(group, found)
         where = wording.placed((relation, target), situation)
         statements.append(Statement(node("is", who, where), overstating_words(relation, target)))
     return statements
+
+
+def _part(group: Sequence[SceneObject], found: Sequence[SceneObject]) -> Tree:
+    """ "Two chairs" of several, but "the bed" if no other bed was found."""
+    if [one for one in found if one.name == group[0].name] == list(group):
+        return noun_phrases.definite(group)
+    return wording.counted(group)
 
 
 def _subject(found: Sequence[SceneObject], situation: Situation, again: bool) -> Tree:

@@ -108,6 +108,7 @@ def place_links(graph: SceneGraph, boxes: Array, supported: Array) -> dict[str, 
         "on-floor": (height < 0.15) & ~hung & ~supported,
         "on-ceiling": raised & (top > 2) & (overhead | ((wall > 0.5) & ~hung & (height > 1.8))),
         "close-to-camera": distance < 1.5,
+        "behind-camera": boxes[:, 1] < -np.abs(boxes[:, 0]),
     }
     loose = {
         "left-of-room": side < -0.05,
@@ -121,5 +122,6 @@ def place_links(graph: SceneGraph, boxes: Array, supported: Array) -> dict[str, 
         "on-floor": (height < 0.3) & ~hung,
         "on-ceiling": raised & (top > 2) & (overhead | ~hung),
         "close-to-camera": distance < 2.2,
+        "behind-camera": boxes[:, 1] < 0,
     }
     return {name: Link(strict[name], strict[name] | loose[name]) for name in strict}

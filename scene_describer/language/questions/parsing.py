@@ -14,7 +14,8 @@ from scene_describer.language.tree import Number
 MAX_CHARACTERS = 300
 _MAX_LINKS = 6
 _MAX_UNKNOWN_WORDS = 3
-_NEGATION = re.compile(r"\b(?:not|no|except|without|(?:isn|aren|don|doesn|can) t|isnt|arent)\b")
+_NEGATION = re.compile(r"\b(?:not|no|except|without)\b")
+_CONTRACTED_NOT = re.compile(r"n\Wt\b|(?<=\bis)nt\b|(?<=\bare)nt\b", re.IGNORECASE)
 _POSSESSIVE = re.compile(r"\b(?:its|their) (left|right)(?: side)?\b")
 _NEAR_A_PLACE = {"on-wall": "by-wall"}
 _Link = tuple[str, str, str]
@@ -32,8 +33,9 @@ class Parser:
     def parse(self, question: str) -> Query:
         if len(question) > MAX_CHARACTERS:
             return Query(Kind.PHRASE, Reference(), (), understood=False)
-        words = tuple(mended(word, self._expected) for word in words_of(question))
-        text = phrases.HERE.sub("", phrases.COURTESIES.sub("", " ".join(words)))
+        typed = words_of(_CONTRACTED_NOT.sub(" not", question))
+        words = tuple(mended(word, self._expected) for word in typed)
+        text = phrases.UNITS.sub("", phrases.HERE.sub("", phrases.COURTESIES.sub("", " ".join(words))))
         text = self._compound.sub(lambda compound: compound[0].replace(" ", "_"), text)
         text = _POSSESSIVE.sub(
             r"\1 of it", " ".join(word for word in text.split() if word not in phrases.ARTICLES)
@@ -43,6 +45,8 @@ class Parser:
             (Kind.PHRASE, ""),
         )
         body = text[len(opening) :]
+        if kind is Kind.ROOM and body:
+            return Query(kind, Reference((phrases.ROOM_SYNONYMS.get(body, body),)), words)
         if kind is Kind.WHAT:
             # "What is the lamp on?" and "what does it stand on?" ask what is under it.
             body = re.sub(
@@ -56,6 +60,7 @@ class Parser:
             # "What is the weather in Paris?" has the form of a question about the room, but not its nouns.
             self._understood &= all(noun in self._forms for noun in subject.nouns)
         if opening == "who ":
+            self._understood &= not subject.nouns or subject.nouns == ("person",)
             subject = replace(subject, nouns=("anyone",))
         if kind is Kind.MORE and subject == Reference():
             subject = Reference(pronoun=True)
@@ -104,6 +109,7 @@ class Parser:
     def _reference(self, text: str, drop_verbs: bool = False) -> Reference:
         reference = Reference()
         nouns: list[str] = []
+        count = 0
         for part in re.split(r"\b(?:and|or)\b", text):
             content: list[str] = []
             for word in part.split():
@@ -113,6 +119,8 @@ class Parser:
                     )
                 elif word in phrases.EXTREMES or word in phrases.ORDINALS:
                     reference = replace(reference, extreme=phrases.EXTREMES.get(word, word))
+                elif word in phrases.COUNTS and word not in self._forms:
+                    count = phrases.COUNTS[word]
                 elif word in phrases.ANYTHINGS or word in phrases.PRONOUNS:
                     plural = word in phrases.ANYTHINGS or word in ("they", "them", "those", "these")
                     reference = replace(reference, pronoun=word in phrases.PRONOUNS, plural=plural)
@@ -125,7 +133,10 @@ class Parser:
                 reference = replace(reference, plural=plural, unchecked=unchecked)
                 nouns.append(noun)
         is_pronoun = reference.pronoun and not nouns and not (reference.extreme or "one" in text.split()[2:])
-        return replace(reference, nouns=tuple(nouns), pronoun=is_pronoun)
+        joined = len(nouns) > 1 and "and" in text.split()
+        return replace(
+            reference, nouns=tuple(nouns), pronoun=is_pronoun, count=count if nouns else 0, joined=joined
+        )
 
     def _noun(self, content: Sequence[str], text: str) -> tuple[str, bool, tuple[str, ...]]:
         """The noun, whether it is plural, and the words before it. An unknown noun keeps all its words."""
@@ -155,4 +166,6 @@ def _is_complete(kind: Kind, subject: Reference) -> bool:
     if kind in (Kind.ROOM, Kind.CHANGES, Kind.OVERVIEW, Kind.COUNT):
         return True
     narrowed = bool(subject.constraints or subject.extreme or subject.adjectives or subject.pronoun)
-    return narrowed or (kind is not Kind.WHAT and bool(subject.nouns))
+    if kind is Kind.EXISTS and subject.joined and (subject.adjectives or subject.count):
+        return False  # Which noun they belong to is not kept.
+    return narrowed or subject.nouns == ("anyone",) or (kind is not Kind.WHAT and bool(subject.nouns))

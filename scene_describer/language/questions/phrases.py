@@ -7,6 +7,7 @@ Patterns match lower-case words without articles or punctuation.
 
 import re
 
+from scene_describer.language.english import NUMBERS
 from scene_describer.language.questions.query import Kind
 
 COLORS = (
@@ -27,6 +28,7 @@ EXTREMES = {
     **dict.fromkeys(("rightmost", "right"), "rightmost"),
 }
 ORDINALS = ("first", "second", "third")
+COUNTS = {word: count for count in range(2, 100) for word in (str(count), *NUMBERS[count : count + 1])}
 PRONOUNS = frozenset({"it", "them", "they", "those", "these", "that", "this", "him", "her", "he", "she"})
 ANYTHING = frozenset({"object", "thing", "item", "one", "anything", "something", "stuff"})
 ANYTHINGS = frozenset({"objects", "things", "items", "ones"})
@@ -37,7 +39,7 @@ FILLERS = frozenset(
         """is are was were be there here which what do does you can could i see seen visible found find present
         available kept placed put located situated hung hanged hanging stuck fitted fixed attached mounted
         suspended lying sitting standing leaning resting spread scattered stacked side top color colour colored
-        coloured now currently exactly else also just all both of at to from kind sort type away dark s name two three four""",
+        coloured now currently exactly else also just all both of at to from kind sort type away dark s name""",
     )
 )
 PLACES = {
@@ -57,13 +59,23 @@ HERE = re.compile(
     r" (?:in|on|inside|of) (?:(?:this|the) (?:room|scene|view|image\d*)|this (?:picture|photo)|here|view|total)\b"
     r"|(?<=there) in the picture\b|(?<=visible) in the picture\b"
 )
+UNITS = re.compile(r" in (?:(?:centi|milli)?met(?:er|re)s|cm|mm|m|feet|inches)$")
+"""Lengths are always given in metres or centimetres, whatever is asked for."""
+ROOM_SYNONYMS = {
+    "lounge": "living room",
+    "sitting room": "living room",
+    "restroom": "bathroom",
+    "washroom": "bathroom",
+}
 
+_ROOM = r"(?:\w+ )?(?:room|bedroom|bathroom|restroom|washroom|classroom|playroom|kitchen|office|study|lab|lounge|basement|store|bookstore|cafe|foyer|balcony|hall|hallway|corridor|garage)"
 _BE = r"(?:is|are|s|was|were|re)"
 OPENINGS = tuple(
     (kind, re.compile(rf"(?:{pattern})(?: |$)"))
     for kind, pattern in (
         (Kind.ROOM, rf"(?:what|which) (?:(?:kind|type|sort) of )?(?:room|place)(?: {_BE}| am)?(?: this| it| that| i| we| you)?(?: {_BE}| am)?(?: in)?$"),
         (Kind.ROOM, r"where (?:am i|are we|are you|we are|i am|you are)$|what is (?:this )?(?:room|place)$"),
+        (Kind.ROOM, rf"(?:is (?:this|it)(?: room| place)?|(?:are|am) (?:we|you|i) in)(?= {_ROOM}$)"),
         (Kind.CHANGES, r"(?:what|(?:has|have|did|is) (?:there )?(?:anything|something)|anything)(?: has| have| is| s| just)* (?:changed?|moved?|new|different|happen(?:ed)?)(?: here| recently| lately| since .*)?$|changes$"),
         (Kind.OVERVIEW, rf"what (?:(?:do|can) you see|you (?:can )?see|{_BE}(?: there| here| around(?: you| me)?| this)?)$|describe(?: (?:this )?(?:room|scene|view)| what you see)?$|look around$"),
         (Kind.COLOR, rf"(?:what|which)(?: {_BE})? colou?rs?(?! object)(?: of| {_BE}| does| do)?"),
@@ -73,7 +85,7 @@ OPENINGS = tuple(
         (Kind.MORE, r"tell (?:me )?(?:more )?about|(?:tell me |say )?more(?: about)?|describe|what do you know about"),
         (Kind.WHERE, rf"where(?:s| {_BE}| can i find| did i (?:leave|put)| do you see)?|find|locate|show me|point (?:to|at)"),
         (Kind.AGAIN, r"(?:what|how) about|and"),
-        (Kind.EXISTS, r"(?:if |whether )?(?:(?:is|are) there|there (?:is|are))|(?:do|can|did) you see|have you seen|do we have|is|are|who(?= (?:is|s)(?: there| here)?$)"),
+        (Kind.EXISTS, r"(?:if |whether )?(?:(?:is|are) there|there (?:is|are))|(?:do|can|did) you see|have you seen|do we have|is|are"),
         (Kind.WHAT, r"whats?|which|who"),
     )
 )  # fmt: skip
@@ -86,6 +98,7 @@ _ENDS = r"(?=$| (?:and|on|in|at|near|close|next|behind|above|below|under|by)\b)"
 # A link with its meaning before a noun, and its meaning alone. Earlier ones win.
 _LINKS = (
     (rf"(?:(?:right|straight) )?(?:(?:in )?front of {_ME}|ahead(?: of {_ME})?)", "", "front-of-camera"),
+    (rf"behind {_ME}", "", "behind-camera"),
     (rf"(?:to|from|near|next to|close to|by) {_ME}", "", "close-to-camera"),
     (rf"(?:(?:on|to|at) )?(?:right|left) (?:and|or) (?:right|left){_SIDE}*(?: of)?|(?:on )?(?:either|both) sides?(?: of)?", "next-to", ""),
     *(
@@ -113,6 +126,6 @@ LINK_MEANINGS = tuple((relation, place) for _, relation, place in _LINKS)
 _PATTERNS = " ".join(pattern.pattern for pattern in (LINK, COURTESIES, HERE, *(one for _, one in OPENINGS)))
 FUNCTION_WORDS = frozenset(
     {*re.findall(r"[a-z]{2,}", re.sub(r"\\[bd]", " ", _PATTERNS.replace("u?", "")))}
-    | {*ADJECTIVES, *EXTREMES, *ORDINALS, *PLACES, "underneath", "background", "nearby", "its", "their", "not"}
+    | {*ADJECTIVES, *EXTREMES, *ORDINALS, *NUMBERS[2:], *PLACES, "underneath", "background", "nearby", "its", "their", "not"}
     | PRONOUNS | ANYTHING | ANYTHINGS | ARTICLES | FILLERS
 ) - {"neath"}  # fmt: skip

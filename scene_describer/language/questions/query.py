@@ -44,6 +44,10 @@ class Reference:
     pronoun: bool = False
     unchecked: tuple[str, ...] = ()
     """Words before the noun that cannot be verified: the "pool" of "pool table"."""
+    count: int = 0
+    """The "two" of "two beds"."""
+    joined: bool = False
+    """Whether "and" stands between the nouns."""
 
 
 @dataclass(frozen=True)

@@ -93,7 +93,8 @@ def _ambiguity(constraints: Sequence[Constraint], fitting: Array, grounding: Gro
 def _singled_out(subject: Reference, grounding: Grounding) -> Reply:
     situation = grounding.situation
     found = situation.members(grounding.find(subject))
-    if not found:
+    # A sofa may stand in for a chair in a landmark, but is never "the nearest chair".
+    if not found or not grounding.named(subject).any():
         return not_seen(subject, grounding)
     if subject.pronoun:
         tree = node("is", noun_phrases.pronoun(found, subject=True), wording.introduced(found))

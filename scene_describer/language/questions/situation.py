@@ -117,8 +117,10 @@ class Grounding:
             link = Link(self.pool & first.any(), self.pool & first.any())
         else:
             link = situation.relations[constraint.relation].towards(first)
-        # A lone target is never its own neighbour, though one of several may be another's.
-        others = ~(first | last) | (first.sum() > 1 and constraint.relation not in ("between", "from"))
+        # A lone target is never its own neighbour. One of several may be another's, but not its load.
+        others = ~(first | last) | (
+            first.sum() > 1 and constraint.relation not in ("between", "from", "on-top-of")
+        )
         return Link(link.strictly & others, link.loosely & others)
 
     def extreme(self, reference: Reference, found: Array) -> Array:

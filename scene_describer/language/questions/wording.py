@@ -7,6 +7,7 @@ from scene_describer.language.content import bulk, can_place
 from scene_describer.language.english import number_of, plural, spell
 from scene_describer.language.planner import PRIORS, clarity
 from scene_describer.language.questions.lexicon import is_shipped
+from scene_describer.language.questions.phrases import COLORS
 from scene_describer.language.questions.query import Constraint, Reference
 from scene_describer.language.questions.situation import Situation
 from scene_describer.language.tree import Node, Number, Tree, Word, node
@@ -54,6 +55,14 @@ def referred(objects: Sequence[SceneObject], situation: Situation) -> Tree:
     if len(objects) == 1:
         return noun_phrases.told_apart(objects[0], situation.members(situation.sure))
     return noun_phrases.conjoined([noun_phrases.definite(group) for group in by_name(objects)])
+
+
+def guessed(answer: str) -> Tree:
+    """A short answer in words: "three", "white", "a night stand"."""
+    if answer.isdecimal():
+        return Word(spell(int(answer)))
+    word = Word(answer.replace("_", " "), number=number_of(answer.replace("_", " ")))
+    return word if answer in COLORS else node("indet", word)
 
 
 def echoed(reference: Reference, *, known: bool = False) -> Tree:

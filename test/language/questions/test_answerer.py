@@ -46,6 +46,13 @@ def talk(scene, *questions, guess=False):
         ("which is the largest", ["bed"], [1], "the bed"),
         ("which pillow is nearest to the lamp", ["pillow"], [2], "The nearest pillow is the one"),
         ("what room is this", ["bedroom"], [], "a bedroom"),
+        ("is this a bedroom", ["yes"], [], "Yes, this is a bedroom"),
+        ("are we in the living room", ["no"], [], "No, this is a bedroom"),
+        ("are there four beds", ["no"], [1], "No, I see one bed"),
+        ("are there 3 pillows", ["no"], [2, 3], "No, I see two pillows"),
+        ("are there two pillows", ["yes"], [2, 3], "Yes, I see two pillows"),
+        ("is there a bed and a lamp", ["yes"], [1, 5], "The lamp is on the nightstand"),
+        ("how wide is the bed in meters", ["1.60"], [1], "1.6 meters wide"),
         ("tell me more about the bed", ["bed"], [1], "two pillows"),
     ],
 )
@@ -72,6 +79,10 @@ def test_directions_are_the_cameras(relation, chair):
         ("what is on the picture", Status.NOT_SEEN, "I don't see anything on the picture."),
         ("where is the giraffe", Status.NOT_SEEN, "haven't learned to recognize"),
         ("is there a water bed", Status.NOT_SEEN, "I see a bed, but I can't tell"),
+        ("what is behind you", Status.NOT_SEEN, "I don't see anything behind me."),
+        ("what isn't on the bed", Status.NOT_UNDERSTOOD, "I didn't understand"),
+        ("what isnt on the bed", Status.NOT_UNDERSTOOD, "I didn't understand"),
+        ("is there a red bed and a lamp", Status.NOT_UNDERSTOOD, "I didn't understand"),
         ("sing me a song", Status.NOT_UNDERSTOOD, "I didn't understand"),
         ("how big is it", Status.NOT_UNDERSTOOD, "referring to"),
     ],
@@ -85,6 +96,36 @@ def test_no_answer_beats_a_guess(question, status, text):
 def test_a_guess_says_that_it_is_one():
     answer = talk(bedroom(), "what colour is the sofa", guess=True)
     assert answer.answers and "guess" in answer.text and answer.objects == ()
+
+
+@pytest.mark.parametrize("question", ["where is the sofa", "how big is the sofa", "how far is the sofa"])
+def test_a_measure_is_never_guessed(question):
+    assert talk(bedroom(), question, guess=True).text == "I don't see a sofa."
+
+
+def test_and_asks_for_all_and_or_for_any():
+    assert talk(bedroom(), "is there a bed and a sofa").text == "No, I don't see a sofa."
+    assert talk(bedroom(), "is there a bed or a sofa").answers == ("yes",)
+
+
+def test_a_stand_in_is_neither_denied_nor_misnamed():
+    scene = scene_of(thing(1, "person", 0, 3, (0.5, 0.3, 1.7)), thing(2, "sofa", 2, 3, (2, 0.9, 0.8)))
+    assert talk(scene, "how many women are there").text.startswith("I see a person, but I can't tell")
+    assert talk(scene, "which chair is nearest").text == "I don't see a chair."
+    assert talk(scene, "who is there").text == "I see a person."
+
+
+def test_a_person_behind_a_desk_is_not_above_it():
+    desk, torso = (
+        thing(1, "desk", 0, 3, (1.4, 0.7, 0.7)),
+        thing(2, "person", 0, 3.5, (0.5, 0.3, 0.6), bottom=0.75),
+    )
+    assert "above" not in {edge.relation for edge in build_graph(scene_of(desk, torso)).relations}
+
+
+def test_it_means_nothing_after_something_that_was_not_seen():
+    answer = talk(bedroom(), "where is the bed", "is there a sofa", "how big is it")
+    assert answer.status is Status.NOT_UNDERSTOOD
 
 
 def test_it_follows_the_conversation():
@@ -136,6 +177,9 @@ def test_a_remembered_object_of_the_users_own_is_reported_with_its_age():
     answer = talk(scene_of(replace(case, box2d=(0, 0, 0, 0)), stamp=135.0), "where is my guitar case")
     assert answer.objects == (7,)
     assert "behind me" in answer.text and "remember it from two minutes ago" in answer.text
+    assert talk(scene_of(replace(case, box2d=(0, 0, 0, 0)), stamp=135.0), "what is behind you").objects == (
+        7,
+    )
 
 
 def test_changes_between_questions_are_kept():
