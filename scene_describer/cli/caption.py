@@ -3,6 +3,7 @@
 import argparse
 import json
 import logging
+import mimetypes
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -36,17 +37,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     files = [file for source in arguments.sources for file in _files_of(source)]
-    photographs = [file for file in files if file.suffix.lower() in SUFFIXES]
+    photographs = [file for file in files if _is_image(file)]
     if photographs and len(photographs) < len(files):
         raise InputError("give either layouts or photographs, not both")
     captioner = Captioner(arguments.variant, models=arguments.models, beam_size=arguments.beam_size)
+    captioned = 0
     for image_id, caption in (_of_photographs if photographs else _of_layouts)(files, captioner, arguments):
+        captioned += 1
         if not caption:
             _LOG.warning("image %r has no objects, so it gets no caption", image_id)
-        tqdm.write(
-            json.dumps({"image_id": image_id, "caption": caption}) if arguments.format == "jsonl" else caption
-        )
-    return 0
+        if arguments.format == "jsonl":
+            tqdm.write(json.dumps({"image_id": image_id, "caption": caption}))
+        else:
+            tqdm.write(f"{image_id}: {caption}" if len(photographs) > 1 else caption)
+    return 1 if captioned < len(photographs) else 0
+
+
+def _is_image(file: Path) -> bool:
+    """Even of a kind that cannot be read, so that it is reported as that and not as broken JSON."""
+    return file.suffix.lower() in SUFFIXES or (mimetypes.guess_type(file)[0] or "").startswith("image/")
 
 
 def _files_of(source: Path) -> list[Path]:
@@ -54,7 +63,7 @@ def _files_of(source: Path) -> list[Path]:
         raise InputError(f"{source} does not exist")
     if not source.is_dir():
         return [source]
-    files = sorted(file for file in source.glob("[!.]*") if file.suffix.lower() in SUFFIXES)
+    files = sorted(file for file in source.glob("[!.]*") if _is_image(file))
     if not files:
         raise InputError(f"{source} holds no photographs ({', '.join(SUFFIXES)})")
     return files
@@ -81,4 +90,9 @@ def _of_photographs(
         detector=arguments.detector,
     )
     for file in tqdm(files, unit="photograph", leave=False, disable=None, delay=1):
-        yield file.stem, captioner.caption(*reader.read(file), grounded=arguments.grounded)
+        try:
+            seen = reader.read(file)
+        except InputError as error:
+            _LOG.error("error: %s", error)
+        else:
+            yield file.stem, captioner.caption(*seen, grounded=arguments.grounded)

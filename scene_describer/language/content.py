@@ -75,6 +75,11 @@ def speakable(scene: Scene) -> list[SceneObject]:
     return [one for one in scene.objects if not one.doubtful and one.visibility is Visibility.VISIBLE]
 
 
+def plausible(scene: Scene) -> list[SceneObject]:
+    """Those of them that may be named unasked."""
+    return [one for one in speakable(scene) if one.confidence >= _PLAUSIBLE]
+
+
 def bulk(one: SceneObject) -> float:
     """The area of the largest face, which unlike the volume does justice to a door or a rug."""
     _, middle, longest = sorted(one.cuboid.size)
@@ -114,7 +119,7 @@ def choose_topics(graph: SceneGraph, limit: int) -> list[Topic]:
 
 def _worth_the_risk(graph: SceneGraph) -> list[SceneObject]:
     """What is less than firm is said only if a listener would miss it."""
-    objects = [one for one in speakable(graph.scene) if one.confidence >= _PLAUSIBLE]
+    objects = plausible(graph.scene)
     families: dict[str, list[SceneObject]] = {}
     for one in objects:
         families.setdefault(_family(one), []).append(one)

@@ -4,7 +4,7 @@ from io import BytesIO
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, UnidentifiedImageError
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from scene_describer.arrays import Array
 from scene_describer.errors import InputError
@@ -15,12 +15,19 @@ MILLIMETRES = 1000.0
 SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".ppm", ".pgm", ".webp")
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "PPM", "WEBP")
 _DEPTH_MODES = ("I", "I;16", "I;16B", "I;16L", "F")
+_LEAST_PHOTOGRAPH = (640, 640)
 
 
 def read_color(path: Path) -> Array:
     """(height, width, 3) uint8 RGB."""
     with blaming(path):
         return color_pixels(_read(path))
+
+
+def read_photograph(path: Path) -> Array:
+    """Like `read_color`, but turned upright as a phone's tag asks. A large JPEG is decoded smaller."""
+    with blaming(path):
+        return _rgb(_decode(_read(path), photograph=True))
 
 
 def read_depth(path: Path, depth_scale: float | None = None) -> Array:
@@ -30,10 +37,7 @@ def read_depth(path: Path, depth_scale: float | None = None) -> Array:
 
 
 def color_pixels(encoded: bytes) -> Array:
-    image = _decode(encoded)
-    if image.mode in _DEPTH_MODES:
-        raise InputError("this is a depth image, where a colour image is expected")
-    return np.array(image if image.mode == "RGB" else image.convert("RGB"))
+    return _rgb(_decode(encoded))
 
 
 def depth_pixels(encoded: bytes) -> Array:
@@ -56,17 +60,27 @@ def to_metres(values: Array, depth_scale: float | None = None) -> Array:
     return depth
 
 
+def _rgb(image: Image.Image) -> Array:
+    if image.mode in _DEPTH_MODES:
+        raise InputError("this is a depth image, where a colour image is expected")
+    return np.array(image if image.mode == "RGB" else image.convert("RGB"))
+
+
 def _read(path: Path) -> bytes:
     if path.stat().st_size > MAX_IMAGE_BYTES:
         raise InputError(f"the file is over the limit of {MAX_IMAGE_BYTES:,} bytes")
     return path.read_bytes()
 
 
-def _decode(encoded: bytes) -> Image.Image:
+def _decode(encoded: bytes, photograph: bool = False) -> Image.Image:
     try:
         image = Image.open(BytesIO(encoded), formats=_FORMATS)
+        if photograph:
+            image.draft("RGB", _LEAST_PHOTOGRAPH)
         check_image_size(*image.size)
         image.load()
+        if photograph:
+            ImageOps.exif_transpose(image, in_place=True)
     except InputError:
         raise
     except UnidentifiedImageError:

@@ -1,5 +1,6 @@
 """One-sentence captions of layouts and of the robot's scenes. Needs no torch."""
 
+import re
 from pathlib import Path
 
 from scene_describer.arrays import Array
@@ -18,6 +19,8 @@ DEFAULT_BEAM_SIZE = 2
 CAPTION_MODES = ("off", "add", "only")
 
 _LARGEST_BEAM = 64
+_STUTTER = re.compile(r"\b(\w+(?: \w+)+)(?: (?:and )?\1\b)+")
+"""Training for CIDEr rewards "a sink and a sink". The paper's variants are left as they speak."""
 
 
 class Captioner:
@@ -32,7 +35,7 @@ class Captioner:
         if not 1 <= beam_size <= _LARGEST_BEAM:
             raise InputError(f"the beam size is {beam_size}; it must be from 1 to {_LARGEST_BEAM}")
         self._network = Network(load_weights(weights_path(models or SHIPPED, variant)))
-        self._beam_size = beam_size
+        self._beam_size, self._stutters = beam_size, variant == "self-critical"
         self._free = FreeWording(self._network.vocabulary)
         self._numbers = {word: number for number, word in enumerate(self._network.vocabulary)}
         self.architecture = self._network.architecture
@@ -53,8 +56,9 @@ class Captioner:
             return None
         start = self._network.start(layout, image_vector)
         if facts is None:
-            words = beam_search(self._network, start, self._free, self._beam_size)
-            return Sentence(written(" ".join(words).replace(" 's", "'s")), "caption", ())
+            text = " ".join(beam_search(self._network, start, self._free, self._beam_size))
+            text = _STUTTER.sub(r"\1", text) if self._stutters else text
+            return Sentence(written(text.replace(" 's", "'s")), "caption", ())
         wording = GroundedWording(facts, self._numbers)
         return wording.sentence(beam_search(self._network, start, wording, self._beam_size))
 

@@ -18,6 +18,12 @@ CATEGORIES = (
     "scissors", "teddy bear", "hair drier", "toothbrush",
 )  # fmt: skip
 
+_DARKNET_NAMES = {
+    "aeroplane": "airplane", "motorbike": "motorcycle", "sofa": "couch", "pottedplant": "potted plant",
+    "diningtable": "dining table", "tvmonitor": "tv",
+}  # fmt: skip
+"""What YOLO's list of the same categories spells otherwise."""
+
 Box: TypeAlias = tuple[float, float, float, float]
 
 # Detectors and rounding let boxes overhang a little. Far more than this means pixels or another convention.
@@ -41,8 +47,10 @@ Layout: TypeAlias = tuple[LayoutObject, ...]
 def layout_object(category: str, box: Box) -> LayoutObject:
     """Check an object from outside, and clip its box to the image."""
     name = " ".join(category.lower().replace("_", " ").split())
+    name = _DARKNET_NAMES.get(name, name)
     if name not in CATEGORIES:
-        close = get_close_matches(name[:40], CATEGORIES, n=1)
+        close = [known for known in CATEGORIES if name in known.split()]
+        close += get_close_matches(name[:40], CATEGORIES, n=1, cutoff=0.8)
         hint = f"; did you mean {close[0]!r}?" if close else ""
         raise InputError(f"{category[:40]!r} is not one of COCO's 80 categories{hint}")
     left, top, width, height = box
@@ -50,7 +58,7 @@ def layout_object(category: str, box: Box) -> LayoutObject:
     if width < 0 or height < 0:
         raise InputError(f"the {name}'s box {list(box)} has a negative width or height")
     near = all(-_MOST_OVERHANG <= edge <= 1 + _MOST_OVERHANG for edge in (left, top, right, bottom))
-    if not near or left > 1 or top > 1 or right < 0 or bottom < 0:
+    if not near or left >= 1 or top >= 1 or right <= 0 or bottom <= 0:
         raise InputError(
             f"the {name}'s box {list(box)} lies outside the image: give left, top, width and height in 0-1"
         )

@@ -24,8 +24,10 @@ def read_layouts(path: Path) -> list[tuple[ImageId, Layout]]:
     layouts: list[tuple[ImageId, Layout]] = []
     for place, record in read_records(path):
         with located(place):
-            if "annotations" in record:
+            if "annotations" in record and "objects" not in record:
                 layouts.extend(coco_layouts(record).items())
+            elif "bbox" in record and "objects" not in record:
+                raise InputError("COCO's detection results lack the images' sizes; give an instances file")
             else:
                 layouts.append((_image_id(record["image_id"]), parse_layout(record["objects"])))
     return layouts
@@ -85,6 +87,7 @@ def coco_layouts(document: dict[str, Any]) -> dict[ImageId, Layout]:
     names = {category["id"]: category["name"] for category in document["categories"]}
     sizes = {_image_id(image["id"]): (image["width"], image["height"]) for image in document["images"]}
     objects: dict[ImageId, list[LayoutObject]] = {image_id: [] for image_id in sizes}
+    reaches = []
     for number, annotation in enumerate(document["annotations"], 1):
         with located(f"annotation {number}"):
             image_id, category_id = annotation["image_id"], annotation["category_id"]
@@ -95,8 +98,11 @@ def coco_layouts(document: dict[str, Any]) -> dict[ImageId, Layout]:
                 raise InputError(f"image {image_id!r} has no size")
             if not annotation.get("iscrowd"):
                 left, top, width, height = _box(annotation["bbox"])
+                reaches.append(max(left + width, top + height))
                 box = (left / across, top / down, width / across, height / down)
                 objects[image_id].append(layout_object(names[category_id], box))
+    if reaches and max(reaches) < 2:
+        raise InputError("every bbox lies in the image's first pixels; COCO's boxes are in pixels, not 0-1")
     return {image_id: tuple(found) for image_id, found in objects.items()}
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from scene_describer.arrays import Array
 from scene_describer.language.obj2text.layout import Layout
-from scene_describer.sensors.image_files import read_color
+from scene_describer.sensors.image_files import read_photograph
 
 # One grid for every photograph, so that the backbone is compiled once.
 _GRID = (18, 24)
@@ -23,7 +23,7 @@ class PhotographReader:
             self._backbone = Backbone()
 
     def read(self, path: Path) -> tuple[Layout, Array | None]:
-        color = read_color(path)
+        color = read_photograph(path)
         return (
             self._detector.detect(color) if self._detector else (),
             self._backbone.encode(color, _GRID)[1] if self._backbone else None,

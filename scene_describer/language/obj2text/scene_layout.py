@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from scene_describer.graph.build import build_graph
-from scene_describer.language.content import speakable
+from scene_describer.language.content import plausible
 from scene_describer.language.discourse import room_name
 from scene_describer.language.obj2text.grounding import Facts, Kind
 from scene_describer.language.obj2text.inputs import MOST_OBJECTS, largest_objects
@@ -34,7 +34,7 @@ _COUNTERPARTS = {
 def scene_layout(scene: Scene) -> tuple[Layout, Facts]:
     """Of the sure, visible objects that COCO has a category for; largest first."""
     found = []
-    for thing in speakable(scene) if scene.view is View.CLEAR else ():
+    for thing in plausible(scene) if scene.view is View.CLEAR else ():
         counterpart = _COUNTERPARTS.get(thing.name.lower()) or _COUNTERPARTS.get(thing.label)
         if counterpart and min(thing.box2d[2:]) > 0:
             category, noun = counterpart

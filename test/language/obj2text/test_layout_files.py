@@ -29,12 +29,17 @@ def with_object(category="cat", box=(0, 0, 1, 1)):
         LINE.upper(),
         LINE.replace("teddy bear", " Teddy_Bear "),
         LINE.replace("0.5,", '"0.5",'),
+        json.dumps(RECORD | {"annotations": "mine"}),
         json.dumps(RECORD, indent=2),
         json.dumps([RECORD], indent=2),
     ],
 )
 def test_files_as_people_save_them(tmp_path, text):
     assert read(tmp_path, text) == [(7, BEAR)]
+
+
+def test_yolos_spelling_of_a_category(tmp_path):
+    assert read(tmp_path, with_object("tvmonitor"))[0][1][0].category == "tv"
 
 
 def test_gzip_whole_and_cut_short(tmp_path):
@@ -64,6 +69,16 @@ def test_an_overhanging_box_is_clipped(tmp_path):
     ("line", "message"),
     [
         (with_object("giraf"), "did you mean 'giraffe'"),
+        (with_object("table"), "did you mean 'dining table'"),
+        (with_object("fridge"), "80 categories$"),
+        (with_object(box=[1, 1, 0.4, 0.4]), "outside the image"),
+        (with_object(box=[-0.4, -0.4, 0.4, 0.4]), "outside the image"),
+        ('{"image_id": 1, "category_id": 1, "bbox": [1, 2, 3, 4]}', "detection results"),
+        (
+            '{"images": [{"id": 1, "width": 640, "height": 480}], "categories": [{"id": 1, "name": "dog"}],'
+            ' "annotations": [{"image_id": 1, "category_id": 1, "bbox": [0.1, 0.2, 0.5, 0.5]}]}',
+            "in pixels",
+        ),
         (with_object(box=[120, 40, 200, 100]), "outside the image"),
         (with_object(box=[1.1, 0, 0.1, 0.1]), "outside the image"),
         (with_object(box=[float("nan"), 0, 0.1, 0.1]), "outside the image"),
