@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from scene_describer.sensors.calibration import read_camera
     from scene_describer.sensors.camera import Camera
     from scene_describer.sensors.frame import Frame
-    from scene_describer.sensors.registration import frame_from_arrays
     from scene_describer.sensors.sources import open_source
+    from scene_describer.sensors.user_arrays import frame_from_arrays
 
 # The generated scene_describer.msg and .srv live in the colcon install tree.
 __path__ = extend_path(__path__, __name__)
@@ -37,7 +37,7 @@ _MODULES = {
     "InputError": "errors",
     "Result": "pipeline",
     "SceneDescriber": "pipeline",
-    "frame_from_arrays": "sensors.registration",
+    "frame_from_arrays": "sensors.user_arrays",
     "open_source": "sensors.sources",
     "read_camera": "sensors.calibration",
 }

@@ -9,7 +9,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from scene_describer.arrays import Array
-from scene_describer.errors import InputError
+from scene_describer.errors import InputError, check_type
 from scene_describer.geometry.poses import checked_pose
 from scene_describer.graph.build import build_graph
 from scene_describer.graph.scene_graph import SceneGraph
@@ -23,7 +23,7 @@ from scene_describer.language.questions.answer import Answer
 from scene_describer.language.questions.answerer import Answerer
 from scene_describer.language.questions.ranker import load_ranker
 from scene_describer.perception.own_names import OwnNames
-from scene_describer.reading import blaming
+from scene_describer.reading import blaming, user_path
 from scene_describer.scene import Scene
 from scene_describer.scene_json import description_to_json, to_json
 from scene_describer.sensors.frame import Frame
@@ -78,12 +78,13 @@ class SceneDescriber:
         caption: str = "off",
         seed: int = 0,
     ) -> None:
+        check_type("seed", seed, int, "a whole number")
         _check_choice("style", style, STYLES)
         _check_choice("level", level, (*LEVELS, None))
         _check_choice("caption", caption, CAPTION_MODES)
         self._style, self._level, self._caption, self._seed = style, level, caption, seed
-        self._grammar = load_grammar(_path(grammar))
-        self._answerer = Answerer(self._grammar, seed, load_ranker(_path(ranker)))
+        self._grammar = load_grammar(_path("grammar", grammar))
+        self._answerer = Answerer(self._grammar, seed, load_ranker(_path("ranker", ranker)))
         self._captioner = None if caption == "off" else Captioner()
         self._tracker, self._odometry = Tracker(), Odometry()
         self._own_names = (
@@ -95,7 +96,12 @@ class SceneDescriber:
         from scene_describer.perception.parser import VisualParser
 
         self._parser = VisualParser(
-            _path(backbone), _path(models), device, preset, exact, unnamed=bool(own_names)
+            _path("backbone", backbone),
+            _path("models", models),
+            device,
+            preset,
+            exact,
+            unnamed=bool(own_names),
         )
         self._graph: SceneGraph | None = None
 
@@ -104,6 +110,7 @@ class SceneDescriber:
 
         `pose` is the 4x4 transform from the optical frame to a fixed frame. Odometry stands in without it.
         """
+        check_type("frame", frame, Frame, "one Frame from open_source or frame_from_arrays")
         given = None if pose is None else checked_pose(pose)
         scene = self._parser.parse(frame)
         if frame.stamp is not None:
@@ -119,6 +126,7 @@ class SceneDescriber:
 
     def ask(self, question: str, *, guess: bool = False) -> Answer:
         """With `guess`, what was not seen is answered from what is usual."""
+        check_type("the question", question, str, "a string")
         if self._graph is None:
             raise InputError("there is no scene to ask about yet; call describe first")
         return self._answerer.ask(self._graph, question, guess=guess)
@@ -130,12 +138,13 @@ class SceneDescriber:
 
     def save_memory(self, path: PathName) -> None:
         """Writes the remembered objects, in the file format of the perception node."""
-        with blaming(path):
-            self._tracker.save(Path(path))
+        file = user_path("the memory file", path)
+        with blaming(file):
+            self._tracker.save(file)
 
     def load_memory(self, path: PathName) -> None:
         """Starts a new sequence with what a file remembers. A bad file changes nothing."""
-        self._tracker.load(Path(path))
+        self._tracker.load(user_path("the memory file", path))
         self._start_over()
 
     def _start_over(self) -> None:
@@ -151,5 +160,5 @@ def _check_choice(setting: str, value: object, choices: Sequence[object]) -> Non
         raise InputError(f"unknown {setting} {value!r}; choose from {', '.join(map(str, choices))}")
 
 
-def _path(name: PathName | None) -> Path | None:
-    return None if name is None else Path(name).expanduser()
+def _path(setting: str, name: PathName | None) -> Path | None:
+    return None if name is None else user_path(setting, name)

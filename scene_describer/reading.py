@@ -4,10 +4,11 @@ import gzip
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from scene_describer.errors import InputError
+from scene_describer.errors import InputError, check_type
 
 MAX_LINE_LENGTH = 4 << 20
 
@@ -23,6 +24,11 @@ def blaming(culprit: object) -> Iterator[None]:
         raise InputError(f"{culprit}: not UTF-8 text; save it as UTF-8") from None
     except OSError as error:
         raise InputError(f"{culprit}: {error.strerror or error}") from None
+
+
+def user_path(what: str, name: str | PathLike[str]) -> Path:
+    check_type(what, name, str | PathLike, "a path")
+    return Path(name).expanduser()
 
 
 def read_text(path: Path, max_bytes: int) -> str:

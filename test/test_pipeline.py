@@ -6,8 +6,11 @@ import numpy as np
 import pytest
 
 import scene_describer
-from scene_describer import InputError, SceneDescriber, open_source
+from scene_describer import Camera, InputError, SceneDescriber, frame_from_arrays, open_source, read_camera
 from scene_describer.sensors.sample import SAMPLE
+
+CAMERA = Camera(640, 480, 525, 525, 319.5, 239.5)
+ARRAYS = {"color": np.zeros((480, 640, 3), np.uint8), "depth": np.ones((480, 640)), "camera": CAMERA}
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +61,38 @@ def test_a_given_pose_is_used(describer):
 def test_a_pose_that_is_none_is_refused(describer, pose):
     with pytest.raises(InputError, match="a pose must be"):
         describer.describe(next(iter(open_source(SAMPLE))), pose)
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        ({"color": None}, "colour must be a NumPy array, not NoneType"),
+        ({"depth": "depth.png"}, "depth must be a NumPy array"),
+        ({"depth": np.full((480, 640), 2000.0)}, "set depth_scale=1000"),
+        ({"depth": np.ones((480, 640), np.uint8)}, "16 bits or more"),
+        ({"camera": "camera.yaml"}, "camera must be a Camera"),
+        ({"camera": replace(CAMERA, fx="wide")}, "not a number"),
+        ({"depth_scale": "1000"}, "must be a number"),
+        ({"stamp": "1.0"}, "number of seconds"),
+        ({"stamp": float("nan")}, "finite"),
+    ],
+)
+def test_mistaken_arrays_are_named(mistake, message):
+    with pytest.raises(InputError, match=message):
+        frame_from_arrays(**ARRAYS | mistake)
+
+
+@pytest.mark.parametrize("lens", [[0.1, 0, 0, 0, 0], np.array([[0.1, 0, 0, 0, 0]])])
+def test_a_lens_and_a_stamp_may_come_from_numpy(describer, lens):
+    frame = frame_from_arrays(**ARRAYS | {"camera": replace(CAMERA, distortion=lens)}, stamp=np.float32(2))
+    assert frame.camera.distortion == (0.1, 0, 0, 0, 0)
+    assert json.loads(json.dumps(describer.describe(frame).to_json()))["stamp"] == 2
+
+
+def test_arguments_of_the_wrong_type_are_named(describer):
+    for call in (describer.describe, describer.ask, describer.load_memory, open_source, read_camera):
+        with pytest.raises(InputError, match=r"must be .*, not Camera"):
+            call(CAMERA)
 
 
 def test_the_memory_outlives_a_reset_in_its_file(describer, tmp_path):

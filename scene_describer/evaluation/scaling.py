@@ -17,7 +17,7 @@ from scene_describer.language.questions.answerer import Answerer
 from scene_describer.perception.parser import VisualParser
 from scene_describer.scene import Scene, SceneObject
 from scene_describer.sensors.frame import Frame
-from scene_describer.sensors.registration import frame_from_arrays
+from scene_describer.sensors.user_arrays import frame_from_arrays
 from scene_describer.tracking.odometry import Odometry
 from scene_describer.tracking.tracker import Tracker
 

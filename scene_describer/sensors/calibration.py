@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 
 from scene_describer.errors import InputError
-from scene_describer.reading import blaming, read_text
+from scene_describer.reading import blaming, read_text, user_path
 from scene_describer.sensors.camera import Camera
 from scene_describer.sensors.limits import check_image_size
 
@@ -46,8 +46,9 @@ def camera_from_info(message: Any, *, rectified: bool = False) -> Camera:
 
 def read_camera(path: str | PathLike[str]) -> Camera:
     """From a file as `camera_calibration` writes it, or as `ros2 topic echo` prints a CameraInfo."""
-    with blaming(path):
-        return camera_from_fields(read_fields(Path(path)))
+    file = user_path("the calibration", path)
+    with blaming(file):
+        return camera_from_fields(read_fields(file))
 
 
 def read_fields(path: Path) -> dict[str, Any]:

@@ -8,10 +8,9 @@ import numpy as np
 
 from scene_describer.arrays import Array, Vector
 from scene_describer.errors import InputError
-from scene_describer.sensors.calibration import checked_camera, fit_camera, same_shape
+from scene_describer.sensors.calibration import fit_camera, same_shape
 from scene_describer.sensors.camera import Camera
 from scene_describer.sensors.frame import Frame
-from scene_describer.sensors.image_files import to_metres
 from scene_describer.sensors.limits import check_image_size
 
 DRIVER_SETTINGS = (
@@ -36,23 +35,6 @@ class DepthSensor:
             raise InputError(
                 f"the transform from depth to colour must be finite and under {_MAX_BASELINE:g} m"
             )
-
-
-def frame_from_arrays(
-    color: Array,
-    depth: Array,
-    camera: Camera,
-    *,
-    depth_scale: float | None = None,
-    name: str = "",
-    stamp: float | None = None,
-) -> Frame:
-    """A checked Frame from RGB and registered depth as a sensor gives it, holes and all.
-
-    Integer depth is millimetres and float depth is metres, unless `depth_scale` gives the units per metre.
-    """
-    checked_camera(camera.width, camera.height, camera.matrix.ravel().tolist(), camera.distortion)
-    return make_frame(color, to_metres(depth, depth_scale), camera, name=name, stamp=stamp)
 
 
 def make_frame(

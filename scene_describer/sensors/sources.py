@@ -1,9 +1,9 @@
 """Opens whatever kind of recording a path holds."""
 
 from os import PathLike
-from pathlib import Path
 
 from scene_describer.errors import InputError
+from scene_describer.reading import user_path
 from scene_describer.sensors.archives import fetch_recording, is_remote
 from scene_describer.sensors.bag_topics import Topics
 from scene_describer.sensors.folders import child, open_stills, open_tum
@@ -27,8 +27,10 @@ def open_source(
     `camera` is a calibration file to use in place of the recording's own, and `depth_scale` gives depth
     units per metre. A bag's topics are found unless they are named.
     """
-    path = fetch_recording(path) if isinstance(path, str) and is_remote(path) else Path(path)
-    calibration = Path(camera) if camera else None
+    path = (
+        fetch_recording(path) if isinstance(path, str) and is_remote(path) else user_path("the source", path)
+    )
+    calibration = user_path("camera", camera) if camera else None
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
     if path.is_dir() and child(path, "rgb.txt", "depth.txt"):

@@ -7,12 +7,9 @@ from support.recordings import CAMERA, COLOR, MILLIMETRES
 from scene_describer.errors import InputError
 from scene_describer.geometry.poses import rigid_transform
 from scene_describer.sensors.camera import Camera
-from scene_describer.sensors.registration import (
-    DepthSensor,
-    frame_from_arrays,
-    register_depth,
-)
+from scene_describer.sensors.registration import DepthSensor, register_depth
 from scene_describer.sensors.rigs import read_rig
+from scene_describer.sensors.user_arrays import frame_from_arrays
 
 
 def view_of_card(camera, x):
