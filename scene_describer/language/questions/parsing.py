@@ -64,7 +64,17 @@ class Parser:
             subject = replace(subject, nouns=("anyone",))
         if kind is Kind.MORE and subject == Reference():
             subject = Reference(pronoun=True)
+        if kind is Kind.EXISTS and subject.extreme in phrases.ORDINALS and "there" in opening:
+            subject = replace(subject, extreme="", count=phrases.ORDINALS.index(subject.extreme) + 1)
+        if kind is Kind.EXISTS:
+            self._understood &= _is_checkable(subject, body) and not self._has_predicate(opening, subject)
+        self._understood &= not phrases.NOT_OBJECTS.intersection(subject.nouns).difference(self._forms)
         return Query(kind, subject, words, self._understood and _is_complete(kind, subject))
+
+    def _has_predicate(self, opening: str, subject: Reference) -> bool:
+        """In "is the bed soft?" and "is the bed a sofa?", the last word is no part of a noun."""
+        unknown = any((" " in noun or _is_verb(noun)) and noun not in self._forms for noun in subject.nouns)
+        return opening in ("is ", "are ") and (unknown or bool(subject.unchecked))
 
     def _subject(self, body: str, kind: Kind) -> Reference:
         matches = list(phrases.LINK.finditer(body))
@@ -162,10 +172,18 @@ def _is_state(word: str) -> bool:
     return word in ("open", "closed", "shut", "off", "made", "empty", "full", "clean", "dirty", "have", "has")
 
 
+def _is_checkable(subject: Reference, body: str) -> bool:
+    """Whether finding the subject would justify a yes. It would not for "is the pillow the largest?"."""
+    # Which of several nouns an adjective, a count or a place belongs to is not kept.
+    scattered = (subject.joined and (subject.adjectives or subject.count)) or any(
+        target.joined for one in subject.constraints for target in one.targets
+    )
+    compared = subject.extreme and not (subject.adjectives or subject.constraints)
+    return not (scattered or compared or phrases.QUALIFIERS.intersection(body.split()))
+
+
 def _is_complete(kind: Kind, subject: Reference) -> bool:
     if kind in (Kind.ROOM, Kind.CHANGES, Kind.OVERVIEW, Kind.COUNT):
         return True
     narrowed = bool(subject.constraints or subject.extreme or subject.adjectives or subject.pronoun)
-    if kind is Kind.EXISTS and subject.joined and (subject.adjectives or subject.count):
-        return False  # Which noun they belong to is not kept.
     return narrowed or subject.nouns == ("anyone",) or (kind is not Kind.WHAT and bool(subject.nouns))

@@ -49,6 +49,10 @@ PLACES = {
     "ground": "on-floor",
     "ceiling": "on-ceiling",
 }
+NOT_OBJECTS = frozenset({*PLACES, "room", "me", "nothing", "nobody", "everything", "everyone"})
+"""It would be false, or nonsense, to say that one of these is not seen."""
+QUALIFIERS = frozenset({"all", "both", "exactly", "just", "dark"})
+"""Fillers in most questions, but they can turn a yes into a no."""
 
 COURTESIES = re.compile(
     r"^(?:(?:hey|hi|hello|ok|okay|so|well|um|uh|robot|please|excuse me|and(?= (?:wh|how|is |are )))\b ?)*"

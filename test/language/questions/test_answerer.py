@@ -49,6 +49,7 @@ def talk(scene, *questions, guess=False):
         ("is this a bedroom", ["yes"], [], "Yes, this is a bedroom"),
         ("are we in the living room", ["no"], [], "No, this is a bedroom"),
         ("are there four beds", ["no"], [1], "No, I see one bed"),
+        ("is there a second bed", ["no"], [1], "No, I see one bed"),
         ("are there 3 pillows", ["no"], [2, 3], "No, I see two pillows"),
         ("are there two pillows", ["yes"], [2, 3], "Yes, I see two pillows"),
         ("is there a bed and a lamp", ["yes"], [1, 5], "The lamp is on the nightstand"),
