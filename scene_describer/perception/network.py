@@ -31,7 +31,7 @@ class Network:
         self._weights, self._device = (backbone_weights, head_weights), resolve_device(device)
         self._quantised = self._device in ("cpu", "cpu-bf16") and has_fast_int8()
         if self._quantised and self._device == "cpu":
-            self._device = "cpu-fp32"  # For what is not 8-bit, where bf16 adds rounding and little speed.
+            self._device = "cpu-fp32"  # For what is not 8-bit, since bf16 on top of that costs accuracy.
         self._shapes: list[tuple[int, ...]] = []
         self._run: Runner
 
