@@ -23,8 +23,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="for each frame's JSON, overlay, graph and PLY, and a report",
     )
     parser.add_argument("--no-audio", action="store_true", help="leave the speech out of the report")
-    parser.add_argument("--style", choices=STYLES, default="normal", help="how much to say")
-    parser.add_argument("--level", type=int, choices=LEVELS, help="use the paper's generator, as published")
+    generator = parser.add_mutually_exclusive_group()
+    generator.add_argument("--style", choices=STYLES, default="normal", help="how much to say")
+    generator.add_argument(
+        "--level", type=int, choices=LEVELS, help="use the paper's generator, as published"
+    )
     parser.add_argument(
         "--caption",
         choices=CAPTION_MODES,

@@ -33,11 +33,14 @@ def open_source(
     calibration = user_path("camera", camera) if camera else None
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
+    is_bag = child(path, "metadata.yaml") if path.is_dir() else path.suffix.lower() in _BAG_SUFFIXES
+    if not is_bag and (color_topic or depth_topic or info_topic):
+        raise InputError(f"{path}: not a bag, so it has no topics to choose from")
     if path.is_dir() and child(path, "rgb.txt", "depth.txt"):
         return open_tum(path, calibration, depth_scale)
     if path.is_dir() and child(path, "rgb", "depth"):
         return open_stills(path, calibration, depth_scale)
-    if child(path, "metadata.yaml") if path.is_dir() else path.suffix.lower() in _BAG_SUFFIXES:
+    if is_bag:
         from scene_describer.sensors.bags import open_bag  # Its message types are slow to load.
 
         return open_bag(path, Topics(color_topic, depth_topic, info_topic), calibration, depth_scale)

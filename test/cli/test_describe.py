@@ -53,6 +53,7 @@ def test_broken_frames_get_a_line_each_and_the_rest_are_described(describe, tmp_
         ([], "give either SOURCE"),
         (["absent"], "absent: no such file"),
         ([".", "--camera", "no.yaml"], "no.yaml: No such"),
+        ([".", "--color-topic", "/rgb"], "not a bag"),
     ],
 )
 def test_bad_arguments_get_one_line(describe, tmp_path, monkeypatch, words, cause):
@@ -60,6 +61,12 @@ def test_bad_arguments_get_one_line(describe, tmp_path, monkeypatch, words, caus
     status, printed = describe(*words)
     assert (status, printed.out, printed.err.count("\n")) == (1, "", 1)
     assert cause in printed.err
+
+
+def test_the_papers_generator_has_no_styles(describe, tmp_path, capsys):
+    with pytest.raises(SystemExit):
+        describe(write_folder(tmp_path), "--level", 2, "--style", "brief")
+    assert "not allowed with" in capsys.readouterr().err
 
 
 def test_the_output_folder(describe, tmp_path):

@@ -1,5 +1,6 @@
 """The question back when a reference is ambiguous, and the understanding of its reply."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -42,7 +43,7 @@ def distinguished(
         situation.having(other.id for other in candidates),
     )
     own = situation.having([one.id])
-    options = _descriptions(one, situation, head)
+    options = _descriptions(one, candidates, situation, head)
     return next(
         (tree for reference, tree in options if (_fitting(reference, rivals, grounding) == own).all()), None
     )
@@ -81,13 +82,17 @@ def _fitting(reference: Reference, rivals: Array, grounding: Grounding) -> Array
     return grounding.find(reference, among=rivals)
 
 
-def _descriptions(one: SceneObject, situation: Situation, head: Word) -> list[tuple[Reference, Node]]:
+def _descriptions(
+    one: SceneObject, candidates: Sequence[SceneObject], situation: Situation, head: Word
+) -> list[tuple[Reference, Node]]:
     """In order of how readily a person would use them."""
     the_one = node("det", head)
     options = [(Reference(nouns=(key_of(one.name),)), noun_phrases.definite([one]))]
     sideways: list[tuple[Reference, Node]] = []
+    names = Counter(other.name for other in situation.members(situation.sure))
+    rivals = {other.id for other in candidates}
     for relation, target in wording.places_of(one, situation):
-        if target and sum(other.name == target.name for other in situation.members(situation.sure)) == 1:
+        if target and names[target.name] == 1 and target.id not in rivals:
             constraint = Constraint(relation, (Reference(nouns=(key_of(target.name),)),))
             option = (
                 Reference(constraints=(constraint,)),

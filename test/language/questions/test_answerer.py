@@ -162,6 +162,14 @@ def test_the_reply_settles_it(replies, color):
     assert talk(TWO_CHAIRS, "what colour is the chair", *replies).answers == (color,)
 
 
+def test_one_candidate_is_never_the_landmark_of_another():
+    tables = scene_of(
+        thing(1, "coffee table", -0.5, 3, (0.8, 0.6, 0.5), attributes=("red",)),
+        thing(2, "table", 0.5, 3, (0.8, 0.6, 0.7), attributes=("blue",)),
+    )
+    assert talk(tables, "how big is the table").text == "The blue one, or the coffee table?"
+
+
 def test_two_tables_are_ambiguous_only_if_they_hold_different_things():
     tables = [thing(index, "table", x, 3, (1, 0.6, 0.7)) for index, x in enumerate((-1.2, 1.2))]
     lamp, box = (
