@@ -91,6 +91,6 @@ def _affinity(track: Track, sighting: Sighting) -> float:
         affinity = (1 - agreement) * 0.7 * of_union + agreement * (of_union + of_smaller) / 2
     if affinity <= (0 if track.is_person else _MIN_AFFINITY):
         return 0.0
-    standing = (1 + track.notable) * min(track.sightings, _ESTABLISHED) ** 0.5
-    # Of several candidates, the surer sighting and the better-known track belong together.
+    standing = (1 + track.notable) * (0.5 + track.sureness) * min(track.sightings, _ESTABLISHED) ** 0.5
+    # Of several candidates, the surer sighting and the surer, better-known track belong together.
     return (affinity + 0.5) * (0.1 + sighting.source.confidence) ** 2 * standing

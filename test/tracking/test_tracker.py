@@ -331,3 +331,15 @@ def test_one_half_empty_view_is_proof_only_for_a_sure_object():
     points = Snapshot.of(frame).samples[0][::10].copy()
     points[: len(points) * 2 // 3] *= 0.6
     assert [views.saw_empty(points, 10, strictly) for strictly in (False, True)] == [True, False]
+
+
+@pytest.mark.parametrize("told", [lambda pose: pose, lambda _: None], ids=["with a pose", "without"])
+def test_a_doubtful_double_does_not_take_over_a_new_object(told):
+    def doubled(scene):
+        (item,) = scene.objects
+        narrow = replace(item, confidence=0.9, cuboid=replace(item.cuboid, size=(0.4, 0.5, 0.9)))
+        return replace(scene, objects=(narrow, replace(item, id=item.id + 1, confidence=0.3)))
+
+    robot = Robot()
+    (sure,) = (one for one in robot.watch([CHAIR], 1, told=told, parse=doubled).objects if not one.doubtful)
+    assert ids(robot.watch([CHAIR], 1, told=told)) == {"chair": sure.id}
