@@ -95,6 +95,13 @@ def test_arguments_of_the_wrong_type_are_named(describer):
             call(CAMERA)
 
 
+def test_a_memory_file_may_be_named_from_the_home_folder(describer, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    describer.save_memory("~/room.memory")
+    describer.load_memory("~/room.memory")
+    assert (tmp_path / "room.memory").is_file()
+
+
 def test_the_memory_outlives_a_reset_in_its_file(describer, tmp_path):
     def sofa_after(frames):
         scene = [describer.describe(frame) for frame in frames][-1].scene

@@ -34,7 +34,6 @@ def write_memory(path: Path, stored: Stored) -> None:
     records = json.dumps(_encode(stored, arrays))
     header = {"memory_version": str(VERSION), "records": records, "checksum": _checksum(records, arrays)}
     content = safetensors.numpy.save(arrays, header)
-    path = path.expanduser()
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(path.name + ".partial")
     with partial.open("wb") as file:
@@ -45,7 +44,6 @@ def write_memory(path: Path, stored: Stored) -> None:
 
 
 def read_memory(path: Path) -> Stored:
-    path = path.expanduser()
     if not path.is_file():
         raise InputError(f"{path}: no such memory file")
     if path.stat().st_size > _MAX_BYTES:

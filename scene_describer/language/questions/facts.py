@@ -60,8 +60,10 @@ def count(query: Query, grounding: Grounding) -> Reply:
     found = situation.members(grounding.find(subject, exactly=True))
     if not grounding.named(subject).any() and (alike := situation.members(grounding.find(subject))):
         return _only_alike(alike)
-    if not found or subject.unchecked:
-        return _only_alike(found) if found else not_seen(subject, grounding)
+    if not found:
+        return not_seen(subject, grounding)
+    if subject.unchecked:
+        return _only_alike(found)
     if subject.nouns and any(number_of(one.name) is not Number.SINGULAR for one in found):
         return _cannot_tell(found, "how many")
     return Reply([_counted(found, subject, situation)], [str(len(found))], found)
