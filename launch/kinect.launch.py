@@ -9,7 +9,7 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import Action, LaunchContext, LaunchDescription
-from scene_describer.ros.presets import PLAYER_TOPICS, PRESETS, odometry_frame
+from scene_describer.ros.camera.presets import PLAYER_TOPICS, PRESETS, odometry_frame
 
 PACKAGE = "scene_describer"
 ROLES = {

@@ -5,12 +5,12 @@ from pkgutil import extend_path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from scene_describer.errors import InputError
-    from scene_describer.language.questions.answer import Answer
-    from scene_describer.pipeline import Result, SceneDescriber
+    from scene_describer.core.camera import Camera
+    from scene_describer.core.errors import InputError
+    from scene_describer.core.frame import Frame
+    from scene_describer.language.dialogue.answer import Answer
+    from scene_describer.pipeline.scene_describer import Result, SceneDescriber
     from scene_describer.sensors.calibration import read_camera
-    from scene_describer.sensors.camera import Camera
-    from scene_describer.sensors.frame import Frame
     from scene_describer.sensors.sources import open_source
     from scene_describer.sensors.user_arrays import frame_from_arrays
 
@@ -31,12 +31,12 @@ __all__ = [
 
 # Imported on first use, because `ros2 launch` imports this package where its dependencies may be missing.
 _MODULES = {
-    "Answer": "language.questions.answer",
-    "Camera": "sensors.camera",
-    "Frame": "sensors.frame",
-    "InputError": "errors",
-    "Result": "pipeline",
-    "SceneDescriber": "pipeline",
+    "Answer": "language.dialogue.answer",
+    "Camera": "core.camera",
+    "Frame": "core.frame",
+    "InputError": "core.errors",
+    "Result": "pipeline.scene_describer",
+    "SceneDescriber": "pipeline.scene_describer",
     "frame_from_arrays": "sensors.user_arrays",
     "open_source": "sensors.sources",
     "read_camera": "sensors.calibration",

@@ -1,7 +1,7 @@
 import os
 
-from scene_describer.ros.middleware import stay_on_localhost
-from scene_describer.ros.workspace import has_ros
+from scene_describer.ros.runtime.middleware import stay_on_localhost
+from scene_describer.ros.tools.workspace import has_ros
 
 stay_on_localhost()
 

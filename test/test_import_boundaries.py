@@ -1,4 +1,4 @@
-"""The dependency rules of the architecture, checked on the source."""
+"""The rules on outside packages. import-linter checks those between our own."""
 
 import ast
 import subprocess
@@ -12,7 +12,6 @@ ROS = (
     "ament_index_python", "cv_bridge", "launch", "launch_ros", "message_filters", "rcl_interfaces",
     "builtin_interfaces", "rclpy", "tf2_ros", "scene_describer.msg", "scene_describer.srv", "std_srvs",
 )  # fmt: skip
-OFFLINE = ("scene_describer.learning", "scene_describer.evaluation")
 
 
 def imports_of(path):
@@ -28,17 +27,16 @@ def within(name, packages):
 
 
 def offenders(is_forbidden, exempt):
-    paths = [path for path in PACKAGE.rglob("*.py") if path.relative_to(PACKAGE).parts[0] not in exempt]
+    paths = [path for path in PACKAGE.rglob("*.py") if exempt.isdisjoint(path.relative_to(PACKAGE).parts)]
     assert paths
     return [f"{path.name}: {name}" for path in paths for name in imports_of(path) if is_forbidden(name)]
 
 
-def test_only_the_ros_folder_imports_ros():
-    assert offenders(lambda name: within(name, ROS) or name.split(".")[0].endswith("_msgs"), {"ros"}) == []
-
-
-def test_nothing_on_the_robots_path_imports_learning_or_evaluation():
-    assert offenders(lambda name: within(name, OFFLINE), {"learning", "evaluation", "cli"}) == []
+def test_only_the_ros_folder_and_the_live_benchmark_import_ros():
+    assert (
+        offenders(lambda name: within(name, ROS) or name.split(".")[0].endswith("_msgs"), {"ros", "live"})
+        == []
+    )
 
 
 def test_openvino_is_loaded_in_one_place_which_keeps_its_telemetry_out():
@@ -52,11 +50,7 @@ assert "openvino" in sys.modules and sys.modules["openvino_telemetry"] is None
     subprocess.run([sys.executable, "-c", program], check=True)
 
 
-def test_nothing_is_pickled():
-    assert offenders(lambda name: within(name, ("pickle", "joblib", "cloudpickle")), set()) == []
-
-
-@pytest.mark.parametrize("module", ["scene_describer", "scene_describer.ros.presets"])
+@pytest.mark.parametrize("module", ["scene_describer", "scene_describer.ros.camera.presets"])
 def test_what_the_launch_file_imports_needs_no_pip_package(module):
     # `ros2 launch` runs on the system's Python, outside the virtual environment.
     subprocess.run([sys.executable, "-S", "-c", f"import {module}"], cwd=PACKAGE.parent, check=True)

@@ -4,14 +4,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from scene_describer.evaluation.tracking import read_truth, true_poses
-from scene_describer.evaluation.tracking_measures import position_errors, world_box
 from scene_describer.geometry.upright import box_iou
+from scene_describer.mapping.odometry import Odometry
+from scene_describer.mapping.tracker import Tracker
 from scene_describer.perception.parser import VisualParser
+from scene_describer.research.evaluation.tracking import read_truth, true_poses
+from scene_describer.research.evaluation.tracking_measures import position_errors, world_box
 from scene_describer.sensors.sample import SAMPLE
 from scene_describer.sensors.sources import open_source
-from scene_describer.tracking.odometry import Odometry
-from scene_describer.tracking.tracker import Tracker
 
 
 @pytest.fixture(scope="module")

@@ -9,10 +9,10 @@ from typing import Any
 
 from scene_describer.cli.inputs import Batch, add_input_arguments, optional_positional
 from scene_describer.cli.outputs import Narrator, show
-from scene_describer.errors import InputError
+from scene_describer.core.errors import InputError
+from scene_describer.core.text_files import json_lines
 from scene_describer.graph.scene_graph import SceneGraph
-from scene_describer.reading import json_lines
-from scene_describer.scene_json import cuboid_to_json, to_line
+from scene_describer.pipeline.scene_json import cuboid_to_json, to_line
 
 Row = dict[str, Any]
 

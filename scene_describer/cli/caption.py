@@ -9,10 +9,10 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from scene_describer.errors import InputError
-from scene_describer.language.obj2text.captioner import DEFAULT_BEAM_SIZE, DEFAULT_VARIANT, Captioner
-from scene_describer.language.obj2text.layout_files import ImageId, read_layouts
-from scene_describer.language.obj2text.photographs import PhotographReader
+from scene_describer.core.errors import InputError
+from scene_describer.language.captions.captioner import DEFAULT_BEAM_SIZE, DEFAULT_VARIANT, Captioner
+from scene_describer.language.captions.layout_files import ImageId, read_layouts
+from scene_describer.language.captions.photographs import PhotographReader
 from scene_describer.sensors.image_files import SUFFIXES
 
 _LOG = logging.getLogger(__name__)

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from scene_describer.ros.workspace import enter_workspace, require_ros
+from scene_describer.ros.tools.workspace import enter_workspace, require_ros
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     enter_workspace()
     require_ros()
-    from scene_describer.ros.demo import run_demo
+    from scene_describer.ros.tools.demo import run_demo
 
     run_demo(arguments.output, arguments.source)
     return 0

@@ -4,14 +4,14 @@ import argparse
 from pathlib import Path
 
 from scene_describer.cli.inputs import Batch, add_input_arguments
+from scene_describer.cli.output_folder import OutputFolder
 from scene_describer.cli.outputs import Narrator, show
-from scene_describer.language.describer import STYLES
-from scene_describer.language.obj2text.captioner import CAPTION_MODES
-from scene_describer.language.paper_planner import LEVELS
-from scene_describer.pipeline import Result
-from scene_describer.scene import ChangeKind
-from scene_describer.scene_json import to_line
-from scene_describer.visualization.output_folder import OutputFolder
+from scene_describer.core.scene import ChangeKind
+from scene_describer.language.captions.captioner import CAPTION_MODES
+from scene_describer.language.descriptions.describer import STYLES
+from scene_describer.language.descriptions.paper_planner import LEVELS
+from scene_describer.pipeline.scene_describer import Result
+from scene_describer.pipeline.scene_json import to_line
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

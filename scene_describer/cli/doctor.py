@@ -8,10 +8,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from scene_describer.errors import InputError
-from scene_describer.perception.runtime import import_openvino
-from scene_describer.ros.presets import PRESETS
-from scene_describer.ros.workspace import enter_workspace, require_ros
+from scene_describer.core.errors import InputError
+from scene_describer.perception.network.runtime import import_openvino
+from scene_describer.ros.camera.presets import PRESETS
+from scene_describer.ros.tools.workspace import enter_workspace, require_ros
 from scene_describer.sensors.sample import SAMPLE
 from scene_describer.speech.loudspeaker import speak
 from scene_describer.speech.voice import ENGINES, Voice, synthesize
@@ -71,8 +71,8 @@ def _libraries() -> str:
 
 def _models(backbone: Path | None) -> str:
     from scene_describer.graph.build import build_graph
-    from scene_describer.language.describer import describe
-    from scene_describer.language.obj2text.captioner import Captioner
+    from scene_describer.language.captions.captioner import Captioner
+    from scene_describer.language.descriptions.describer import describe
     from scene_describer.perception.parser import VisualParser
     from scene_describer.sensors.sources import open_source
 
@@ -104,6 +104,6 @@ def _ros() -> str:
 
 def _camera(camera: str) -> str:
     require_ros()
-    from scene_describer.ros.camera_check import check_camera
+    from scene_describer.ros.tools.camera_check import check_camera
 
     return check_camera(camera)

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from scene_describer.cli.outputs import with_progress
-from scene_describer.errors import InputError
-from scene_describer.perception.presets import PRESETS
-from scene_describer.perception.runtime import DEVICES
-from scene_describer.pipeline import Result, SceneDescriber
+from scene_describer.core.errors import InputError
+from scene_describer.perception.network.presets import PRESETS
+from scene_describer.perception.network.runtime import DEVICES
+from scene_describer.pipeline.scene_describer import Result, SceneDescriber
 from scene_describer.sensors.folders import open_pair
 from scene_describer.sensors.source import PendingFrame
 from scene_describer.sensors.sources import open_source

@@ -7,14 +7,16 @@ from collections.abc import Sequence
 from importlib import import_module
 from importlib.metadata import version
 
-from scene_describer.errors import InputError
+from scene_describer.core.errors import InputError
 
-_COMMANDS = {
+_ROBOT_COMMANDS = {
     "describe": "say what is in an image pair, a folder or a bag",
     "ask": "answer questions about an image pair, a folder or a bag",
     "caption": "give a one-sentence gist of object layouts or photographs",
     "demo": "play the rendered sample through the ROS nodes",
     "doctor": "check the installation, models, sound and camera",
+}
+_COMMANDS = _ROBOT_COMMANDS | {
     "benchmark": "time each stage beside two peers",
     "train vision": "train the heads, the CRF, attributes and saliency",
     "train grammar": "learn a grammar from text",
@@ -45,7 +47,8 @@ def _parser(words: Sequence[str]) -> argparse.ArgumentParser:
         options = groups[group].add_parser(name, help=summary, description=summary)
         # Only the chosen command is imported, because some take seconds to load.
         if list(words[: len(command.split())]) == command.split():
-            module = import_module("scene_describer.cli." + command.replace(" ", "_").replace("-", "_"))
+            package = "cli" if command in _ROBOT_COMMANDS else "research.commands"
+            module = import_module(f"scene_describer.{package}.{command.replace(' ', '_').replace('-', '_')}")
             module.add_arguments(options)
             options.set_defaults(run=module.run)
     return parser

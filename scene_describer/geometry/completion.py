@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scene_describer.arrays import Array
+from scene_describer.core.arrays import Array
 from scene_describer.geometry.extents import Extents, boxes_between
-from scene_describer.geometry.layout import Cells, Layout
+from scene_describer.geometry.room_layout import Cells, RoomLayout
 from scene_describer.geometry.upright import beyond_sides, turned
 
 _STEPS = 8
 _ACROSS = np.linspace(0.1, 0.9, 5)
 _BLOCKED_SHARE = 0.4
-_STUBBORNNESS = 0.3
+_MIN_GROWTH_SHARE = 0.3
 """The share of its usual size that a box still gains against the evidence, which is noisy too."""
 _TUCKED = 0.8
 """Metres from a seat to a table under which it is taken to stand at that table."""
@@ -35,7 +35,7 @@ class SizePriors:
         return SizePriors(**{name: values[classes] for name, values in vars(self).items()})
 
 
-def complete_boxes(extents: Extents, priors: SizePriors, cells: Cells, layout: Layout) -> Array:
+def complete_boxes(extents: Extents, priors: SizePriors, cells: Cells, layout: RoomLayout) -> Array:
     """Upright boxes that grow towards their class's size, but only where the camera could not see."""
     low, high = extents.low.copy(), extents.high.copy()
     seen = (high - low)[:, :2]
@@ -53,7 +53,7 @@ def complete_boxes(extents: Extents, priors: SizePriors, cells: Cells, layout: L
     stretch = np.log(possible / seen)
     misfit = (np.log(possible / options) ** 2 + 0.05 * stretch + 0.001 * stretch**2).sum(axis=2)
     way = np.argmin(misfit, axis=0), np.arange(len(seen))
-    growth = possible[way] + _STUBBORNNESS * np.maximum(options[way] - possible[way], 0) - seen
+    growth = possible[way] + _MIN_GROWTH_SHARE * np.maximum(options[way] - possible[way], 0) - seen
 
     lean = _hidden_side(extents, priors)
     above = (np.minimum(room_above, growth) + 0.15 * growth + 1e-6) * (1 + lean)
@@ -91,7 +91,7 @@ def _hidden_side(extents: Extents, priors: SizePriors) -> Array:
     )
 
 
-def _room_to_grow(extents: Extents, limit: Array, height: Array, cells: Cells, layout: Layout) -> Array:
+def _room_to_grow(extents: Extents, limit: Array, height: Array, cells: Cells, layout: RoomLayout) -> Array:
     """How far each side can move before it meets empty air or a wall: (side, region, axis)."""
     low, high = extents.low, extents.high
     steps = limit[..., None] * (np.arange(_STEPS) + 0.5) / _STEPS + 0.03

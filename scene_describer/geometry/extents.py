@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scene_describer.arrays import Array
-from scene_describer.geometry.layout import Cells, Layout, cell_counts
+from scene_describer.core.arrays import Array
+from scene_describer.geometry.room_layout import Cells, RoomLayout, cell_counts
 from scene_describer.geometry.upright import turned
 
 _SAMPLES = 192
@@ -43,7 +43,9 @@ def boxes_between(low: Array, high: Array, yaw: Array) -> Array:
     return np.column_stack([turned((low + high) / 2, yaw), high - low, yaw])
 
 
-def measure_extents(masks: Array, cells: Cells, layout: Layout, reach: Array, see_through: Array) -> Extents:
+def measure_extents(
+    masks: Array, cells: Cells, layout: RoomLayout, reach: Array, see_through: Array
+) -> Extents:
     """`masks` is (regions, cells), none empty. A point over `reach` from its region's middle is a stray."""
     chosen = _sample(masks, cells.measured)
     points, normals = cells.points.take(chosen, 0), (cells.normals * cells.flat[:, None]).take(chosen, 0)
@@ -81,7 +83,7 @@ def _sample(masks: Array, measured: Array) -> Array:
     return np.flatnonzero(masks)[picks] - masks.shape[1] * np.arange(len(masks))[:, None]
 
 
-def _onto_frame(mask: Array, points: Array, cells: Cells, layout: Layout) -> tuple[Array, Array]:
+def _onto_frame(mask: Array, points: Array, cells: Cells, layout: RoomLayout) -> tuple[Array, Array]:
     """Depth inside a mirror or a window is of something else, so use the upright plane of its surround."""
     image = mask.reshape(cells.shape)
     grown = np.zeros((cells.shape[0] + 4, cells.shape[1] + 4), bool)

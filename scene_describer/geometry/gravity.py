@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from scene_describer.arrays import Array, Vector
+from scene_describer.core.arrays import Array, Vector
 from scene_describer.geometry.surface import Surface
 
 _MAX_NORMALS = 2500

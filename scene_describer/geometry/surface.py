@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from scene_describer.arrays import Array
-from scene_describer.sensors.camera import Camera
+from scene_describer.core.arrays import Array
+from scene_describer.core.camera import Camera
 
 MAX_DEPTH = 12.0
 

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 from transforms3d.quaternions import mat2quat
 
-from scene_describer.arrays import Array, Vector
-from scene_describer.geometry.cuboid import Cuboid
+from scene_describer.core.arrays import Array, Vector
+from scene_describer.core.cuboid import Cuboid
 
 
 def upright_rotation(up: Vector | Array) -> Array:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from scene_describer.graph.layout import upright_boxes
+from scene_describer.core.scene import Scene
+from scene_describer.graph.measurements import upright_boxes
 from scene_describer.graph.positions import find_positions
 from scene_describer.graph.relations import relation_margins
 from scene_describer.graph.scene_graph import Relation, SceneGraph
-from scene_describer.scene import Scene
 
 _CLOSER_THAN_NEAR = ("next-to", "on-top-of", "above", "under")
 

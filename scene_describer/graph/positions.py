@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from scene_describer.arrays import Array
+from scene_describer.core.arrays import Array
+from scene_describer.core.scene import Scene
 from scene_describer.graph import labels as kinds
-from scene_describer.graph.layout import bearings, from_walls, inward_normals, ranges
-from scene_describer.scene import Scene
+from scene_describer.graph.measurements import bearings, from_walls, inward_normals, ranges
 
 POSITIONS = (
     "corner-of-room",

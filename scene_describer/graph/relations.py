@@ -9,9 +9,9 @@ from functools import reduce
 
 import numpy as np
 
-from scene_describer.arrays import Array
+from scene_describer.core.arrays import Array
 from scene_describer.graph import labels as kinds
-from scene_describer.graph.layout import Pairs, measure_pairs
+from scene_describer.graph.measurements import Pairs, measure_pairs
 
 INVERSES = {
     "next-to": "next-to",

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from scene_describer.scene import Scene
+from scene_describer.core.scene import Scene
 
 
 @dataclass(frozen=True)

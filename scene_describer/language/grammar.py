@@ -8,10 +8,10 @@ from difflib import get_close_matches
 from functools import cache, cached_property
 from pathlib import Path
 
-from scene_describer.errors import InputError
+from scene_describer.core.errors import InputError
+from scene_describer.core.text_files import errors_prefixed_with, read_text
 from scene_describer.graph.relations import INVERSES
 from scene_describer.language.fallbacks import FALLBACKS, LINKS
-from scene_describer.reading import blaming, read_text
 
 SHIPPED_GRAMMAR = Path(__file__).parents[1] / "models" / "grammar.txt"
 SLOT = re.compile(r"\{(\d)\}")
@@ -105,13 +105,13 @@ def _shipped() -> Grammar:
 def _read(path: Path) -> Grammar:
     templates: dict[str, dict[str, Template]] = {}
     versioned = False
-    with blaming(path):
+    with errors_prefixed_with(path):
         lines = read_text(path, _MAX_BYTES).split("\n")
     for number, line in enumerate(lines, start=1):
         fields = re.sub(r"(^|\s)#.*", "", line).split()
         if not fields:
             continue
-        with blaming(f"{path}: line {number}"):
+        with errors_prefixed_with(f"{path}: line {number}"):
             if not versioned:
                 if " ".join(fields).lower() != _VERSION_LINE:
                     raise InputError(f"expected '{_VERSION_LINE}' before the templates, found {line[:40]!r}")

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from scene_describer.core.scene import SceneObject
 from scene_describer.language.english import number_of, plural, spell
 from scene_describer.language.tree import GAP, Node, Number, Tree, Word, node
-from scene_describer.scene import SceneObject
 
 SIZES = ("large", "small", "tall", "wide")
 MATERIALS = ("wooden", "bright")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scene_describer.arrays import Array
+from scene_describer.core.arrays import Array
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,19 +7,17 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save_file
 
-from scene_describer.arrays import Array
-from scene_describer.errors import InputError
+from scene_describer.core.arrays import Array
+from scene_describer.core.errors import InputError
 from scene_describer.geometry.completion import SizePriors
-from scene_describer.perception.attributes import AttributeModels
+from scene_describer.perception.appearance.attributes import AttributeModels
+from scene_describer.perception.appearance.saliency import SaliencyModels
 from scene_describer.perception.classifier import Classifier
-from scene_describer.perception.potentials import PotentialModels
-from scene_describer.perception.saliency import SaliencyModels
+from scene_describer.perception.crf.potentials import PotentialModels
+from scene_describer.perception.model_files import load_arrays, save_arrays
 from scene_describer.perception.vocabulary import Category
 
-FORMAT_VERSION = "1"
 HEADS_FILE = "heads.safetensors"
 PARSER_FILE = "parser.safetensors"
 
@@ -60,28 +58,6 @@ def load_models(folder: Path) -> ParserModels:
         )
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(f"{folder / PARSER_FILE} is damaged at {error}; run `train vision` again") from error
-
-
-def save_arrays(arrays: dict[str, Array], path: Path, **metadata: str) -> None:
-    partial = path.with_suffix(".partial")
-    save_file(arrays, partial, metadata | {"version": FORMAT_VERSION})
-    partial.chmod(0o644)
-    partial.replace(path)
-
-
-def load_arrays(path: Path) -> tuple[dict[str, Any], dict[str, str]]:
-    if not path.is_file():
-        raise InputError(f"{path.parent} has no {path.name}; `train vision --output` makes such a folder")
-    try:
-        with safe_open(path, "np") as file:
-            arrays, metadata = {name: file.get_tensor(name) for name in file.keys()}, file.metadata() or {}  # noqa: SIM118
-    except SafetensorError as error:
-        raise InputError(f"{path} is damaged: {error}") from error
-    if metadata.get("version") != FORMAT_VERSION:
-        raise InputError(
-            f"{path} has format version {metadata.get('version')}; this release reads {FORMAT_VERSION}"
-        )
-    return arrays, metadata
 
 
 def _arrays_of(value: Any, prefix: str = "") -> Iterator[tuple[str, Array]]:

@@ -7,27 +7,28 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from scene_describer.arrays import Array, as_vector
-from scene_describer.errors import InputError
+from scene_describer.core.arrays import Array, as_vector
+from scene_describer.core.errors import InputError
+from scene_describer.core.frame import Frame
+from scene_describer.core.scene import Room, Scene, SceneObject, View, Wall
 from scene_describer.geometry.extents import measure_extents
 from scene_describer.geometry.gravity import estimate_up
-from scene_describer.geometry.layout import Cells
+from scene_describer.geometry.room_layout import Cells
 from scene_describer.geometry.surface import sample_surface
 from scene_describer.geometry.upright import to_cuboids
-from scene_describer.perception.attributes import gather_looks, judge_attributes
-from scene_describer.perception.backbone import find_weights, patch_grid
-from scene_describer.perception.candidates import Candidates, find_candidates
-from scene_describer.perception.models import HEADS_FILE, ParserModels, load_arrays, load_models
-from scene_describer.perception.network import Network, NetworkOutput
-from scene_describer.perception.network_inputs import SURFACE_PER_PATCH, geometry_input
-from scene_describer.perception.potentials import room_features
-from scene_describer.perception.presets import PRESETS
-from scene_describer.perception.regions import connected_pieces, pixel_boxes
-from scene_describer.perception.saliency import judge_saliency, saliency_evidence
-from scene_describer.perception.selection import select_objects, without_doubles
+from scene_describer.perception.appearance.attributes import judge_attributes, measure_appearance
+from scene_describer.perception.appearance.saliency import judge_saliency, saliency_evidence
+from scene_describer.perception.crf.potentials import room_features
+from scene_describer.perception.crf.selection import select_objects, without_doubles
+from scene_describer.perception.cuboids.candidates import Candidates, find_candidates
+from scene_describer.perception.cuboids.regions import connected_pieces, pixel_boxes
+from scene_describer.perception.model_files import load_arrays
+from scene_describer.perception.models import HEADS_FILE, ParserModels, load_models
+from scene_describer.perception.network.backbone import find_weights, patch_grid
+from scene_describer.perception.network.channels import SURFACE_PER_PATCH, geometry_input
+from scene_describer.perception.network.parser_network import NetworkOutput, ParserNetwork
+from scene_describer.perception.network.presets import PRESETS
 from scene_describer.perception.vocabulary import SHIPPED_MODELS, flags
-from scene_describer.scene import Room, Scene, SceneObject, View, Wall
-from scene_describer.sensors.frame import Frame
 
 MAX_OBJECTS = 48
 
@@ -40,7 +41,7 @@ _THREAD_POOLS = ThreadpoolController()
 
 
 @dataclass(frozen=True, eq=False)
-class Sight:
+class EncodedFrame:
     """A frame after the network's pass."""
 
     frame: Frame
@@ -68,7 +69,7 @@ class VisualParser:
             self.models.categories
         ):
             raise InputError(f"the files in {folder} are not from one run of `train vision`")
-        self._network = Network(find_weights(backbone), folder / HEADS_FILE, device)
+        self._network = ParserNetwork(find_weights(backbone), folder / HEADS_FILE, device)
         self._preset, self._exact, self._unnamed = PRESETS[preset], exact, unnamed
 
     def parse(self, frame: Frame) -> Scene:
@@ -81,14 +82,16 @@ class VisualParser:
         )
         return Cells.of(surface, estimate_up(surface, frame.up_hint))
 
-    def see(self, frame: Frame, cells: Cells) -> Sight:
+    def see(self, frame: Frame, cells: Cells) -> EncodedFrame:
         grid = patch_grid(frame.camera.width, frame.camera.height, self._preset.color_patches)
-        return Sight(frame, cells, self._network(frame.color, grid, geometry_input(frame.color, cells)))
+        return EncodedFrame(
+            frame, cells, self._network(frame.color, grid, geometry_input(frame.color, cells))
+        )
 
 
 # After a product, BLAS's idle threads spin on the cores that the next frame's network needs.
 @_THREAD_POOLS.wrap(limits=1, user_api="blas")
-def interpret(sight: Sight, models: ParserModels, exact: bool = False, unnamed: bool = False) -> Scene:
+def interpret(sight: EncodedFrame, models: ParserModels, exact: bool = False, unnamed: bool = False) -> Scene:
     frame, cells, output = sight.frame, sight.cells, sight.output
     size, up, view = (frame.camera.width, frame.camera.height), as_vector(cells.rotation[2]), _view(sight)
     if view is not View.CLEAR:
@@ -101,7 +104,7 @@ def interpret(sight: Sight, models: ParserModels, exact: bool = False, unnamed: 
     )
     confidences = without_doubles(labeller.confidence.chance(selection.evidence), selection)
     masks = candidates.masks[selection.regions]
-    looks = gather_looks(
+    looks = measure_appearance(
         frame.color,
         output,
         cells,
@@ -150,7 +153,7 @@ def interpret(sight: Sight, models: ParserModels, exact: bool = False, unnamed: 
     )
 
 
-def _view(sight: Sight) -> View:
+def _view(sight: EncodedFrame) -> View:
     lit = np.maximum.reduce(sight.frame.color[::16, ::16].T.copy()) >= _DARK_LEVEL
     if lit.mean() < _MIN_LIT_SHARE:
         return View.DARK
@@ -158,7 +161,7 @@ def _view(sight: Sight) -> View:
 
 
 def _unnamed_objects(
-    sight: Sight, candidates: Candidates, models: ParserModels, first_id: int
+    sight: EncodedFrame, candidates: Candidates, models: ParserModels, first_id: int
 ) -> Iterator[SceneObject]:
     """Always doubtful, so they are spoken of only once something else names them."""
     share = sight.output.probabilities @ flags(models.categories, ("otherprop", "otherfurniture"))

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from scene_describer.arrays import Array
-from scene_describer.errors import InputError
-from scene_describer.tables import read_table
+from scene_describer.core.arrays import Array
+from scene_describer.core.errors import InputError
+from scene_describer.core.tables import read_table
 
 SHIPPED_MODELS = Path(__file__).parent.parent / "models"
 SHIPPED_NAMES = SHIPPED_MODELS / "names.csv"

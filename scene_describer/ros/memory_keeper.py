@@ -6,15 +6,15 @@ from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING
 
-from scene_describer.arrays import Array
-from scene_describer.errors import InputError
-from scene_describer.ros.health import Health
-from scene_describer.scene import Scene
-from scene_describer.sensors.frame import Frame
-from scene_describer.tracking.tracker import Tracker
+from scene_describer.core.arrays import Array
+from scene_describer.core.errors import InputError
+from scene_describer.core.frame import Frame
+from scene_describer.core.scene import Scene
+from scene_describer.mapping.tracker import Tracker
+from scene_describer.ros.runtime.health import Health
 
 if TYPE_CHECKING:
-    from scene_describer.perception.own_names import OwnNames
+    from scene_describer.perception.naming.own_names import OwnNames
 
 _SAVE_EVERY = 60.0
 
@@ -34,9 +34,9 @@ class MemoryKeeper:
                 health.error("memory file", f"{error}. It is left as it is; move it away, and restart")
 
     def learn_names(self, names: Sequence[str], model: Path | None, device: str) -> None:
-        from scene_describer.perception.own_names import OwnNames
+        from scene_describer.perception.naming.own_names import OwnNames
 
-        self._own_names = OwnNames(names, model, device=device, on_named=self._tracker.christen)
+        self._own_names = OwnNames(names, model, device=device, on_named=self._tracker.set_own_name)
 
     def update(self, frame: Frame, scene: Scene, pose: Array | None) -> Scene:
         with self._lock:

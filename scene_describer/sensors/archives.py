@@ -15,8 +15,8 @@ from urllib.request import urlopen
 
 from tqdm import tqdm
 
-from scene_describer.downloads import cache_folder
-from scene_describer.errors import InputError
+from scene_describer.core.downloads import cache_folder
+from scene_describer.core.errors import InputError
 
 TUM_SITE = "https://cvg.cit.tum.de/rgbd/dataset"
 MAX_UNPACKED_BYTES = 8 << 30

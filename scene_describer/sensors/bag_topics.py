@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from itertools import takewhile
 
-from scene_describer.errors import InputError
+from scene_describer.core.errors import InputError
 from scene_describer.sensors.images import DEPTH_ENCODINGS
 
 _REGISTERED = re.compile(r"registered|aligned_depth_to_color|depth_to_rgb")

@@ -13,10 +13,12 @@ import numpy as np
 from rosbags.highlevel import AnyReader
 from rosbags.typesys import Stores, get_typestore
 
-from scene_describer.arrays import Array
-from scene_describer.errors import InputError
-from scene_describer.geometry.poses import rigid_transform
-from scene_describer.reading import blaming
+from scene_describer.core.arrays import Array
+from scene_describer.core.camera import Camera
+from scene_describer.core.errors import InputError
+from scene_describer.core.frame import Frame
+from scene_describer.core.poses import rigid_transform
+from scene_describer.core.text_files import errors_prefixed_with
 from scene_describer.sensors.bag_topics import (
     Topics,
     choose_images,
@@ -25,8 +27,6 @@ from scene_describer.sensors.bag_topics import (
     says_registered,
 )
 from scene_describer.sensors.calibration import camera_from_info, read_camera
-from scene_describer.sensors.camera import Camera
-from scene_describer.sensors.frame import Frame
 from scene_describer.sensors.images import decode_color, decode_depth, encoding_of, stamp_of
 from scene_describer.sensors.pairing import Pairer
 from scene_describer.sensors.registration import DRIVER_SETTINGS, DepthSensor, make_frame
@@ -59,7 +59,7 @@ def open_bag(path: Path, topics: Topics, camera: Path | None, depth_scale: float
         info = "" if given else choose_info(color, infos, topics.info)
         if info is None:
             raise InputError(f"there is no camera_info beside {color}; give --info-topic or --camera")
-        with blaming(info):
+        with errors_prefixed_with(info):
             color_camera = given or camera_from_info(infos[info], rectified=says_rectified(color))
         sensor = _depth_sensor(
             bag, color, depth, images, color_camera, infos.get(choose_info(depth, infos) or "")
@@ -72,7 +72,7 @@ def open_bag(path: Path, topics: Topics, camera: Path | None, depth_scale: float
 
 @contextmanager
 def _reading(path: Path) -> Iterator[AnyReader]:
-    with blaming(path):
+    with errors_prefixed_with(path):
         try:
             # Bags from before Iron hold no message definitions.
             with AnyReader([path], default_typestore=get_typestore(Stores.ROS2_HUMBLE)) as bag:
@@ -114,7 +114,7 @@ def _pending(streams: _Streams) -> Iterator[PendingFrame]:
 
 
 def _load(streams: _Streams, color: Any, depth: Any, info: Any, name: str, stamp: float) -> Frame:
-    with blaming(f"{streams.path} at {name}"):
+    with errors_prefixed_with(f"{streams.path} at {name}"):
         return make_frame(
             decode_color(color),
             measured(decode_depth(depth, streams.depth_scale)),

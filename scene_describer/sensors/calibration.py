@@ -9,9 +9,9 @@ from typing import Any
 
 import yaml
 
-from scene_describer.errors import InputError
-from scene_describer.reading import blaming, read_text, user_path
-from scene_describer.sensors.camera import Camera
+from scene_describer.core.camera import Camera
+from scene_describer.core.errors import InputError
+from scene_describer.core.text_files import errors_prefixed_with, read_text, user_path
 from scene_describer.sensors.limits import check_image_size
 
 MAX_CALIBRATION_BYTES = 65536
@@ -47,7 +47,7 @@ def camera_from_info(message: Any, *, rectified: bool = False) -> Camera:
 def read_camera(path: str | PathLike[str]) -> Camera:
     """From a file as `camera_calibration` writes it, or as `ros2 topic echo` prints a CameraInfo."""
     file = user_path("the calibration", path)
-    with blaming(file):
+    with errors_prefixed_with(file):
         return camera_from_fields(read_fields(file))
 
 

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from scene_describer.errors import InputError
-from scene_describer.reading import blaming, read_text
-from scene_describer.sensors.camera import Camera
-from scene_describer.sensors.frame import Frame
+from scene_describer.core.camera import Camera
+from scene_describer.core.errors import InputError
+from scene_describer.core.frame import Frame
+from scene_describer.core.text_files import errors_prefixed_with, read_text
 from scene_describer.sensors.image_files import SUFFIXES, read_color, read_depth
 from scene_describer.sensors.registration import make_frame
 from scene_describer.sensors.rigs import Rig, fixed_rig, read_rig
@@ -93,9 +93,9 @@ def _load(
             raise InputError(f"{paths[0]} and {paths[1].name} are both frame {name}; remove one")
     color, depth = read_color(colors[0]), read_depth(depths[0], scale)
     camera, sensor = rig((color.shape[1], color.shape[0]), (depth.shape[1], depth.shape[0]))
-    with blaming(depths[0]):
+    with errors_prefixed_with(depths[0]):
         measured(depth)
-    with blaming(colors[0]):
+    with errors_prefixed_with(colors[0]):
         return make_frame(color, depth, camera, depth_sensor=sensor, name=name, stamp=stamp)
 
 
@@ -128,7 +128,7 @@ def _read_index(folder: Path, name: str) -> tuple[str, list[tuple[float, Path]]]
     """The lines above the first entry, and the stamped files in order of time."""
     path = child(folder, name) or folder / name
     header, entries = "", set()
-    with blaming(path):
+    with errors_prefixed_with(path):
         for number, line in enumerate(read_text(path, _MAX_INDEX_BYTES).splitlines(), 1):
             if entry := re.fullmatch(
                 r'\s*"?(\d[\d.eE+]*)"?[\s,;]+"?([^\s\d"][^"]*?|\d[^\s"]*\.\w+)"?[\s,;]*', line

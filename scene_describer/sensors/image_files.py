@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from scene_describer.arrays import Array
-from scene_describer.errors import InputError
-from scene_describer.reading import blaming
+from scene_describer.core.arrays import Array
+from scene_describer.core.errors import InputError
+from scene_describer.core.text_files import errors_prefixed_with
 from scene_describer.sensors.limits import MAX_IMAGE_BYTES, MAX_RANGE, check_image_size
 
 MILLIMETRES = 1000.0
@@ -20,19 +20,19 @@ _LEAST_PHOTOGRAPH = (640, 640)
 
 def read_color(path: Path) -> Array:
     """(height, width, 3) uint8 RGB."""
-    with blaming(path):
+    with errors_prefixed_with(path):
         return color_pixels(_read(path))
 
 
 def read_photograph(path: Path) -> Array:
     """Like `read_color`, but turned upright as a phone's tag asks. A large JPEG is decoded smaller."""
-    with blaming(path):
+    with errors_prefixed_with(path):
         return _rgb(_decode(_read(path), photograph=True))
 
 
 def read_depth(path: Path, depth_scale: float | None = None) -> Array:
     """(height, width) float32 metres, with 0 where nothing was measured."""
-    with blaming(path):
+    with errors_prefixed_with(path):
         return to_metres(depth_pixels(_read(path)), depth_scale)
 
 

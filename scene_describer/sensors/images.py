@@ -10,8 +10,8 @@ from typing import Any
 import cv2
 import numpy as np
 
-from scene_describer.arrays import Array
-from scene_describer.errors import InputError
+from scene_describer.core.arrays import Array
+from scene_describer.core.errors import InputError
 from scene_describer.sensors.image_files import MILLIMETRES, color_pixels, depth_pixels, to_metres
 from scene_describer.sensors.limits import MAX_IMAGE_BYTES, check_image_size
 from scene_describer.sensors.rvl import decode_rvl

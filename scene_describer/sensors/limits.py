@@ -1,6 +1,6 @@
 """What is refused before any memory is set aside for it."""
 
-from scene_describer.errors import InputError
+from scene_describer.core.errors import InputError
 
 MIN_SIDE = 16
 MAX_SIDE = 8192

@@ -6,11 +6,11 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from scene_describer.arrays import Array, Vector
-from scene_describer.errors import InputError
+from scene_describer.core.arrays import Array, Vector
+from scene_describer.core.camera import Camera
+from scene_describer.core.errors import InputError
+from scene_describer.core.frame import Frame
 from scene_describer.sensors.calibration import fit_camera, same_shape
-from scene_describer.sensors.camera import Camera
-from scene_describer.sensors.frame import Frame
 from scene_describer.sensors.limits import check_image_size
 
 DRIVER_SETTINGS = (

@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from scene_describer.errors import InputError
-from scene_describer.geometry.poses import rigid_transform
-from scene_describer.reading import blaming, read_text
+from scene_describer.core.camera import Camera
+from scene_describer.core.errors import InputError
+from scene_describer.core.poses import rigid_transform
+from scene_describer.core.text_files import errors_prefixed_with, read_text
 from scene_describer.sensors.calibration import (
     MAX_CALIBRATION_BYTES,
     camera_from_fields,
@@ -19,7 +20,6 @@ from scene_describer.sensors.calibration import (
     read_camera,
     read_fields,
 )
-from scene_describer.sensors.camera import Camera
 from scene_describer.sensors.registration import DepthSensor
 
 Size = tuple[int, int]
@@ -42,13 +42,13 @@ def fixed_rig(camera: Camera, depth_sensor: DepthSensor | None = None) -> Rig:
 def read_rig(camera: Path, depth_camera: Path | None = None) -> Rig:
     """From ROS calibration files, or from the Azure Kinect's factory calibration, which is JSON."""
     if camera.suffix.lower() == ".json":
-        with blaming(camera):
+        with errors_prefixed_with(camera):
             return partial(_azure_rig, camera, read_text(camera, MAX_CALIBRATION_BYTES))
     return fixed_rig(read_camera(camera), _read_depth_sensor(depth_camera) if depth_camera else None)
 
 
 def _read_depth_sensor(path: Path) -> DepthSensor:
-    with blaming(path):
+    with errors_prefixed_with(path):
         fields = read_fields(path)
         translation, rotation = numbers_of(fields, ["translation"], 3), numbers_of(fields, ["rotation"], 4)
         return DepthSensor(camera_from_fields(fields), rigid_transform(translation, rotation))
@@ -57,7 +57,7 @@ def _read_depth_sensor(path: Path) -> DepthSensor:
 def _azure_rig(
     path: Path, text: str, color_size: Size, depth_size: Size
 ) -> tuple[Camera, DepthSensor | None]:
-    with blaming(path):
+    with errors_prefixed_with(path):
         try:
             entries = json.loads(text.rstrip("\0"))["CalibrationInformation"]["Cameras"]
             cameras = {entry["Purpose"].removeprefix("CALIBRATION_CameraPurpose"): entry for entry in entries}

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from scene_describer.arrays import Array
-from scene_describer.errors import InputError
+from scene_describer.core.arrays import Array
+from scene_describer.core.errors import InputError
 from scene_describer.sensors.limits import check_image_size
 
 _MAX_NIBBLES = 9  # Three bits each: enough for a run over the largest image.

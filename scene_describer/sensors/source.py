@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from scene_describer.arrays import Array
-from scene_describer.errors import InputError
-from scene_describer.sensors.frame import Frame
+from scene_describer.core.arrays import Array
+from scene_describer.core.errors import InputError
+from scene_describer.core.frame import Frame
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@
 
 from os import PathLike
 
-from scene_describer.errors import InputError
-from scene_describer.reading import user_path
+from scene_describer.core.errors import InputError
+from scene_describer.core.text_files import user_path
 from scene_describer.sensors.archives import fetch_recording, is_remote
 from scene_describer.sensors.bag_topics import Topics
 from scene_describer.sensors.folders import child, open_stills, open_tum

@@ -5,11 +5,11 @@ from numbers import Real
 
 import numpy as np
 
-from scene_describer.arrays import Array
-from scene_describer.errors import InputError, check_type
+from scene_describer.core.arrays import Array
+from scene_describer.core.camera import Camera
+from scene_describer.core.errors import InputError, check_type
+from scene_describer.core.frame import Frame
 from scene_describer.sensors.calibration import checked_camera
-from scene_describer.sensors.camera import Camera
-from scene_describer.sensors.frame import Frame
 from scene_describer.sensors.image_files import to_metres
 from scene_describer.sensors.limits import MAX_RANGE
 from scene_describer.sensors.registration import make_frame

@@ -7,8 +7,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from threading import Event
 
-from scene_describer.downloads import hub_file
-from scene_describer.errors import InputError
+from scene_describer.core.downloads import hub_file
+from scene_describer.core.errors import InputError
 from scene_describer.speech.child import SpeechError, run_child
 
 MAX_CHARACTERS = 4000

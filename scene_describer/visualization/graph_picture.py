@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
+from scene_describer.core.scene import SceneObject
 from scene_describer.graph.scene_graph import Relation, SceneGraph
-from scene_describer.language.content import bulk, can_place
 from scene_describer.language.description import Description
-from scene_describer.language.facts import spoken_relations
-from scene_describer.language.planner import PRIORS, clarity
-from scene_describer.scene import SceneObject
+from scene_describer.language.descriptions.content import bulk, can_place
+from scene_describer.language.descriptions.facts import spoken_relations
+from scene_describer.language.descriptions.planner import PRIORS, clarity
 from scene_describer.visualization.markup import render
 from scene_describer.visualization.overlay import drawn_objects
 

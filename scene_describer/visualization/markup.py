@@ -6,7 +6,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from scene_describer.arrays import Array
+from scene_describer.core.arrays import Array
 from scene_describer.visualization.palette import FAINT, INK, PANEL, hex_color, object_color
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

@@ -9,10 +9,10 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from scene_describer.arrays import Array
+from scene_describer.core.arrays import Array
+from scene_describer.core.camera import Camera
+from scene_describer.core.scene import Scene, SceneObject, Visibility
 from scene_describer.language.description import Description, Sentence
-from scene_describer.scene import Scene, SceneObject, Visibility
-from scene_describer.sensors.camera import Camera
 from scene_describer.visualization.palette import INK, PANEL, Color, object_color
 from scene_describer.visualization.wireframe import image_edges
 

@@ -3,11 +3,11 @@
 import numpy as np
 from markupsafe import Markup
 
-from scene_describer.arrays import Array
+from scene_describer.core.arrays import Array
+from scene_describer.core.camera import Camera
+from scene_describer.core.scene import Scene, Visibility
 from scene_describer.geometry.upright import upright_rotation
-from scene_describer.graph.layout import footprints, upright_boxes
-from scene_describer.scene import Scene, Visibility
-from scene_describer.sensors.camera import Camera
+from scene_describer.graph.measurements import footprints, upright_boxes
 from scene_describer.visualization.markup import render
 
 _WIDTH, _HEIGHT = 480, 420

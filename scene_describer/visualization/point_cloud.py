@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from scene_describer.geometry.cuboid import EDGES
-from scene_describer.scene import Scene
-from scene_describer.sensors.frame import Frame
+from scene_describer.core.cuboid import EDGES
+from scene_describer.core.frame import Frame
+from scene_describer.core.scene import Scene
 from scene_describer.visualization.overlay import drawn_objects
 from scene_describer.visualization.palette import object_color
 

@@ -10,7 +10,10 @@ from tempfile import TemporaryDirectory
 import soundfile
 from PIL import Image
 
-from scene_describer.pipeline import Result
+from scene_describer.core.frame import Frame
+from scene_describer.core.scene import Scene
+from scene_describer.graph.scene_graph import SceneGraph
+from scene_describer.language.description import Description
 from scene_describer.speech.child import SpeechError
 from scene_describer.speech.voice import synthesize
 from scene_describer.visualization.graph_picture import draw_graph
@@ -32,19 +35,18 @@ class Report:
         self._audio = audio
         path.write_text(render("report.html"), encoding="utf-8")
 
-    def add(self, result: Result) -> None:
-        frame, scene = result.frame, result.scene
-        sentences = [*result.news.sentences, *result.description.sentences]
+    def add(self, frame: Frame, graph: SceneGraph, description: Description, news: Description) -> None:
+        scene, sentences = graph.scene, [*news.sentences, *description.sentences]
         section = render(
             "frame.html",
             scene=scene,
             camera=frame.camera,
-            image=_image(result),
+            image=_image(frame, scene),
             wireframes={one.id: image_edges(one.cuboid, frame.camera) for one in drawn_objects(scene)},
             sentences=[(one.objects, colored_runs(one)) for one in sentences],
             audio=self._speech(" ".join(one.text for one in sentences)),
             plan=draw_plan(scene, frame.camera),
-            graph=draw_graph(result.graph, result.description),
+            graph=draw_graph(graph, description),
         )
         with self._path.open("a", encoding="utf-8") as file:
             file.write(section)
@@ -58,11 +60,8 @@ class Report:
             return ""
 
 
-def _image(result: Result) -> str:
-    image, jpeg = (
-        Image.fromarray(draw_overlay(result.frame.color, result.frame.camera, result.scene)),
-        BytesIO(),
-    )
+def _image(frame: Frame, scene: Scene) -> str:
+    image, jpeg = Image.fromarray(draw_overlay(frame.color, frame.camera, scene)), BytesIO()
     image.thumbnail((_IMAGE_SIDE, _IMAGE_SIDE))
     image.save(jpeg, "JPEG", quality=82)
     return b64encode(jpeg.getvalue()).decode()

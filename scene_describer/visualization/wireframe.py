@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from scene_describer.arrays import Array
-from scene_describer.geometry.cuboid import EDGES, Cuboid
-from scene_describer.sensors.camera import Camera
+from scene_describer.core.arrays import Array
+from scene_describer.core.camera import Camera
+from scene_describer.core.cuboid import EDGES, Cuboid
 
 _NEAR = 0.05
 _MARGIN = 0.05

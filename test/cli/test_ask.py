@@ -7,7 +7,7 @@ from support.furnished import see_a_bedroom
 from support.recordings import write_folder, write_tum
 
 from scene_describer.cli.main import main
-from scene_describer.language.questions.ranker import load_ranker
+from scene_describer.language.dialogue.ranker import load_ranker
 
 
 @pytest.fixture

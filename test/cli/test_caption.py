@@ -6,8 +6,8 @@ import pytest
 from PIL import ExifTags, Image
 
 from scene_describer.cli.main import main
-from scene_describer.language.obj2text import detector
-from scene_describer.language.obj2text.layout import CATEGORIES, LayoutObject
+from scene_describer.language.captions import detector
+from scene_describer.language.captions.object_layout import CATEGORIES, LayoutObject
 
 ZEBRA = {"category": "zebra", "box": [0.2, 0.2, 0.6, 0.6]}
 

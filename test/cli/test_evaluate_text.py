@@ -6,9 +6,9 @@ import pytest
 import yaml
 
 from scene_describer.cli.main import main
-from scene_describer.evaluation.nyu import DataSet
-from scene_describer.evaluation.text_objects import as_spoken, labelled_scenes
-from scene_describer.scene_json import to_json
+from scene_describer.pipeline.scene_json import to_json
+from scene_describer.research.datasets.nyu import DataSet
+from scene_describer.research.evaluation.text_objects import as_spoken, labelled_scenes
 
 
 @pytest.fixture

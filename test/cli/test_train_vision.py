@@ -10,8 +10,8 @@ from scipy.io import savemat
 
 from scene_describer import open_source
 from scene_describer.cli.main import main
-from scene_describer.evaluation.nyu import DataSet
 from scene_describer.perception.parser import VisualParser
+from scene_describer.research.datasets.nyu import DataSet
 from scene_describer.sensors.sample import SAMPLE
 
 CLASSES = ["wall", "floor", "sofa", "chair", "table", "picture", "otherprop"]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from support.box_world import FLOOR, observe, render, standing, up_at
 
-from scene_describer.geometry.layout import find_layout
+from scene_describer.geometry.room_layout import find_layout
 
 
 def test_floor_walls_and_axes_are_measured():

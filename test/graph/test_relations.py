@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from support.rooms import UP, bedroom, dining_room, random_scene, scene_of, thing
 
+from scene_describer.core.scene import Wall
 from scene_describer.geometry.upright import shared_footprint, to_box, upright_rotation
 from scene_describer.graph.build import build_graph
-from scene_describer.graph.layout import footprints, measure_pairs, ranges, upright_boxes
-from scene_describer.scene import Wall
+from scene_describer.graph.measurements import footprints, measure_pairs, ranges, upright_boxes
 
 TABLE = thing(1, "table", 0, 3, (1.2, 0.8, 0.75))
 CUBE = (0.3, 0.3, 0.3)

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 from support.rooms import dining_room, random_scene, scene_of, thing
 
+from scene_describer.core.scene import Change, ChangeKind
 from scene_describer.graph.build import build_graph
-from scene_describer.language.changes import describe_changes
-from scene_describer.scene import Change, ChangeKind
+from scene_describer.language.descriptions.changes import describe_changes
 
 DESK = thing(1, "desk", 0, 3, (1.4, 0.7, 0.75))
 CHAIR = thing(2, "chair", -1.0, 3, (0.5, 0.5, 0.9))

@@ -5,16 +5,16 @@ from random import Random
 import pytest
 from support.rooms import bedroom, dining_room, random_scene, scene_of, thing
 
-from scene_describer.errors import InputError
+from scene_describer.core.errors import InputError
+from scene_describer.core.scene import View, Visibility
 from scene_describer.graph.build import build_graph
 from scene_describer.graph.scene_graph import Relation
 from scene_describer.language import noun_phrases as phrases
-from scene_describer.language.describer import describe
-from scene_describer.language.discourse import spoken_bearing, spoken_distance
-from scene_describer.language.facts import spoken_relations
+from scene_describer.language.descriptions.describer import describe
+from scene_describer.language.descriptions.discourse import spoken_bearing, spoken_distance
+from scene_describer.language.descriptions.facts import spoken_relations
 from scene_describer.language.grammar import load_grammar
 from scene_describer.language.realiser import Realiser
-from scene_describer.scene import View, Visibility
 
 SEEDS = range(30)
 

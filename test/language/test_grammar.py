@@ -1,9 +1,9 @@
 import pytest
 from support.rooms import dining_room
 
-from scene_describer.errors import InputError
+from scene_describer.core.errors import InputError
 from scene_describer.graph.build import build_graph
-from scene_describer.language.describer import describe
+from scene_describer.language.descriptions.describer import describe
 from scene_describer.language.grammar import Template, load_grammar, save_grammar
 
 CLEAN = "version 1\naround 3 {1} stands around {2}\nnear 2.5 {1} is near {2}\n"

@@ -10,11 +10,11 @@ from itertools import pairwise
 import pytest
 from support.rooms import bedroom, random_scene
 
+from scene_describer.core.scene import Visibility
 from scene_describer.graph.build import build_graph
 from scene_describer.graph.scene_graph import Relation
-from scene_describer.language.describer import STYLES, describe
+from scene_describer.language.descriptions.describer import STYLES, describe
 from scene_describer.language.grammar import Grammar, Template
-from scene_describer.scene import Visibility
 
 RELATIONS = {
     "to-left-of": "to the left of",

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from scene_describer.perception.attributes import Looks, judge_attributes
-from scene_describer.perception.colors import balanced_lab, color_features
+from scene_describer.perception.appearance.attributes import Appearance, judge_attributes
+from scene_describer.perception.appearance.colors import balanced_lab, color_features
 from scene_describer.perception.models import load_models
 from scene_describer.perception.vocabulary import SHIPPED_MODELS
 
@@ -18,7 +18,7 @@ def attributes(rgb, light=DAYLIGHT, label="chair", size=(0.5, 0.85), cut_off=0.0
     mask = np.zeros(SHAPE, bool)
     mask[20:40, 20:40] = True
     color = (np.where(mask[..., None], rgb, WHITE) * light).astype(np.uint8)
-    looks = Looks(
+    looks = Appearance(
         np.array([LABELS.index(label)]),
         np.array([mask.sum()]),
         color_features(balanced_lab(color, SHAPE, ~mask.ravel()), mask.reshape(1, -1)),

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.special import logsumexp
 
-from scene_describer.perception.crf import Field, infer, infer_exactly, lower_bound, pass_messages
+from scene_describer.perception.crf.inference import Field, infer, infer_exactly, lower_bound, pass_messages
 
 
 def random_field(seed, count=4, coupling=1.0):

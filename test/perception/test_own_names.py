@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from support.worlds import Block, Robot, looking, view
 
-from scene_describer.errors import InputError
-from scene_describer.perception import own_names
-from scene_describer.perception.own_names import OwnNames, clean_names
-from scene_describer.perception.own_names_matcher import Match, NameMatcher
+from scene_describer.core.errors import InputError
+from scene_describer.perception.naming import own_names
+from scene_describer.perception.naming.own_names import OwnNames, clean_names
+from scene_describer.perception.naming.own_names_matcher import Match, NameMatcher
 
 TALL = Block("otherprop", -0.7, 3.0, (0.3, 0.2, 1.1), confidence=0.3)
 DESK = Block("desk", 0.7, 3.6, (1.0, 0.6, 0.75))
@@ -76,7 +76,7 @@ def test_frames_go_on_while_the_model_is_busy(matcher):
 
 def test_the_memory_keeps_the_name(matcher, tmp_path):
     robot = Robot()
-    names = OwnNames(["guitar"], wait=True, on_named=robot.tracker.christen)
+    names = OwnNames(["guitar"], wait=True, on_named=robot.tracker.set_own_name)
     names.apply(FRAME, robot.watch([TALL, DESK]))
     names.close()
     robot.watch([TALL, DESK], 1)

@@ -8,12 +8,13 @@ import pytest
 from safetensors.numpy import save_file
 
 from scene_describer import Camera, InputError, frame_from_arrays, open_source
-from scene_describer.learning.vision.augment import with_holes
-from scene_describer.perception.models import HEADS_FILE, PARSER_FILE, load_arrays
+from scene_describer.core.scene import View
+from scene_describer.perception.model_files import load_arrays
+from scene_describer.perception.models import HEADS_FILE, PARSER_FILE
+from scene_describer.perception.network.runtime import has_bfloat16
 from scene_describer.perception.parser import MAX_OBJECTS, VisualParser
-from scene_describer.perception.runtime import has_bfloat16
 from scene_describer.perception.vocabulary import SHIPPED_MODELS
-from scene_describer.scene import View
+from scene_describer.research.training.vision.augment import with_holes
 from scene_describer.sensors.sample import SAMPLE
 
 

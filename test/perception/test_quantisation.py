@@ -1,8 +1,8 @@
 import pytest
 import torch
 
-from scene_describer.perception.dinov2 import Attention
-from scene_describer.perception.quantisation import quantise
+from scene_describer.perception.network.dinov2 import Attention
+from scene_describer.perception.network.quantisation import quantise
 
 
 @pytest.mark.parametrize("seed", range(5))

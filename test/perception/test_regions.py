@@ -1,8 +1,8 @@
 import numpy as np
 from support.box_world import observe, render, standing, up_at
 
-from scene_describer.perception.network_inputs import INSTANCE_CHANNELS, OFFSET, SEED, TIGHTNESS
-from scene_describer.perception.regions import pixel_boxes, propose_regions
+from scene_describer.perception.cuboids.regions import pixel_boxes, propose_regions
+from scene_describer.perception.network.channels import INSTANCE_CHANNELS, OFFSET, SEED, TIGHTNESS
 
 UP = up_at(15)
 

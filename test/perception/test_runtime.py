@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from scene_describer.perception.runtime import compile_module
+from scene_describer.perception.network.runtime import compile_module
 
 INPUT = np.random.default_rng(0).normal(size=(8, 64)).astype(np.float32)
 

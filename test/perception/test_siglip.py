@@ -4,7 +4,7 @@ import torch
 from tokenizers import Tokenizer, models, pre_tokenizers
 from transformers import SiglipConfig, SiglipModel
 
-from scene_describer.perception.siglip import Siglip
+from scene_describer.perception.naming.siglip import Siglip
 
 
 def test_the_vectors_give_the_logits_of_the_reference_model(tmp_path, monkeypatch):

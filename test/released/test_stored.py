@@ -8,12 +8,12 @@ from safetensors import safe_open
 from support.worlds import Block, Robot, ids
 
 from scene_describer.graph.build import build_graph
-from scene_describer.language.describer import describe
+from scene_describer.language.captions.captioner import Captioner
+from scene_describer.language.captions.object_layout import LayoutObject
+from scene_describer.language.descriptions.describer import describe
 from scene_describer.language.grammar import load_grammar
-from scene_describer.language.obj2text.captioner import Captioner
-from scene_describer.language.obj2text.layout import LayoutObject
 from scene_describer.perception.vocabulary import SHIPPED_MODELS
-from scene_describer.scene_json import read_scenes, to_json
+from scene_describer.pipeline.scene_json import read_scenes, to_json
 
 VERSION_1 = Path(__file__).with_name("version-1")
 

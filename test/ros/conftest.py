@@ -4,7 +4,7 @@ from itertools import count
 import pytest
 from support.ros_world import World
 
-from scene_describer.ros.observer import observing
+from scene_describer.ros.tools.observer import observing
 
 _DOMAINS = count(os.getpid() * 37)
 

@@ -1,8 +1,8 @@
 import pytest
 from support.drivers import DRIVERS
 
-from scene_describer.errors import InputError
-from scene_describer.ros.discovery import find_camera
+from scene_describer.core.errors import InputError
+from scene_describer.ros.camera.discovery import find_camera
 from scene_describer.sensors.bag_topics import Topics
 
 AZURE_EXTRAS = ["/depth/image_raw", "/rgb_to_depth/image_raw", "/ir/image_raw", "/scene_describer/overlay"]

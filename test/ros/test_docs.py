@@ -11,15 +11,15 @@ import pytest
 import yaml
 from sensor_msgs.msg import Image
 
-from scene_describer.ros.base_node import NAMESPACE
+from scene_describer.ros.camera.presets import PRESETS, odometry_frame
 from scene_describer.ros.nodes.language import LanguageNode
 from scene_describer.ros.nodes.perception import PerceptionNode
 from scene_describer.ros.nodes.player import PlayerNode
 from scene_describer.ros.nodes.rgbd_sync import SyncNode
 from scene_describer.ros.nodes.speech import SpeechNode
 from scene_describer.ros.nodes.visualizer import VisualizerNode
-from scene_describer.ros.presets import PRESETS, odometry_frame
-from scene_describer.ros.settings import allowed_values
+from scene_describer.ros.runtime.base_node import NAMESPACE
+from scene_describer.ros.runtime.settings import allowed_values
 
 ROOT = Path(__file__).parents[2]
 NODES = {

@@ -6,10 +6,10 @@ from std_msgs.msg import Header, String
 from support.rooms import bedroom, dining_room
 
 from scene_describer import msg, srv
-from scene_describer.ros.geometry_messages import from_xyz
+from scene_describer.core.scene import Change, ChangeKind
+from scene_describer.ros.conversions.geometry import from_xyz
+from scene_describer.ros.conversions.scenes import to_scene
 from scene_describer.ros.nodes.language import LanguageNode
-from scene_describer.ros.scene_messages import to_scene
-from scene_describer.scene import Change, ChangeKind
 
 
 class Talk:

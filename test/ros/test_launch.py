@@ -9,7 +9,7 @@ import pytest
 from rcl_interfaces.srv import GetParameters
 from std_msgs.msg import String
 
-from scene_describer.ros.base_node import LATCHED
+from scene_describer.ros.runtime.base_node import LATCHED
 
 pytestmark = pytest.mark.skipif(not shutil.which("ros2"), reason="ros2 launch comes only with a stock ROS")
 LAUNCH = ["ros2", "launch", "--noninteractive", "scene_describer", "kinect.launch.py"]

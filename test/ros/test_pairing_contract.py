@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from scene_describer.ros.synchronizer import FilterPairer
+from scene_describer.ros.camera.synchronizer import FilterPairer
 from scene_describer.sensors.pairing import Pairer
 
 PERIOD = 1 / 30

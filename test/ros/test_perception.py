@@ -12,13 +12,13 @@ from support.drivers import SMALL, Driver
 from support.rooms import scene_of, thing
 
 from scene_describer import msg, srv
-from scene_describer.errors import InputError
-from scene_describer.ros.geometry_messages import from_pose, from_xyz, to_pose, to_seconds, to_xyz
+from scene_describer.core.errors import InputError
+from scene_describer.core.scene import View
+from scene_describer.ros.camera.presets import odometry_frame
+from scene_describer.ros.conversions.geometry import from_pose, from_xyz, to_pose, to_seconds, to_xyz
 from scene_describer.ros.nodes import perception
 from scene_describer.ros.nodes.perception import PerceptionNode
 from scene_describer.ros.nodes.rgbd_sync import SyncNode
-from scene_describer.ros.presets import odometry_frame
-from scene_describer.scene import View
 
 BOX = thing(0, "box", -0.23, 1.6, (0.46, 0.2, 0.34), bottom=1.3, box2d=(40, 30, 40, 30))
 OPTICAL_IN_MAP = np.array([[0, 0, 1, 4], [-1, 0, 0, 5], [0, -1, 0, 1.2], [0, 0, 0, 1]], dtype=float)
@@ -163,7 +163,7 @@ def test_tf_gives_the_pose_and_up_once_it_is_free_of_nan(world, scenes, parser):
 
 def test_odometry_is_published_below_the_cameras_frame(world, scenes, parser):
     tf2_ros = pytest.importorskip("tf2_ros", reason="tf2_ros comes only with a stock ROS")
-    from scene_describer.ros.transforms import TransformReader
+    from scene_describer.ros.runtime.transforms import TransformReader
 
     reader = TransformReader(world.observer)
     links = world.collect(tf2_ros.TFMessage, "/tf")

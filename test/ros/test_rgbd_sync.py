@@ -7,9 +7,9 @@ import pytest
 from support.drivers import DRIVERS, RED, SMALL, Driver
 
 from scene_describer import msg
-from scene_describer.ros.image_messages import from_rgbd
+from scene_describer.ros.camera.presets import PRESETS
+from scene_describer.ros.conversions.images import from_rgbd
 from scene_describer.ros.nodes.rgbd_sync import SyncNode
-from scene_describer.ros.presets import PRESETS
 
 UNREGISTERED = DRIVERS["kinect1_unregistered"]
 

@@ -7,11 +7,11 @@ from std_msgs.msg import Header
 from support.rooms import bedroom, random_scene
 
 from scene_describer import msg
-from scene_describer.errors import InputError
-from scene_describer.language.questions.answer import Status
-from scene_describer.ros.geometry_messages import to_time
-from scene_describer.ros.scene_messages import MAX_OBJECTS, from_scene, to_scene
-from scene_describer.scene import Change, ChangeKind, View, Visibility
+from scene_describer.core.errors import InputError
+from scene_describer.core.scene import Change, ChangeKind, View, Visibility
+from scene_describer.language.dialogue.answer import Status
+from scene_describer.ros.conversions.geometry import to_time
+from scene_describer.ros.conversions.scenes import MAX_OBJECTS, from_scene, to_scene
 from scene_describer.speech.speaker import Priority
 
 

@@ -2,9 +2,9 @@ from dataclasses import dataclass
 
 import pytest
 
-from scene_describer.errors import InputError
-from scene_describer.ros.base_node import BaseNode
-from scene_describer.ros.settings import setting
+from scene_describer.core.errors import InputError
+from scene_describer.ros.runtime.base_node import BaseNode
+from scene_describer.ros.runtime.settings import setting
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from std_srvs.srv import SetBool, Trigger
 from support.sound_cards import install_aplay
 
 from scene_describer import msg
-from scene_describer.ros.base_node import LATCHED
 from scene_describer.ros.nodes.speech import SpeechNode
+from scene_describer.ros.runtime.base_node import LATCHED
 
 LONG = "There is a chair. " * 30
 

@@ -11,9 +11,9 @@ import psutil
 import pytest
 from support.drivers import SMALL, Driver
 
-from scene_describer.ros.benchmark.malformed import send_malformed
-from scene_describer.ros.benchmark.rig import Rig
-from scene_describer.ros.processes import NODES, NodeProcesses
+from scene_describer.research.benchmarks.live.malformed import send_malformed
+from scene_describer.research.benchmarks.live.rig import Rig
+from scene_describer.ros.tools.processes import NODES, NodeProcesses
 
 COMMAND = Path(sys.prefix, "bin", "scene-describer")
 ROS_VARIABLES = ("AMENT_", "COLCON_", "PYTHONPATH", "LD_LIBRARY_PATH", "_ROS_WHEELS", "SCENE_DESCRIBER_")

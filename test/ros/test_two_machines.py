@@ -8,8 +8,8 @@ import time
 
 import pytest
 
-from scene_describer.ros.presets import PLAYER_TOPICS
-from scene_describer.ros.processes import NodeProcesses
+from scene_describer.ros.camera.presets import PLAYER_TOPICS
+from scene_describer.ros.tools.processes import NodeProcesses
 
 LOSSY = """
 table netdev lossy {

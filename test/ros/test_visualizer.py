@@ -8,13 +8,13 @@ from support.rooms import bedroom
 from visualization_msgs.msg import Marker, MarkerArray
 
 from scene_describer import msg
-from scene_describer.ros.base_node import LATCHED, NEWEST
-from scene_describer.ros.geometry_messages import from_xyz
-from scene_describer.ros.image_messages import to_rgbd
+from scene_describer.core.camera import Camera
+from scene_describer.core.frame import Frame
+from scene_describer.ros.conversions.geometry import from_xyz
+from scene_describer.ros.conversions.images import to_rgbd
+from scene_describer.ros.conversions.scenes import to_object, to_scene
 from scene_describer.ros.nodes.visualizer import VisualizerNode
-from scene_describer.ros.scene_messages import to_object, to_scene
-from scene_describer.sensors.camera import Camera
-from scene_describer.sensors.frame import Frame
+from scene_describer.ros.runtime.base_node import LATCHED, NEWEST
 from scene_describer.sensors.images import decode_color
 
 HEADER = Header(frame_id="camera")

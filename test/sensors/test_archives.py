@@ -7,7 +7,7 @@ from threading import Thread
 import pytest
 from support.recordings import write_tum
 
-from scene_describer.errors import InputError
+from scene_describer.core.errors import InputError
 from scene_describer.sensors import archives
 from scene_describer.sensors.sources import open_source
 

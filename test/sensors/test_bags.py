@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from support.recordings import CAMERA, COLOR, MILLIMETRES, Bag, encoded
 
-from scene_describer.errors import InputError
+from scene_describer.core.errors import InputError
 from scene_describer.sensors.bag_topics import Topics, choose_images
 from scene_describer.sensors.images import compress_depth
 from scene_describer.sensors.sources import open_source

@@ -3,9 +3,9 @@ from types import SimpleNamespace
 import pytest
 from support.recordings import CAMERA, CAMERA_YAML
 
-from scene_describer.errors import InputError
+from scene_describer.core.camera import Camera
+from scene_describer.core.errors import InputError
 from scene_describer.sensors.calibration import camera_from_info, read_camera
-from scene_describer.sensors.camera import Camera
 
 LENS = (0.1, -0.2, 0.0, 0.0, 0.05)
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from support.recordings import CAMERA, CAMERA_YAML, COLOR, MILLIMETRES, encoded, write_folder, write_tum
 
-from scene_describer.errors import InputError
+from scene_describer.core.errors import InputError
 from scene_describer.sensors.sources import open_source
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from support.recordings import COLOR, MILLIMETRES, encoded, image_message, rvl
 
-from scene_describer.errors import InputError
+from scene_describer.core.errors import InputError
 from scene_describer.sensors.images import compress_color, compress_depth, decode_color, decode_depth
 
 METRES = MILLIMETRES.astype(np.float32) / 1000

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from support.recordings import CAMERA, COLOR, MILLIMETRES
 
-from scene_describer.errors import InputError
-from scene_describer.geometry.poses import rigid_transform
-from scene_describer.sensors.camera import Camera
+from scene_describer.core.camera import Camera
+from scene_describer.core.errors import InputError
+from scene_describer.core.poses import rigid_transform
 from scene_describer.sensors.registration import DepthSensor, register_depth
 from scene_describer.sensors.rigs import read_rig
 from scene_describer.sensors.user_arrays import frame_from_arrays

@@ -7,7 +7,7 @@ import psutil
 import pytest
 from support.sound_cards import install_aplay
 
-from scene_describer.errors import InputError
+from scene_describer.core.errors import InputError
 from scene_describer.speech import loudspeaker
 from scene_describer.speech.child import SpeechError, run_child
 from scene_describer.speech.voice import MAX_CHARACTERS, Voice, synthesize

@@ -3,11 +3,11 @@
 import numpy as np
 from transforms3d.euler import euler2mat
 
+from scene_describer.core.camera import Camera
 from scene_describer.geometry.extents import turned
-from scene_describer.geometry.layout import Cells, find_layout
+from scene_describer.geometry.room_layout import Cells, find_layout
 from scene_describer.geometry.surface import sample_surface
 from scene_describer.geometry.upright import upright_rotation
-from scene_describer.sensors.camera import Camera
 
 CAMERA = Camera(256, 192, 208, 208, 127.5, 95.5)
 FLOOR = -1.3

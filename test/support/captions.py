@@ -5,9 +5,9 @@ from random import Random
 
 import torch
 
-from scene_describer.language.obj2text.layout import CATEGORIES, LayoutObject
-from scene_describer.language.obj2text.weights import Weights
-from scene_describer.learning.captioner.network import Obj2Text
+from scene_describer.language.captions.object_layout import CATEGORIES, LayoutObject
+from scene_describer.language.captions.weights import Weights
+from scene_describer.research.training.captioner.network import Obj2Text
 
 ANIMALS = ("cat", "dog", "horse", "cow")
 VOCABULARY = ("<end>", "<unknown>", *"a an and in on with two next to room bed chair chairs table tv".split())  # noqa: SIM905

@@ -9,8 +9,8 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
 
-from scene_describer.ros.geometry_messages import to_time
-from scene_describer.ros.image_messages import to_compressed, to_image
+from scene_describer.ros.conversions.geometry import to_time
+from scene_describer.ros.conversions.images import to_compressed, to_image
 from scene_describer.sensors.images import compress_color, compress_depth
 
 RED, GREY = (200, 30, 20), (120, 120, 120)

@@ -10,7 +10,7 @@ from rosbags.rosbag2 import StoragePlugin
 from rosbags.rosbag2 import Writer as Writer2
 from rosbags.typesys import Stores, get_typestore
 
-from scene_describer.sensors.camera import Camera
+from scene_describer.core.camera import Camera
 
 CAMERA = Camera(64, 48, 52.0, 52.5, 31.5, 23.5)
 CAMERA_YAML = """\

@@ -5,8 +5,8 @@ from random import Random
 
 import numpy as np
 
+from scene_describer.core.scene import Room, Scene, SceneObject, Visibility, Wall
 from scene_describer.geometry.upright import to_cuboid, upright_rotation
-from scene_describer.scene import Room, Scene, SceneObject, Visibility, Wall
 
 UP = (0.0, -1.0, 0.0)
 CAMERA_HEIGHT = 1.4

@@ -3,7 +3,7 @@
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
 
-from scene_describer.ros.base_node import LATCHED
+from scene_describer.ros.runtime.base_node import LATCHED
 
 TIMEOUT = 30
 """Generous, since it is reached only when a test fails."""

@@ -6,12 +6,12 @@ import cv2
 import numpy as np
 from transforms3d.euler import euler2mat
 
-from scene_describer.geometry.cuboid import Cuboid
-from scene_describer.geometry.poses import up_in_camera
-from scene_describer.scene import Room, Scene, SceneObject
-from scene_describer.sensors.camera import Camera
-from scene_describer.sensors.frame import Frame
-from scene_describer.tracking.tracker import Tracker
+from scene_describer.core.camera import Camera
+from scene_describer.core.cuboid import Cuboid
+from scene_describer.core.frame import Frame
+from scene_describer.core.poses import up_in_camera
+from scene_describer.core.scene import Room, Scene, SceneObject
+from scene_describer.mapping.tracker import Tracker
 
 CAMERA = Camera(320, 240, 262.0, 262.0, 159.5, 119.5)
 _PATTERN = np.random.default_rng(0).integers(40, 230, (64, 64, 64), dtype=np.uint8)

@@ -35,7 +35,7 @@ def page(results, tmp_path_factory):
     path = tmp_path_factory.mktemp("report") / "report.html"
     report = Report(path)
     for result in results:
-        report.add(result)
+        report.add(result.frame, result.graph, result.description, result.news)
     options = webdriver.ChromeOptions()
     options.binary_location = browser
     for flag in (*QUIET, "window-size=1300,1100", *["no-sandbox"] * (os.geteuid() == 0)):

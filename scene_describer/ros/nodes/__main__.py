@@ -7,8 +7,8 @@ import sys
 import threading
 from importlib import import_module
 
-from scene_describer.errors import InputError
-from scene_describer.ros.middleware import make_room_for_images
+from scene_describer.core.errors import InputError
+from scene_describer.ros.runtime.middleware import make_room_for_images
 
 _CLASSES = {
     "rgbd_sync": "SyncNode",

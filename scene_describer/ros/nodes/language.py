@@ -10,23 +10,23 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import String
 
 from scene_describer import msg, srv
-from scene_describer.errors import InputError
+from scene_describer.core.errors import InputError
 from scene_describer.graph.build import build_graph
 from scene_describer.graph.scene_graph import SceneGraph
-from scene_describer.language.changes import describe_changes
-from scene_describer.language.describer import STYLES, describe
+from scene_describer.language.captions.captioner import CAPTION_MODES, Captioner, with_caption
 from scene_describer.language.description import Description
-from scene_describer.language.facts import spoken_relations
+from scene_describer.language.descriptions.changes import describe_changes
+from scene_describer.language.descriptions.describer import STYLES, describe
+from scene_describer.language.descriptions.facts import spoken_relations
+from scene_describer.language.dialogue.answerer import Answerer
+from scene_describer.language.dialogue.ranker import load_ranker
 from scene_describer.language.grammar import load_grammar
-from scene_describer.language.obj2text.captioner import CAPTION_MODES, Captioner, with_caption
-from scene_describer.language.questions.answerer import Answerer
-from scene_describer.language.questions.ranker import load_ranker
-from scene_describer.ros.base_node import LATCHED, BaseNode
-from scene_describer.ros.geometry_messages import to_time
-from scene_describer.ros.narration import MODES, Narration
-from scene_describer.ros.scene_messages import from_scene, to_graph
-from scene_describer.ros.settings import optional_path, setting
-from scene_describer.ros.text_messages import to_answer, to_description
+from scene_describer.pipeline.narrator import MODES, Narration
+from scene_describer.ros.conversions.geometry import to_time
+from scene_describer.ros.conversions.scenes import from_scene, to_graph
+from scene_describer.ros.conversions.texts import to_answer, to_description
+from scene_describer.ros.runtime.base_node import LATCHED, BaseNode
+from scene_describer.ros.runtime.settings import optional_path, setting
 
 _STALE_AFTER = 15.0
 """Seconds. Perception repeats even an unchanging scene more often than this."""

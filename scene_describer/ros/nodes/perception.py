@@ -10,18 +10,18 @@ from typing import Any
 from std_srvs.srv import Trigger
 
 from scene_describer import msg, srv
-from scene_describer.perception.presets import PRESETS
-from scene_describer.perception.runtime import DEVICES
-from scene_describer.ros.base_node import LATCHED, NEWEST, PATIENCE, BaseNode
-from scene_describer.ros.image_messages import from_rgbd
-from scene_describer.ros.localisation import Localisation, OdometryLocalisation, Shot, TfLocalisation
+from scene_describer.core.frame import Frame
+from scene_describer.core.scene import Scene, View
+from scene_describer.mapping.stillness import Stillness
+from scene_describer.perception.network.presets import PRESETS
+from scene_describer.perception.network.runtime import DEVICES
+from scene_describer.ros.camera.localisation import Localisation, OdometryLocalisation, Shot, TfLocalisation
+from scene_describer.ros.conversions.images import from_rgbd
+from scene_describer.ros.conversions.scenes import to_scene
 from scene_describer.ros.memory_keeper import MemoryKeeper
-from scene_describer.ros.newest_worker import NewestWorker
-from scene_describer.ros.scene_messages import to_scene
-from scene_describer.ros.settings import optional_path, setting
-from scene_describer.scene import Scene, View
-from scene_describer.sensors.frame import Frame
-from scene_describer.tracking.stillness import Stillness
+from scene_describer.ros.runtime.base_node import LATCHED, NEWEST, PATIENCE, BaseNode
+from scene_describer.ros.runtime.newest_worker import NewestWorker
+from scene_describer.ros.runtime.settings import optional_path, setting
 
 _RETRY_AFTER = 10.0
 _REFRESH_AFTER = 10.0
@@ -156,7 +156,7 @@ class PerceptionNode(BaseNode[PerceptionSettings]):
         self._objects.publish(message)
         self.health.values["objects"] = len(scene.objects)
         if self._detections and self._detections.get_subscription_count():
-            from scene_describer.ros.detections import to_detections
+            from scene_describer.ros.conversions.detections import to_detections
 
             self._detections.publish(to_detections(message))
 

@@ -8,10 +8,10 @@ from threading import Event, Thread
 from typing import Any
 
 from scene_describer import msg
-from scene_describer.ros.base_node import LATCHED, BaseNode
-from scene_describer.ros.frame_publisher import FramePublisher, to_camera_messages
-from scene_describer.ros.settings import setting
-from scene_describer.sensors.frame import Frame
+from scene_describer.core.frame import Frame
+from scene_describer.ros.camera.frame_publisher import FramePublisher, to_camera_messages
+from scene_describer.ros.runtime.base_node import LATCHED, BaseNode
+from scene_describer.ros.runtime.settings import setting
 from scene_describer.sensors.sample import SAMPLE
 from scene_describer.sensors.sources import open_source
 

@@ -11,25 +11,25 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
 
 from scene_describer import msg
-from scene_describer.errors import InputError
-from scene_describer.reading import blaming
-from scene_describer.ros.base_node import NEWEST, PATIENCE, BaseNode
-from scene_describer.ros.camera_feed import CameraFeed, Capture
-from scene_describer.ros.depth_sensors import DepthSensors, NotYet
-from scene_describer.ros.discovery import find_camera
-from scene_describer.ros.geometry_messages import to_seconds
-from scene_describer.ros.image_messages import to_rgbd
-from scene_describer.ros.matched_subscription import RELIABILITIES, published_topics
-from scene_describer.ros.presets import PRESETS
-from scene_describer.ros.settings import setting
-from scene_describer.ros.transforms import TransformWriter
+from scene_describer.core.errors import InputError
+from scene_describer.core.frame import Frame
+from scene_describer.core.text_files import errors_prefixed_with
+from scene_describer.mapping.stillness import Stillness
+from scene_describer.ros.camera.depth_sensors import DepthSensors, NotYet
+from scene_describer.ros.camera.discovery import find_camera
+from scene_describer.ros.camera.feed import CameraFeed, Capture
+from scene_describer.ros.camera.matched_subscription import RELIABILITIES, published_topics
+from scene_describer.ros.camera.presets import PRESETS
+from scene_describer.ros.conversions.geometry import to_seconds
+from scene_describer.ros.conversions.images import to_rgbd
+from scene_describer.ros.runtime.base_node import NEWEST, PATIENCE, BaseNode
+from scene_describer.ros.runtime.settings import setting
+from scene_describer.ros.runtime.transforms import TransformWriter
 from scene_describer.sensors.bag_topics import Topics, says_rectified
 from scene_describer.sensors.calibration import camera_from_info, fit_camera
-from scene_describer.sensors.frame import Frame
 from scene_describer.sensors.images import decode_color, decode_depth
 from scene_describer.sensors.limits import MIN_SIDE
 from scene_describer.sensors.registration import make_frame
-from scene_describer.tracking.stillness import Stillness
 
 _OPTICAL_TO_X_FORWARD = np.array([[0, 0, 1, 0], [-1, 0, 0, 0], [0, -1, 0, 0], [0, 0, 0, 1]], dtype=float)
 _UNHEARD_RATE = 2.0
@@ -124,12 +124,12 @@ class SyncNode(BaseNode[SyncSettings]):
 
     def _frame(self, capture: Capture) -> Frame:
         topics = capture.topics
-        with blaming(topics.color):
+        with errors_prefixed_with(topics.color):
             color = decode_color(capture.color)
-        with blaming(topics.depth):
+        with errors_prefixed_with(topics.depth):
             depth = decode_depth(capture.depth)
         height, width = color.shape[:2]
-        with blaming(topics.info):
+        with errors_prefixed_with(topics.info):
             camera = camera_from_info(capture.info, rectified=says_rectified(topics.color))
             camera = fit_camera(camera, width, height)
         sensor = None if self.settings.depth_is_registered else self._depth_sensors.find(capture, camera)

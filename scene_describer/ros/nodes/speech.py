@@ -12,10 +12,10 @@ from std_msgs.msg import Bool
 from std_srvs.srv import SetBool, Trigger
 
 from scene_describer import msg
-from scene_describer.errors import InputError
-from scene_describer.ros.base_node import LATCHED, BaseNode
-from scene_describer.ros.geometry_messages import to_seconds
-from scene_describer.ros.settings import setting
+from scene_describer.core.errors import InputError
+from scene_describer.ros.conversions.geometry import to_seconds
+from scene_describer.ros.runtime.base_node import LATCHED, BaseNode
+from scene_describer.ros.runtime.settings import setting
 from scene_describer.speech.loudspeaker import speak
 from scene_describer.speech.speaker import Priority, Speaker, Utterance
 from scene_describer.speech.voice import DEFAULT_VOICE, ENGINES, Voice, check_length

@@ -12,14 +12,14 @@ from std_msgs.msg import Header
 from visualization_msgs.msg import MarkerArray
 
 from scene_describer import msg
-from scene_describer.arrays import Array
-from scene_describer.ros.base_node import LATCHED, NEWEST, BaseNode
-from scene_describer.ros.image_messages import from_rgbd, to_image
-from scene_describer.ros.markers import to_markers
-from scene_describer.ros.scene_messages import from_scene
-from scene_describer.ros.settings import setting
-from scene_describer.ros.text_messages import from_description
-from scene_describer.scene import ChangeKind, Scene
+from scene_describer.core.arrays import Array
+from scene_describer.core.scene import ChangeKind, Scene
+from scene_describer.ros.conversions.images import from_rgbd, to_image
+from scene_describer.ros.conversions.markers import to_markers
+from scene_describer.ros.conversions.scenes import from_scene
+from scene_describer.ros.conversions.texts import from_description
+from scene_describer.ros.runtime.base_node import LATCHED, NEWEST, BaseNode
+from scene_describer.ros.runtime.settings import setting
 from scene_describer.speech.voice import check_length
 from scene_describer.visualization.overlay import draw_overlay
 

@@ -1,0 +1,20 @@
+"""One registered colour and depth pair."""
+
+from dataclasses import dataclass
+
+from scene_describer.core.arrays import Array, Vector
+from scene_describer.core.camera import Camera
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    color: Array
+    """(height, width, 3) uint8, RGB."""
+    depth: Array
+    """(height, width) float32 metres along z, registered to the colour; 0 where nothing was measured."""
+    camera: Camera
+    name: str = ""
+    stamp: float | None = None
+    """Seconds. A frame without a stamp is a still and is never tracked."""
+    up_hint: Vector | None = None
+    """Up according to an IMU or TF. It is checked against the depth before it is used."""

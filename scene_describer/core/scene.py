@@ -1,0 +1,108 @@
+"""What the robot knows of one view. Vectors are metres in the camera's optical frame."""
+
+from dataclasses import dataclass, field
+from enum import Enum
+
+from scene_describer.core.arrays import Array, Vector
+from scene_describer.core.cuboid import Cuboid
+
+SURE_OBJECT = 0.5
+SURE_ROOM = 0.6
+
+
+class View(str, Enum):
+    """Whether the frame was fit to be parsed."""
+
+    CLEAR = "clear"
+    DARK = "dark"
+    NO_DEPTH = "no-depth"
+
+
+class Visibility(str, Enum):
+    VISIBLE = "visible"
+    HIDDEN = "hidden"
+    OUT_OF_VIEW = "out-of-view"
+
+
+class ChangeKind(str, Enum):
+    APPEARED = "appeared"
+    MOVED = "moved"
+    GONE = "gone"
+    PERSON_CAME = "person-came"
+    PERSON_LEFT = "person-left"
+    NEW_ROOM = "new-room"
+
+
+@dataclass(frozen=True)
+class Room:
+    label: str
+    confidence: float
+
+    @property
+    def doubtful(self) -> bool:
+        return self.confidence < SURE_ROOM
+
+
+@dataclass(frozen=True)
+class Wall:
+    normal: Vector
+    """Horizontal, and pointing into the room."""
+    distance: float
+    """From the camera, so a point p is `normal . p + distance` in front of the wall."""
+
+
+@dataclass(frozen=True)
+class SceneObject:
+    id: int
+    label: str
+    """One of NYU's first 37 classes, or a fine class for what those lump as "other"."""
+    name: str
+    """The spoken word, which may be finer than the label."""
+    confidence: float
+    saliency: float
+    cuboid: Cuboid
+    box2d: tuple[int, int, int, int]
+    """Left, top, width and height of the visible part, in the input's pixels; zeros if there is none."""
+    attributes: tuple[str, ...] = ()
+    """Only those sure enough to be said: a colour, wooden, bright, wide, tall, large, small."""
+    likely_color: str = ""
+    """The best guess, even when it is too unsure to be among the attributes."""
+    visibility: Visibility = Visibility.VISIBLE
+    last_seen: float | None = None
+    """The stamp of the last sighting, in a tracked sequence."""
+
+    @property
+    def doubtful(self) -> bool:
+        """A doubtful object is reported but never spoken of."""
+        return self.confidence < SURE_OBJECT
+
+
+@dataclass(frozen=True)
+class Change:
+    kind: ChangeKind
+    stamp: float
+    subject: SceneObject | None = None
+    """The object as it is now, or as it last was if it is gone. A new room has none."""
+    previous: Cuboid | None = None
+    """Where a moved object was."""
+
+
+@dataclass(frozen=True)
+class Scene:
+    frame: str
+    room: Room
+    up: Vector
+    objects: tuple[SceneObject, ...]
+    image_size: tuple[int, int] = (640, 480)
+    """Width and height of the image that `box2d` refers to."""
+    camera_height: float | None = None
+    """Above the floor; None if the floor was neither seen nor inferred."""
+    walls: tuple[Wall, ...] = ()
+    view: View = View.CLEAR
+    stamp: float | None = None
+    changes: tuple[Change, ...] = ()
+    """What this frame revealed, in a tracked sequence."""
+    camera_pose: Array | None = field(default=None, compare=False)
+    """The 4x4 transform from the optical frame to the fixed frame, while it is known."""
+    image_vector: Array | None = field(default=None, compare=False)
+    """The backbone's class token: 384 float32."""

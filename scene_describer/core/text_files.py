@@ -1,0 +1,62 @@
+"""The one way in which users' text files are read, and their errors attributed."""
+
+import gzip
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from scene_describer.core.errors import InputError, check_type
+
+MAX_LINE_LENGTH = 4 << 20
+
+
+@contextmanager
+def errors_prefixed_with(culprit: object) -> Iterator[None]:
+    """Turns a failure to read into an InputError that starts with the file, line or topic at fault."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{culprit}: {error}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{culprit}: not UTF-8 text; save it as UTF-8") from None
+    except OSError as error:
+        raise InputError(f"{culprit}: {error.strerror or error}") from None
+
+
+def user_path(what: str, name: str | PathLike[str]) -> Path:
+    check_type(what, name, str | PathLike, "a path")
+    return Path(name).expanduser()
+
+
+def read_text(path: Path, max_bytes: int) -> str:
+    if path.stat().st_size > max_bytes:
+        raise InputError(f"the file is over the limit of {max_bytes:,} bytes")
+    return path.read_text(encoding="utf-8-sig")
+
+
+def json_lines(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each object of a JSON Lines file (or its .gz), after the file and line for use in messages."""
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    with errors_prefixed_with(path), opener(path, "rt", encoding="utf-8-sig") as file:
+        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_LENGTH + 1), ""), 1):
+            if line.strip():
+                yield f"{path}: line {number}", _json_object(line, number)
+
+
+def _json_object(line: str, number: int) -> dict[str, Any]:
+    if len(line) > MAX_LINE_LENGTH:
+        raise InputError(f"line {number} is over the limit of {MAX_LINE_LENGTH:,} characters")
+    try:
+        record = json.loads(line, parse_constant=_refuse_constant)
+    except (ValueError, RecursionError):
+        record = None
+    if not isinstance(record, dict):
+        raise InputError(f"line {number} is not one JSON object: {line.strip()[:60]!r}")
+    return record
+
+
+def _refuse_constant(name: str) -> None:
+    raise ValueError(f"{name} is not JSON")

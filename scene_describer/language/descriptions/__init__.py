@@ -1,0 +1,1 @@
+"""Paragraphs about a view, and reports of changes."""

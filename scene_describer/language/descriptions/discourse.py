@@ -1,0 +1,189 @@
+"""Words planned facts as trees, keeping track of what the listener has heard."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from scene_describer.core.scene import Room, Scene, SceneObject
+from scene_describer.graph import labels as kinds
+from scene_describer.graph.measurements import bearings, ranges, upright_boxes
+from scene_describer.language import noun_phrases as phrases
+from scene_describer.language.descriptions.planner import Fact, Group
+from scene_describer.language.tree import Node, Number, Tree, Word, node
+
+_ROOM_NAMES = {
+    "excercise room": "exercise room",
+    "home storage": "storage room",
+    "reception room": "reception area",
+    "printer room": "copy room",
+    "dinette": "dining area",
+}
+_EVIDENT_ROOM = 0.85
+_COLOURLESS = frozenset(
+    {"window", "mirror", "picture", "television", "monitor", "whiteboard", "books", "light", "plant", "paper"}
+    | {"toilet", "sink", "bathtub", "faucet", "laptop", "computer"}
+)
+"""Their colour is that of what they show or mirror, or goes without saying."""
+_USUALLY_WHITE = frozenset({"blinds", "toilet paper", "paper towel"})
+_MAY_BE_TALL = frozenset(
+    {"lamp", "plant", "vase", "mirror", "window", "cabinet", "dresser", "bookshelf", "shelves"}
+)
+_MAY_BE_WIDE = frozenset({"window", "mirror", "bed", "sofa", "desk", "dresser", "bookshelf", "door"})
+_ADJECTIVES_PER_PARAGRAPH = 4
+"""For each adjective that the style allows a noun. More sound like an inventory."""
+
+
+@dataclass(frozen=True)
+class Statement:
+    tree: Node
+    avoid: tuple[str, ...] = ()
+    """Words that would make it say more than is known."""
+
+
+def room_name(room: Room) -> str:
+    name = room.label.replace("_", " ")
+    return _ROOM_NAMES.get(name, name)
+
+
+def overstating_words(relation: str, target: SceneObject | None) -> tuple[str, ...]:
+    """Books on a shelf are not "on top of" it, and a first thing on it is not "also" there."""
+    inside = relation == "on-top-of" and target is not None and target.label in kinds.SEATS | kinds.SHELVES
+    return ("also", "top", "atop") if inside else ("also",)
+
+
+class Discourse:
+    def __init__(self, scene: Scene, adjectives: int) -> None:
+        self._scene = scene
+        self._adjectives = adjectives
+        self._known: list[SceneObject] = []
+        self._previous: list[Group] = []
+        self._previous_listed = False
+        self._pronouns: list[SceneObject] = []
+        """What "it" or "them" stood for in each of the last sentences running that had one."""
+        self._used_adjectives: list[str] = []
+        self._singled_out: SceneObject | None = None
+        """The last object that was told from its likes by its side."""
+
+    def opening(self, fact: Fact | None) -> Statement:
+        """Names the room, with its main object if `fact` gives one."""
+        room = node("indet", Word(room_name(self._scene.room)))
+        avoid = (
+            "it",
+            "there",
+            *(("looks", "appears") if self._scene.room.confidence > _EVIDENT_ROOM else ()),
+        )
+        if fact is None:
+            return Statement(node("scene", room), avoid)
+        tree = node("scene-with", room, self._introduce(fact.sources))
+        self._previous = []  # "It" could now be the room.
+        return Statement(tree, avoid)
+
+    def state(self, fact: Fact) -> Statement:
+        target = self._refer(fact.target) if fact.target else None
+        self._pronouns = [*self._pronouns, fact.target] if fact.target and isinstance(target, Word) else []
+        relation = fact.relation or ("also" if self._known else "exists")
+        sources = self._introduce(fact.sources)
+        self._previous = [*fact.sources, *([self._whole(fact.target)] if fact.target else [])]
+        self._previous_listed = len(fact.sources) > 1
+        if isinstance(target, Node) and target.relation == "one-of":
+            self._previous = []  # Nothing can point back to an object that was left vague.
+        tree = node(relation, sources, target) if target else node(relation, sources)
+        sunken = any(group[0].label == "sink" for group in fact.sources)
+        return Statement(tree, overstating_words(fact.relation, fact.target) + ("top",) * sunken)
+
+    def locate(self, group: Group) -> Statement:
+        """The distance and bearing of an object, or of the nearest of a group."""
+        boxes = upright_boxes([one.cuboid for one in group], self._scene.up)
+        distances = ranges(boxes)
+        nearest = int(np.argmin(distances))
+        one = group[nearest]
+        subject: Tree = self._refer(one, subject=True)
+        self._pronouns = []
+        if len(group) > 1 and phrases.is_counted(group):
+            subject = node("det", node("nearest", phrases.noun([one])))
+        self._previous, self._previous_listed = [self._whole(one)], False
+        distance, bearing = spoken_distance(distances[nearest]), spoken_bearing(bearings(boxes)[nearest])
+        return Statement(node("located", subject, Word(distance), Word(bearing)))
+
+    def _introduce(self, groups: Sequence[Group]) -> Tree:
+        trees: list[Tree] = []
+        for group in groups:
+            further = any(one.name == group[0].name for one in self._known)
+            adjectives = [] if further else self._describe(group)
+            tree = phrases.indefinite(group, adjectives, further=further)
+            if trees and tree.relation == "indet" and phrases.noun(group).number is Number.PLURAL:
+                tree = node("some", *tree.children)  # "Two chairs and blinds" seems to count the blinds.
+            trees.append(tree)
+            self._known += group
+        return phrases.conjoined(trees)
+
+    def _describe(self, group: Group) -> list[str]:
+        words = [word for word in phrases.shared_attributes(group) if _is_telling(word, group)]
+        sizes = [word for word in words if word in phrases.SIZES]
+        looks = sorted(set(words) - set(sizes), key=lambda word: (word != "wooden", word == "bright", word))
+        fresh = [word for word in looks[:1] + sizes[:1] if word not in self._used_adjectives[-2:]]
+        spare = _ADJECTIVES_PER_PARAGRAPH * self._adjectives > len(self._used_adjectives)
+        chosen = fresh[: self._adjectives * spare + (not self._known)]
+        self._used_adjectives += chosen
+        return chosen
+
+    def _whole(self, one: SceneObject) -> Group:
+        """To a listener, one cuboid of "the cabinets" stands for them all."""
+        alike = tuple(other for other in self._known if other.name == one.name)
+        return (one,) if phrases.is_counted(alike) else alike
+
+    def _refer(self, one: SceneObject, subject: bool = False) -> Tree:
+        whole = self._whole(one)
+        word = replace(phrases.noun(whole), objects=(one.id,))
+        plural = word.number is Number.PLURAL
+        rivals = [
+            group for group in self._previous if (phrases.noun(group).number is Number.PLURAL) == plural
+        ]
+        unrivalled = len(rivals) == 1 and not (plural and self._previous_listed)
+        steady = self._pronouns in ([], [one])
+        if unrivalled and steady and set(rivals[0]) == set(whole) and one.label != "person":
+            return replace(phrases.pronoun(whole, subject=subject), objects=(one.id,))
+        if len(whole) > 1:
+            return node("det", word)
+        tree = phrases.told_apart(one, self._known)
+        if tree.relation in ("leftmost", "rightmost"):
+            just_named = [group for group in self._previous if group[0].name == one.name] == [whole]
+            if one is self._singled_out and just_named:
+                return node("that", word)
+            self._singled_out = one
+        return tree
+
+
+def _is_telling(adjective: str, group: Group) -> bool:
+    one = group[0]
+    # A heap of pillows is often one cuboid.
+    if adjective in one.name or (adjective in phrases.SIZES and one.label == "pillow"):
+        return False
+    if adjective in phrases.SIZES and not phrases.is_counted(group):
+        return phrases.noun(group).number is Number.SINGULAR and adjective == "large"
+    if adjective == "tall":
+        return one.label in _MAY_BE_TALL
+    if adjective == "wide":
+        return one.label in _MAY_BE_WIDE
+    if adjective in phrases.SIZES:
+        return True
+    if adjective == "bright":
+        return one.label in ("window", "lamp", "light")
+    return one.label not in _COLOURLESS and not (adjective == "white" and one.label in _USUALLY_WHITE)
+
+
+def spoken_distance(metres: float) -> str:
+    """To the half metre within 5 m, and to the metre beyond."""
+    halves = round(metres * 2) if metres < 5 else 2 * round(metres)
+    if metres < 0.4:
+        return "less than half a meter"
+    if halves <= 2:
+        return "about half a meter" if halves == 1 else "about one meter"
+    return f"about {phrases.spell(halves // 2)}{' and a half' if halves % 2 else ''} meters"
+
+
+def spoken_bearing(degrees: float) -> str:
+    """To the nearest ten degrees; positive is to the robot's right."""
+    tens = round(abs(degrees) / 10)
+    return f"{tens * 10} degrees to my {'right' if degrees > 0 else 'left'}" if tens else "straight ahead"

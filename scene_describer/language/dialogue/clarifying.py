@@ -1,0 +1,109 @@
+"""The question back when a reference is ambiguous, and the understanding of its reply."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from scene_describer.core.arrays import Array
+from scene_describer.core.scene import SceneObject
+from scene_describer.language import noun_phrases
+from scene_describer.language.dialogue import wording
+from scene_describer.language.dialogue.answer import Status
+from scene_describer.language.dialogue.lexicon import key_of
+from scene_describer.language.dialogue.phrases import ORDINALS
+from scene_describer.language.dialogue.query import Constraint, Reference
+from scene_describer.language.dialogue.reply import Reply
+from scene_describer.language.dialogue.situation import Grounding, Situation, color_of
+from scene_describer.language.tree import Node, Word, node
+
+_MOST_OFFERED = 3
+_SIDES = {"left-of-room": "leftmost", "right-of-room": "rightmost"}
+
+
+@dataclass(frozen=True)
+class Offer:
+    """Words that fit one candidate and none of the others."""
+
+    object: SceneObject
+    tree: Node
+
+
+def make_offers(candidates: Sequence[SceneObject], situation: Situation) -> list[Offer]:
+    trees = ((one, distinguished(one, candidates, situation, Word("one", (one.id,)))) for one in candidates)
+    return list(islice((Offer(one, tree) for one, tree in trees if tree), _MOST_OFFERED))
+
+
+def distinguished(
+    one: SceneObject, candidates: Sequence[SceneObject], situation: Situation, head: Word
+) -> Node | None:
+    """Words that, said back, would be understood as this one of the candidates."""
+    grounding, rivals = (
+        Grounding(situation, situation.sure),
+        situation.having(other.id for other in candidates),
+    )
+    own = situation.having([one.id])
+    options = _descriptions(one, candidates, situation, head)
+    return next(
+        (tree for reference, tree in options if (_fitting(reference, rivals, grounding) == own).all()), None
+    )
+
+
+def question_back(candidates: Sequence[SceneObject], offers: Sequence[Offer], situation: Situation) -> Reply:
+    statements = [node("which-one")]
+    if len(offers) > 1:
+        listed = offers[0].tree
+        for offer in offers[1:-1]:
+            listed = node("list", listed, offer.tree)
+        statements = [node("choice", listed, offers[-1].tree)]
+    if len(offers) < len(candidates):
+        in_view = all(situation.visible[situation.index(one)] for one in candidates)
+        statements.insert(0, node("seen" if in_view else "known", wording.counted(candidates)))
+    return Reply(statements, objects=candidates, confidence=0.0, status=Status.AMBIGUOUS)
+
+
+def chosen(
+    reply: Reference, candidates: Sequence[SceneObject], offers: Sequence[Offer], grounding: Grounding
+) -> list[SceneObject]:
+    """The candidates that a reply such as "the left one", "by the door" or "the second" leaves."""
+    if reply.extreme in ORDINALS:
+        return [offer.object for offer in offers[ORDINALS.index(reply.extreme) :][:1]]
+    rivals = grounding.situation.having(one.id for one in candidates)
+    return grounding.situation.members(_fitting(reply, rivals, grounding))
+
+
+def _fitting(reference: Reference, rivals: Array, grounding: Grounding) -> Array:
+    """Among rivals, "on the left" means further left than the others."""
+    sides = [_SIDES[one.relation] for one in reference.constraints if one.relation in _SIDES]
+    constraints = tuple(one for one in reference.constraints if one.relation not in _SIDES)
+    reference = replace(
+        reference, constraints=constraints, extreme=next(iter(sides), reference.extreme), pronoun=False
+    )
+    return grounding.find(reference, among=rivals)
+
+
+def _descriptions(
+    one: SceneObject, candidates: Sequence[SceneObject], situation: Situation, head: Word
+) -> list[tuple[Reference, Node]]:
+    """In order of how readily a person would use them."""
+    the_one = node("det", head)
+    options = [(Reference(nouns=(key_of(one.name),)), noun_phrases.definite([one]))]
+    sideways: list[tuple[Reference, Node]] = []
+    names = Counter(other.name for other in situation.members(situation.sure))
+    rivals = {other.id for other in candidates}
+    for relation, target in wording.places_of(one, situation):
+        if target and names[target.name] == 1 and target.id not in rivals:
+            constraint = Constraint(relation, (Reference(nouns=(key_of(target.name),)),))
+            option = (
+                Reference(constraints=(constraint,)),
+                node("which", the_one, wording.placed((relation, target), situation)),
+            )
+            (sideways if relation in ("to-left-of", "to-right-of") else options).append(option)
+    if (color := color_of(one)) in one.attributes:
+        options.append((Reference(adjectives=(color,)), node("det", noun_phrases.modified(head, [color]))))
+    sides = [(Reference(extreme=side), node(side, the_one)) for side in _SIDES.values()]
+    ranges = [
+        (Reference(extreme=word), node("det", node("size", head, Word(word))))
+        for word in ("nearest", "farthest")
+    ]
+    return [*options, *sides, *sideways, *ranges]

@@ -1,0 +1,135 @@
+"""The English of questions: how they open, and their words for places and qualities.
+
+Patterns match lower-case words without articles or punctuation.
+"""
+
+# ruff: noqa: E501 (one pattern to a line reads better than a wrapped one)
+
+import re
+
+from scene_describer.language.dialogue.query import Kind
+from scene_describer.language.english import NUMBERS
+
+COLORS = (
+    "black", "white", "gray", "brown", "beige", "red", "orange", "yellow", "green", "blue", "purple", "pink",
+)  # fmt: skip
+ADJECTIVES = {
+    **{word: word for word in (*COLORS, "wooden", "bright", "large", "small", "tall", "wide")},
+    **{"grey": "gray", "violet": "purple", "wood": "wooden", "big": "large", "huge": "large"},
+    **{"little": "small", "tiny": "small"},
+}
+EXTREMES = {
+    **dict.fromkeys(("largest", "biggest", "larger", "bigger"), "largest"),
+    **dict.fromkeys(("smallest", "smaller", "tiniest"), "smallest"),
+    **dict.fromkeys(("tallest", "taller", "highest", "higher"), "tallest"),
+    **dict.fromkeys(("nearest", "closest", "nearer", "closer"), "nearest"),
+    **dict.fromkeys(("farthest", "furthest", "farther", "further"), "farthest"),
+    **dict.fromkeys(("leftmost", "left"), "leftmost"),
+    **dict.fromkeys(("rightmost", "right"), "rightmost"),
+}
+ORDINALS = ("first", "second", "third")
+COUNTS = {word: count for count in range(2, 100) for word in (str(count), *NUMBERS[count : count + 1])}
+PRONOUNS = frozenset({"it", "them", "they", "those", "these", "that", "this", "him", "her", "he", "she"})
+ANYTHING = frozenset({"object", "thing", "item", "one", "anything", "something", "stuff"})
+ANYTHINGS = frozenset({"objects", "things", "items", "ones"})
+ARTICLES = frozenset({"the", "a", "an", "any", "some", "my", "our", "your"})
+FILLERS = frozenset(
+    re.findall(
+        r"\w+",
+        """is are was were be there here which what do does you can could i see seen visible found find present
+        available kept placed put located situated hung hanged hanging stuck fitted fixed attached mounted
+        suspended lying sitting standing leaning resting spread scattered stacked side top color colour colored
+        coloured now currently exactly else also just all both of at to from kind sort type away dark s name""",
+    )
+)
+PLACES = {
+    "wall": "on-wall",
+    "walls": "on-wall",
+    "floor": "on-floor",
+    "ground": "on-floor",
+    "ceiling": "on-ceiling",
+}
+NOT_OBJECTS = frozenset({*PLACES, "room", "me", "nothing", "nobody", "everything", "everyone"})
+"""It would be false, or nonsense, to say that one of these is not seen."""
+QUALIFIERS = frozenset({"all", "both", "exactly", "just", "dark"})
+"""Fillers in most questions, but they can turn a yes into a no."""
+
+COURTESIES = re.compile(
+    r"^(?:(?:hey|hi|hello|ok|okay|so|well|um|uh|robot|please|excuse me|and(?= (?:wh|how|is |are )))\b ?)*"
+    r"(?:(?:can|could|would|will) you (?:please )?(?!see\b)|do you know |i (?:want|would like) to know |i wonder )?"
+    r"(?:(?:tell|show) me (?=wh|how|if))?|(?: (?:please|thanks|thank you|robot|right now|for me))+$"
+)
+HERE = re.compile(
+    r" (?:in|on|inside|of) (?:(?:this|the) (?:room|scene|view|image\d*)|this (?:picture|photo)|here|view|total)\b"
+    r"|(?<=there) in the picture\b|(?<=visible) in the picture\b"
+)
+UNITS = re.compile(r" in (?:(?:centi|milli)?met(?:er|re)s|cm|mm|m|feet|inches)$")
+"""Lengths are always given in metres or centimetres, whatever is asked for."""
+ROOM_SYNONYMS = {
+    "lounge": "living room",
+    "sitting room": "living room",
+    "restroom": "bathroom",
+    "washroom": "bathroom",
+}
+
+_ROOM = r"(?:\w+ )?(?:room|bedroom|bathroom|restroom|washroom|classroom|playroom|kitchen|office|study|lab|lounge|basement|store|bookstore|cafe|foyer|balcony|hall|hallway|corridor|garage)"
+_BE = r"(?:is|are|s|was|were|re)"
+OPENINGS = tuple(
+    (kind, re.compile(rf"(?:{pattern})(?: |$)"))
+    for kind, pattern in (
+        (Kind.ROOM, rf"(?:what|which) (?:(?:kind|type|sort) of )?(?:room|place)(?: {_BE}| am)?(?: this| it| that| i| we| you)?(?: {_BE}| am)?(?: in)?$"),
+        (Kind.ROOM, r"where (?:am i|are we|are you|we are|i am|you are)$|what is (?:this )?(?:room|place)$"),
+        (Kind.ROOM, rf"(?:is (?:this|it)(?: room| place)?|(?:are|am) (?:we|you|i) in)(?= {_ROOM}$)"),
+        (Kind.CHANGES, r"(?:what|(?:has|have|did|is) (?:there )?(?:anything|something)|anything)(?: has| have| is| s| just)* (?:changed?|moved?|new|different|happen(?:ed)?)(?: here| recently| lately| since .*)?$|changes$"),
+        (Kind.OVERVIEW, rf"what (?:(?:do|can) you see|you (?:can )?see|{_BE}(?: there| here| around(?: you| me)?| this)?)$|describe(?: (?:this )?(?:room|scene|view)| what you see)?$|look around$"),
+        (Kind.COLOR, rf"(?:what|which)(?: {_BE})? colou?rs?(?! object)(?: of| {_BE}| does| do)?"),
+        (Kind.SIZE, rf"how (?:big|large|small|tall|high|wide|long)(?: {_BE})?|what(?: {_BE})? (?:size|height|width|length|dimensions)"),
+        (Kind.DISTANCE, rf"how (?:far|close|near|distant)(?: away| apart| off)?(?: {_BE}| am i| are you)?(?: you| it(?= to ))?(?: from| to)?|what {_BE} distance(?: to| of| from| between)?"),
+        (Kind.COUNT, rf"how many|count|(?:what {_BE} )?number of"),
+        (Kind.MORE, r"tell (?:me )?(?:more )?about|(?:tell me |say )?more(?: about)?|describe|what do you know about"),
+        (Kind.WHERE, rf"where(?:s| {_BE}| can i find| did i (?:leave|put)| do you see)?|find|locate|show me|point (?:to|at)"),
+        (Kind.AGAIN, r"(?:what|how) about|and"),
+        (Kind.EXISTS, r"(?:if |whether )?(?:(?:is|are) there|there (?:is|are))|(?:do|can|did) you see|have you seen|do we have|is|are"),
+        (Kind.WHAT, r"whats?|which|who"),
+    )
+)  # fmt: skip
+
+_AT = r"(?:(?:on|to|at|in|towards?) )?"
+_EDGE = r"(?:(?:far|top|bottom|upper|lower|extreme) )?"
+_SIDE = r"(?: (?:hand|sides?|corner|end|most|top|bottom|part))"
+_ME = r"(?:me|you|us|camera)\b"
+_ENDS = r"(?=$| (?:and|on|in|at|near|close|next|behind|above|below|under|by)\b)"
+# A link with its meaning before a noun, and its meaning alone. Earlier ones win.
+_LINKS = (
+    (rf"(?:(?:right|straight) )?(?:(?:in )?front of {_ME}|ahead(?: of {_ME})?)", "", "front-of-camera"),
+    (rf"behind {_ME}", "", "behind-camera"),
+    (rf"(?:to|from|near|next to|close to|by) {_ME}", "", "close-to-camera"),
+    (rf"(?:(?:on|to|at) )?(?:right|left) (?:and|or) (?:right|left){_SIDE}*(?: of)?|(?:on )?(?:either|both) sides?(?: of)?", "next-to", ""),
+    *(
+        (rf"{_AT}{_EDGE}{side}(?:{_SIDE}* (?:of|to|from)|{_SIDE}+|{_ENDS})(?: {_ME})?", f"to-{side}-of", f"{side}-of-room")
+        for side in ("left", "right")
+    ),
+    (r"(?:in |at )?front(?: side)?(?: of| to)?|infront(?: of)?|before|(?:to |on |at )?opposite(?: side)?(?: of| to)?|facing", "in-front-of", "front-of-camera"),
+    (r"behind|beyond|(?:in|at|on) back(?:ground| side)?(?: of)?", "behind", "far-away-from-camera"),
+    (r"(?:in )?between|amidst", "between", ""),
+    (r"(?:in|at|on) (?:center|centre|middle)(?: of)?", "on-top-of", "center-of-room"),
+    (r"(?:in|at|on) corner(?: of)?", "on-top-of", "corner-of-room"),
+    (r"under(?:neath)?|beneath|below|(?:at|in|on) bottom(?: of)?", "under", "on-floor"),
+    (r"above|over", "above", ""),
+    (r"next to|beside|adjacent to|alongside|(?:on|at|by|to) sides?(?: of)?", "next-to", ""),
+    (r"near(?:by)?(?: to)?|close(?: to| by)?|by|against", "near", "close-to-camera"),
+    (r"around|surrounding", "around", ""),
+    (r"(?:on|at) top(?: of)?|atop|upon|onto|on|across|covering|covers", "on-top-of", ""),
+    (r"inside(?: of)?|within|in", "in", ""),
+    (r"from|to", "from", ""),
+    (r"at|with", "near", ""),
+)  # fmt: skip
+LINK = re.compile(r"\b(?:" + "|".join(f"({pattern})" for pattern, _, _ in _LINKS) + r")\b")
+LINK_MEANINGS = tuple((relation, place) for _, relation, place in _LINKS)
+
+_PATTERNS = " ".join(pattern.pattern for pattern in (LINK, COURTESIES, HERE, *(one for _, one in OPENINGS)))
+FUNCTION_WORDS = frozenset(
+    {*re.findall(r"[a-z]{2,}", re.sub(r"\\[bd]", " ", _PATTERNS.replace("u?", "")))}
+    | {*ADJECTIVES, *EXTREMES, *ORDINALS, *NUMBERS[2:], *PLACES, "underneath", "background", "nearby", "its", "their", "not"}
+    | PRONOUNS | ANYTHING | ANYTHINGS | ARTICLES | FILLERS
+) - {"neath"}  # fmt: skip

@@ -1,0 +1,135 @@
+"""Answers that look for an object: "what is on the table?", "which chair is nearest?"."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from scene_describer.core.arrays import Array
+from scene_describer.core.scene import SceneObject
+from scene_describer.language import noun_phrases
+from scene_describer.language.descriptions.discourse import Statement, overstating_words
+from scene_describer.language.dialogue import wording
+from scene_describer.language.dialogue.clarifying import distinguished
+from scene_describer.language.dialogue.evidence import gather
+from scene_describer.language.dialogue.facts import dominant
+from scene_describer.language.dialogue.lexicon import Lexicon, key_of
+from scene_describer.language.dialogue.phrases import ORDINALS
+from scene_describer.language.dialogue.query import Constraint, Query, Reference
+from scene_describer.language.dialogue.ranker import Ranker
+from scene_describer.language.dialogue.reply import Ambiguity, Reply, not_seen
+from scene_describer.language.dialogue.situation import Grounding
+from scene_describer.language.tree import Node, Word, node
+
+_MOST_KINDS = 4
+_LISTED = ("on-top-of", "in", "under", "on-wall", "around")
+"""Whoever asks what is on something wants all of it; for "left of", the first thing will do."""
+_BY_CONTACT = ("on-top-of", "under")
+"""What the rules find here is measured, and no looser reading may overrule it."""
+
+
+def search(query: Query, grounding: Grounding, ranker: Ranker) -> Reply | Ambiguity:
+    """The rules say which objects fit, and the ranker says which of them a person would name."""
+    subject, situation = query.subject, grounding.situation
+    constraints = grounding.constraints_of(subject)
+    strict = loose = grounding.described(subject)
+    for constraint in constraints:
+        link = grounding.link(constraint)
+        strict, loose = strict & link.strictly, loose & link.loosely
+    if not loose.any():
+        return not_seen(subject, grounding)
+    if ambiguity := _ambiguity(constraints, strict, grounding):
+        return ambiguity
+    if subject.extreme or not constraints:
+        return _singled_out(subject, grounding)
+
+    evidence = gather(query, grounding)
+    scores = ranker.score(evidence)
+    chances = np.zeros(len(loose))
+    chances[evidence.indices] = scores.options
+    touching = constraints[0].relation in _BY_CONTACT and strict.any()
+    groups = wording.by_name(situation.members(strict if touching else loose))
+    groups.sort(key=lambda group: -sum(chances[situation.index(one)] for one in group))
+    best = [one for one in groups[0] if strict[situation.index(one)]] or groups[0][:1]
+    word = _likeliest_word(best[0], scores.answers, situation.lexicon)
+    chance = min(scores.answers.get(word, 1.0), sum(chances[situation.index(one)] for one in groups[0]))
+    others = [group for group in wording.by_name(situation.members(strict)) if group[0].name != best[0].name]
+    listing = subject.plural or constraints[0].relation in _LISTED
+    named = [*best, *(one for group in others[: _MOST_KINDS - 1] if listing for one in group)]
+    statement = _statement(named, constraints[0], grounding)
+    words = [word, *(wording.answer_word(group[0]) for group in wording.by_name(named)[1:] if subject.plural)]
+    if len(words) > 1:
+        chance = scores.answers.get(",".join(sorted(words)), chance ** len(words))
+    return Reply([statement], words, named).weighed(chance, ranker.threshold)
+
+
+def _likeliest_word(one: SceneObject, chances: Mapping[str, float], lexicon: Lexicon) -> str:
+    """Of the words that mean just this object's name, the one that a person would give here."""
+    forms = lexicon.synonyms(key_of(one.name))
+    synonyms = [word for word in chances if key_of(word) in forms]
+    return max([wording.answer_word(one), *synonyms], key=lambda word: chances.get(word, 1.0))
+
+
+def _ambiguity(constraints: Sequence[Constraint], fitting: Array, grounding: Grounding) -> Ambiguity | None:
+    """ "What is on the table?" is ambiguous only if two tables hold different things."""
+    situation = grounding.situation
+    for constraint in constraints:
+        target = constraint.targets[0] if constraint.relation in situation.relations else None
+        if target is None or target.plural or target.pronoun or len(target.nouns) != 1:
+            continue
+        holds = situation.relations[constraint.relation].strictly
+        contents = {
+            one: frozenset(
+                other.name for other in situation.members(fitting & holds[:, situation.index(one)])
+            )
+            for one in dominant(situation.members(grounding.find(target)), situation)
+        }
+        candidates = [one for one, names in contents.items() if names]
+        rivals = len(candidates) > 1 and noun_phrases.is_counted(candidates)
+        if rivals and not frozenset.intersection(*(contents[one] for one in candidates)):
+            return Ambiguity(target, candidates)
+    return None
+
+
+def _singled_out(subject: Reference, grounding: Grounding) -> Reply:
+    situation = grounding.situation
+    found = situation.members(grounding.find(subject))
+    # A sofa may stand in for a chair in a landmark, but is never "the nearest chair".
+    if not found or not grounding.named(subject).any():
+        return not_seen(subject, grounding)
+    if subject.pronoun:
+        tree = node("is", noun_phrases.pronoun(found, subject=True), wording.introduced(found))
+    elif not subject.extreme:
+        found = found if subject.plural else wording.by_name(found)[0]
+        tree = node("seen", wording.introduced(found, subject.adjectives))
+    else:
+        kind = subject.nouns[0] if len(subject.nouns) == 1 else "one" if subject.nouns else "thing"
+        extreme = f"{subject.extreme} {kind}" + " from the left" * (subject.extreme in ORDINALS)
+        tree = node("is", node("det", Word(extreme)), _identified(found[0], kind, grounding))
+    return Reply([tree], [wording.answer_word(group[0]) for group in wording.by_name(found)], found)
+
+
+def _identified(one: SceneObject, kind: str, grounding: Grounding) -> Node:
+    """ "The bed", or "the one next to the door" if its name would tell nothing."""
+    situation = grounding.situation
+    namesakes = [other for other in situation.members(situation.sure) if other.name == one.name]
+    if len(namesakes) > 1 and noun_phrases.is_counted(namesakes):
+        head = Word("one" if key_of(one.name) == kind else one.name, (one.id,))
+        if tree := distinguished(one, namesakes, situation, head):
+            return tree
+    return noun_phrases.definite([one])
+
+
+def _statement(named: Sequence[SceneObject], constraint: Constraint, grounding: Grounding) -> Statement:
+    situation, relation = grounding.situation, wording.said_as(constraint.relation)
+    if not constraint.targets:
+        return Statement(node(relation, wording.introduced(named)))
+    targets = np.logical_or.reduce([grounding.find(target) for target in constraint.targets])
+    if link := situation.relations.get(constraint.relation):
+        sources = situation.having(one.id for one in named)
+        readings = (targets & holds[sources].any(axis=0) for holds in (link.strictly, link.loosely))
+        targets = next(reading for reading in readings if reading.any())
+    members = situation.members(targets)
+    if relation == "around" and len(named) == 1:
+        relation = "next-to"
+    tree = node(relation, wording.introduced(named), wording.referred(members, situation))
+    return Statement(tree, overstating_words(relation, members[0]))

@@ -1,0 +1,167 @@
+"""A scene measured once, so that questions about it are quick, and the objects that words refer to in it."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from scene_describer.core.arrays import Array
+from scene_describer.core.scene import SceneObject, Visibility
+from scene_describer.graph.measurements import bearings, measure_pairs, ranges, upright_boxes
+from scene_describer.graph.relations import relation_margins
+from scene_describer.graph.scene_graph import SceneGraph
+from scene_describer.language.dialogue.lexicon import key_of, lexicon_for
+from scene_describer.language.dialogue.links import Link, between_link, place_links, relation_links
+from scene_describer.language.dialogue.phrases import COLORS, ORDINALS
+from scene_describer.language.dialogue.query import Constraint, Reference
+
+
+class Situation:
+    """Sets of objects are boolean masks over `objects`."""
+
+    def __init__(self, graph: SceneGraph) -> None:
+        self.graph, self.scene, self.objects = graph, graph.scene, graph.scene.objects
+        self.names = [key_of(one.name) for one in self.objects]
+        self.lexicon = lexicon_for(self.names)
+        self.sure = self.mask(not one.doubtful for one in self.objects)
+        self.visible = self.mask(one.visibility is Visibility.VISIBLE for one in self.objects)
+        self.boxes = upright_boxes([one.cuboid for one in self.objects], self.scene.up)
+        self.ranges, self.bearings = ranges(self.boxes), bearings(self.boxes)
+        self.pairs = measure_pairs(self.boxes)
+        self.margins = relation_margins(self.boxes, [one.label for one in self.objects])
+        self.relations = relation_links(self.boxes, self.pairs, self.margins)
+        supported = self.relations["on-top-of"].towards(self.sure).strictly
+        self.places = place_links(graph, self.boxes, supported)
+        boxes2d = np.array([one.box2d for one in self.objects], float).reshape(-1, 4)
+        self.boxes2d = boxes2d / np.tile(self.scene.image_size, 2)
+        self.areas = self.boxes2d[:, 2] * self.boxes2d[:, 3]
+
+    def mask(self, flags: Iterable[bool]) -> Array:
+        return np.fromiter(flags, bool, len(self.objects))
+
+    def having(self, ids: Iterable[int]) -> Array:
+        return np.isin([one.id for one in self.objects], list(ids)).astype(bool)
+
+    def members(self, mask: Array) -> list[SceneObject]:
+        """The most prominent first."""
+        return [self.objects[index] for index in np.argsort(-self.areas, kind="stable") if mask[index]]
+
+    def index(self, one: SceneObject) -> int:
+        return next(index for index, other in enumerate(self.objects) if other.id == one.id)
+
+
+@dataclass(frozen=True, eq=False)
+class Grounding:
+    """Finds what references mean, among the objects in `pool`."""
+
+    situation: Situation
+    pool: Array
+    focus: tuple[int, ...] = ()
+    """The ids that "it" means."""
+    settled: Mapping[Reference, int] = field(default_factory=dict)
+    """References whose object the user has chosen, when asked."""
+
+    def find(self, reference: Reference, *, exactly: bool = False, among: Array | None = None) -> Array:
+        """The best readings. Unless `exactly`, near misses stand in where there is no true match."""
+        if reference in self.settled:
+            return self.situation.having([self.settled[reference]]) & self.pool
+        found = (self if among is None else replace(self, pool=among)).described(reference, exactly=exactly)
+        for constraint in self.constraints_of(reference):
+            link = self.link(constraint)
+            strict = found & link.strictly
+            found = strict if strict.any() else found & link.loosely
+        return self.extreme(reference, found)
+
+    def described(self, reference: Reference, *, exactly: bool = False) -> Array:
+        """By noun and adjectives alone."""
+        found = self.named(reference)
+        if not found.any() and not exactly:
+            found = self.named(reference, loosely=True)
+        for adjective in reference.adjectives:
+            found = self._having(adjective, found, exactly)
+        return found
+
+    def named(self, reference: Reference, *, loosely: bool = False) -> Array:
+        situation = self.situation
+        if reference.pronoun:
+            return situation.having(self.focus) & self.pool
+        if not reference.nouns:
+            return self.pool
+        meanings = [meaning for noun in reference.nouns if (meaning := situation.lexicon.meaning(noun))]
+        names = {name for meaning in meanings for name in (meaning.loose_names if loosely else meaning.names)}
+        labels = set(reference.nouns) if loosely else set()
+        matches = zip(situation.names, situation.objects, strict=True)
+        return situation.mask(name in names or one.label in labels for name, one in matches) & self.pool
+
+    def constraints_of(self, reference: Reference) -> list[Constraint]:
+        """In "the cup on the counter left of the sink", it is the cup that is left if the counter is not."""
+        constraints = []
+        for constraint in reference.constraints:
+            target = constraint.targets[0] if constraint.targets else None
+            if target and target.constraints and not self.find(target).any():
+                bare = replace(constraint, targets=(replace(target, constraints=()),))
+                constraints += [bare, *self.constraints_of(target)]
+            else:
+                constraints.append(constraint)
+        return constraints
+
+    def link(self, constraint: Constraint) -> Link:
+        """Which objects satisfy a constraint."""
+        situation = self.situation
+        if not constraint.targets:
+            return situation.places[constraint.relation]
+        first, last = self.find(constraint.targets[0]), self.find(constraint.targets[-1])
+        if constraint.relation == "between":
+            link = between_link(situation.boxes, first, last)
+        elif constraint.relation == "from":
+            link = Link(self.pool & first.any(), self.pool & first.any())
+        else:
+            link = situation.relations[constraint.relation].towards(first)
+        # A lone target is never its own neighbour. One of several may be another's, but not its load.
+        others = ~(first | last) | (
+            first.sum() > 1 and constraint.relation not in ("between", "from", "on-top-of")
+        )
+        return Link(link.strictly & others, link.loosely & others)
+
+    def extreme(self, reference: Reference, found: Array) -> Array:
+        if not reference.extreme or not found.any():
+            return found
+        situation = self.situation
+        distances = situation.ranges
+        for constraint in reference.constraints:
+            if constraint.relation == "from":
+                distances = situation.pairs.apart[:, self.find(constraint.targets[0])].min(axis=1)
+        sizes = np.sort(situation.boxes[:, 3:6], axis=1)
+        size = sizes[:, 1] * sizes[:, 2] * (0.3 + sizes[:, 0])  # A door is large though it has little volume.
+        lowest_first = {
+            "largest": -size,
+            "smallest": size,
+            "tallest": -situation.boxes[:, 5],
+            "nearest": distances,
+            "farthest": -distances,
+            "rightmost": -situation.bearings,
+        }.get(reference.extreme, situation.bearings)
+        ranked = [index for index in np.argsort(lowest_first, kind="stable") if found[index]]
+        place = ORDINALS.index(reference.extreme) if reference.extreme in ORDINALS else 0
+        return np.isin(np.arange(len(found)), ranked[place : place + 1])
+
+    def _having(self, adjective: str, found: Array, exactly: bool) -> Array:
+        objects = self.situation.objects
+        matching = found & self.situation.mask(has_quality(one, adjective) for one in objects)
+        if matching.any() or exactly:
+            return matching
+        if adjective in ("large", "small", "tall"):
+            extreme = {"large": "largest", "small": "smallest", "tall": "tallest"}[adjective]
+            return self.extreme(Reference(extreme=extreme), found)
+        return found & self.situation.mask(not set(one.attributes) & set(COLORS) for one in objects)
+
+
+def color_of(one: SceneObject) -> str:
+    """The colour that is sure, else the likeliest. People are never described by colour."""
+    if one.label == "person":
+        return ""
+    return next((word for word in one.attributes if word in COLORS), one.likely_color)
+
+
+def has_quality(one: SceneObject, adjective: str) -> bool:
+    return adjective in one.attributes or adjective == color_of(one)

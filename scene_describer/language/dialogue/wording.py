@@ -1,0 +1,137 @@
+"""Trees for the parts of answers."""
+
+from collections.abc import Sequence
+
+from scene_describer.core.scene import SceneObject
+from scene_describer.language import noun_phrases
+from scene_describer.language.descriptions.content import bulk, can_place
+from scene_describer.language.descriptions.planner import PRIORS, clarity
+from scene_describer.language.dialogue.lexicon import is_shipped
+from scene_describer.language.dialogue.phrases import COLORS
+from scene_describer.language.dialogue.query import Constraint, Reference
+from scene_describer.language.dialogue.situation import Situation
+from scene_describer.language.english import number_of, plural, spell
+from scene_describer.language.tree import Node, Number, Tree, Word, node
+
+Place = tuple[str, SceneObject | None]
+"""A relation and its target, or a position and None."""
+
+_SAID_AS = {"from": "near", "close-to-camera": "front-of-camera"}
+
+
+def answer_word(one: SceneObject) -> str:
+    """As DAQUAR spells it, which is the label unless the user has given the object a name of their own."""
+    return (one.label if is_shipped(one.name) else one.name).replace(" ", "_")
+
+
+def by_name(objects: Sequence[SceneObject]) -> list[list[SceneObject]]:
+    groups: dict[str, list[SceneObject]] = {}
+    for one in objects:
+        groups.setdefault(one.name, []).append(one)
+    return list(groups.values())
+
+
+def introduced(objects: Sequence[SceneObject], adjectives: Sequence[str] = ()) -> Tree:
+    """ "A lamp and two pillows"."""
+    return noun_phrases.conjoined([noun_phrases.indefinite(group, adjectives) for group in by_name(objects)])
+
+
+def counted(objects: Sequence[SceneObject], adjectives: Sequence[str] = ()) -> Tree:
+    """Like `introduced`, but always with the numbers."""
+    return noun_phrases.conjoined(
+        [
+            node(
+                "count", noun_phrases.modified(noun_phrases.noun(group), adjectives), Word(spell(len(group)))
+            )
+            if number_of(group[0].name) is Number.SINGULAR
+            else noun_phrases.indefinite(group, adjectives)
+            for group in by_name(objects)
+        ]
+    )
+
+
+def referred(objects: Sequence[SceneObject], situation: Situation) -> Tree:
+    """ "The chairs", or "the chair on the left" if there are others."""
+    if len(objects) == 1:
+        return noun_phrases.told_apart(objects[0], situation.members(situation.sure))
+    return noun_phrases.conjoined([noun_phrases.definite(group) for group in by_name(objects)])
+
+
+def guessed(answer: str) -> Tree:
+    """A short answer in words: "three", "white", "a night stand"."""
+    if answer.isdecimal():
+        return Word(spell(int(answer)))
+    word = Word(answer.replace("_", " "), number=number_of(answer.replace("_", " ")))
+    return word if answer in COLORS else node("indet", word)
+
+
+def echoed(reference: Reference, *, known: bool = False) -> Tree:
+    """The user's own words for something that was not found."""
+    nouns = reference.nouns or ("one" if known else "anything",)
+    text = " or ".join(plural(noun) if reference.plural and reference.nouns else noun for noun in nouns)
+    word = Word(" ".join((*reference.unchecked, text)), number=number_of(text))
+    tree: Tree
+    if reference.pronoun:
+        tree = Word("them" if reference.plural else "it")
+    elif not (reference.nouns or known) or text in ("anyone", "anybody", "someone", "somebody"):
+        tree = Word(" ".join((text.replace("some", "any"), *reference.adjectives)))
+    else:
+        tree = noun_phrases.modified(word, reference.adjectives)
+        tree = node("det" if known else "indet" if word.number is Number.SINGULAR else "any", tree)
+    for constraint in reference.constraints:
+        tree = node("which", tree, echoed_place(constraint))
+    return tree
+
+
+def echoed_place(constraint: Constraint) -> Node:
+    targets = [echoed(target, known=True) for target in constraint.targets]
+    return noun_phrases.placed(
+        said_as(constraint.relation), noun_phrases.conjoined(targets) if targets else None
+    )
+
+
+def said_as(relation: str) -> str:
+    return _SAID_AS.get(relation, relation)
+
+
+def places_of(one: SceneObject, situation: Situation) -> list[Place]:
+    """Where an object is, the most telling first."""
+    objects = {other.id: other for other in situation.objects}
+    names = [other.name for other in situation.members(situation.sure)]
+    weighted = []
+    for edge in situation.graph.relations:
+        target = objects[edge.target]
+        if edge.source != one.id or edge.relation == "around" or target.name == one.name:
+            continue
+        if edge.relation == "on-top-of" or can_place(one, target):
+            weight = (
+                PRIORS[edge.relation] * clarity(edge.relation, edge.margin) * min(bulk(target), 1.0) ** 0.25
+            )
+            weighted.append((weight / names.count(target.name), edge.relation, target))
+    weighted.sort(key=lambda entry: -entry[0])
+    positions = situation.graph.positions.get(one.id, ()) if situation.visible[situation.index(one)] else ()
+    return [
+        *((relation, target) for _, relation, target in weighted),
+        *((place, None) for place in positions),
+    ]
+
+
+def placed(place: Place, situation: Situation) -> Node:
+    relation, target = place
+    return noun_phrases.placed(relation, referred([target], situation) if target else None)
+
+
+def spoken_length(metres: float) -> str:
+    """As exact as a cuboid is: to five centimetres, and to ten from a metre up."""
+    if metres < 0.975:
+        return f"{max(round(metres * 20), 1) * 5} centimeters"
+    return "one meter" if round(metres, 1) == 1 else f"{round(metres, 1):g} meters"
+
+
+def spoken_age(seconds: float) -> str:
+    for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1)):
+        if seconds >= 1.5 * length:
+            return f"{spell(round(seconds / length))} {unit}s ago"
+        if seconds >= length > 1:
+            return f"about {'an' if unit == 'hour' else 'a'} {unit} ago"
+    return "a moment ago"

@@ -1,0 +1,96 @@
+"""Decides which sighting is which remembered object."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from scene_describer.core.arrays import Array
+from scene_describer.geometry.upright import beyond_sides, shared_volume
+from scene_describer.mapping.keyframe import PERSON
+from scene_describer.mapping.observation import Observation
+from scene_describer.mapping.track import Track
+
+_PADDING = np.array([0, 0, 0, 0.1, 0.1, 0.1, 0])
+"""Makes flat and small boxes overlap in spite of a few centimetres of error."""
+_MIN_AFFINITY = 0.25
+_PERSON_STRIDE = 1.5
+_PERSON_WIDTH = 0.4
+_ESTABLISHED = 30
+_PART_REACH = 0.2
+_HEIGHT_RATIO = 1.25
+_AT_ONCE = 2.0
+
+
+def overlap(first: Array, second: Array) -> tuple[float, float]:
+    """The volume that two boxes share, as a part of their union and as a part of the smaller."""
+    first, second = first + _PADDING, second + _PADDING
+    shared, volumes = shared_volume(first, second), (first[3:6].prod(), second[3:6].prod())
+    return float(shared / (sum(volumes) - shared)), float(shared / min(volumes))
+
+
+def associate(tracks: Sequence[Track], sightings: Sequence[Observation]) -> dict[Observation, Track]:
+    scores = np.zeros((len(tracks), len(sightings)))
+    if scores.size:
+        boxes, others = (np.array([one.box for one in group]) for group in (tracks, sightings))
+        reach = np.add.outer(*(np.linalg.norm(group[:, 3:6], axis=1) / 2 for group in (boxes, others)))
+        distances = np.linalg.norm(boxes[:, None, :3] - others[None, :, :3], axis=-1)
+        for row, column in np.argwhere(distances < reach + 0.2):
+            scores[row, column] = _affinity(tracks[row], sightings[column])
+    rows, columns = linear_sum_assignment(scores, maximize=True)
+    return {
+        sightings[column]: tracks[row]
+        for row, column in zip(rows, columns, strict=True)
+        if scores[row, column]
+    }
+
+
+def is_duplicate(track: Track, elder: Track) -> bool:
+    of_union, of_smaller = overlap(track.box, elder.box)
+    if track.is_person or elder.is_person:
+        # A desk or the image's edge cuts a person into pieces, but two people never stand so close.
+        return track.label == elder.label and bool(np.hypot(*(track.box - elder.box)[:2]) < _PERSON_WIDTH)
+    return of_union > 0.6 or (track.label == elder.label and of_smaller > 0.7 and track.seen != elder.seen)
+
+
+def is_part(track: Track, whole: Track) -> bool:
+    """One thing may have been parsed as several: a chair and its wheels, a person and an arm."""
+    if track.is_person and whole.is_person:
+        return is_duplicate(track, whole)
+    inside = (beyond_sides(whole.box[None], track.surface)[0] < _PART_REACH).all(axis=1)
+    return inside.sum() > 0.6 * len(inside) or is_duplicate(track, whole)
+
+
+def looks_alike(first: Track, second: Track) -> bool:
+    """Whether the second could be the first, moved to another place."""
+    if first.is_person or second.is_person:
+        return first.is_person and second.is_person
+    heights = [track.box[5] for track in (first, second)]
+    if max(heights) > _HEIGHT_RATIO * min(heights) + 0.05:
+        return False
+    if first.own_name and second.own_name and first.own_name != second.own_name:
+        return False
+    # One thing going just as another of its height comes is a move, whatever the parser calls them.
+    if abs(first.in_place - second.born) < _AT_ONCE:
+        colors = [set(track.attributes) & set(track.color_votes) for track in (first, second)]
+        return not all(colors) or bool(first.color_votes.keys() & second.color_votes.keys())
+    same_kind = max(first.label_share(second.label), second.label_share(first.label)) > 0.3
+    lengths = [np.linalg.norm(track.box[3:6]) for track in (first, second)]
+    return same_kind and first.color == second.color and bool(max(lengths) < 1.5 * min(lengths))
+
+
+def _affinity(track: Track, sighting: Observation) -> float:
+    if track.is_person != (sighting.source.label == PERSON):
+        return 0.0
+    of_union, of_smaller = overlap(track.box, sighting.box)
+    if track.is_person:
+        affinity = of_union + 1 - float(np.linalg.norm(track.box[:3] - sighting.box[:3])) / _PERSON_STRIDE
+    else:
+        # Under the same label, a part is as good as the whole. Under another, a pillow is not its bed.
+        agreement = min(1.0, 2 * track.label_share(sighting.source.label))
+        affinity = (1 - agreement) * 0.7 * of_union + agreement * (of_union + of_smaller) / 2
+    if affinity <= (0 if track.is_person else _MIN_AFFINITY):
+        return 0.0
+    standing = (1 + track.notable) * (0.5 + track.sureness) * min(track.sightings, _ESTABLISHED) ** 0.5
+    # Of several candidates, the surer sighting and the surer, better-known track belong together.
+    return (affinity + 0.5) * (0.1 + sighting.source.confidence) ** 2 * standing

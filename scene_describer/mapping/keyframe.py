@@ -1,0 +1,167 @@
+"""A small copy of a frame, kept to tell later what was solid and what was empty."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+import cv2
+import numpy as np
+
+from scene_describer.core.arrays import Array
+from scene_describer.core.camera import Camera
+from scene_describer.core.frame import Frame
+from scene_describer.core.poses import transform
+from scene_describer.core.scene import Scene
+
+PERSON = "person"
+MAX_RANGE = 6.0
+"""Beyond this a Kinect's depth is too coarse to place a surface."""
+
+_LONG_SIDE = 160
+_FEATURE_SCALE = 2
+_FEATURES = 400
+_SAMPLE_STEP = 4
+
+
+@dataclass(frozen=True)
+class Probe:
+    """What a depth image says of some points: the share of them that falls to each answer."""
+
+    solid: float
+    """A surface was measured there."""
+    empty: float
+    """The camera saw through them to something behind."""
+    hidden: float
+    """Something was in front."""
+    in_view: float
+
+    @property
+    def tested(self) -> float:
+        return self.solid + self.empty
+
+    @property
+    def emptiness(self) -> float:
+        """Of the points that could be tested, the share that is empty."""
+        return self.empty / self.tested if self.tested else 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """Rectified, and 160 pixels along its longer side whatever the camera."""
+
+    gray: Array
+    depth: Array
+    camera: Camera
+    corners: Array
+    """(n, 3) ORB features, in the optical frame."""
+    descriptors: Array
+
+    @classmethod
+    def of(cls, frame: Frame) -> "Snapshot":
+        shrink = _LONG_SIDE / max(frame.depth.shape)
+        height, width = (max(8, round(side * shrink)) for side in frame.depth.shape)
+        gray, depth, camera = _resampled(frame, width * _FEATURE_SCALE, height * _FEATURE_SCALE)
+        corners, descriptors = _features(gray, depth, camera)
+        # Depth is picked rather than averaged, so its camera is centred on the picked pixels.
+        fx, fy, cx, cy = (value / _FEATURE_SCALE for value in (camera.fx, camera.fy, camera.cx, camera.cy))
+        small = Camera(width, height, fx, fy, cx, cy)
+        picked = np.ascontiguousarray(depth[::_FEATURE_SCALE, ::_FEATURE_SCALE])
+        return cls(cv2.pyrDown(gray), picked, small, corners, descriptors)
+
+    @cached_property
+    def samples(self) -> tuple[Array, Array]:
+        """An even spread of measured points, and the brightness of each."""
+        grid = np.s_[_SAMPLE_STEP // 2 :: _SAMPLE_STEP, _SAMPLE_STEP // 2 :: _SAMPLE_STEP]
+        points = self.camera.back_project(self.depth)[grid]
+        measured = (points[..., 2] > 0) & (points[..., 2] < MAX_RANGE)
+        return points[measured], self.gray[grid][measured]
+
+    def probe(self, points: Array, to_camera: Array) -> Probe:
+        """Test (n, 3) points, which `to_camera` brings into this snapshot's optical frame."""
+        rows, columns, ranges, _ = self.locate(points, to_camera)
+        nearest, farthest = (bound[rows, columns] for bound in _depth_bounds(self))
+        margin = 0.04 + 0.008 * ranges**2  # Depth noise grows with the square of the range.
+        measured = (farthest > 0) & (ranges < MAX_RANGE)
+        # Thin, dark and shiny things give holes, so a hole is never taken for empty space.
+        empty = measured & (self.depth[rows, columns] > 0) & (nearest > ranges + margin)
+        hidden = measured & (farthest < ranges - margin)
+        solid = measured & ~hidden & (nearest <= ranges + margin)
+        return Probe(
+            *(int(np.count_nonzero(part)) / max(len(points), 1) for part in (solid, empty, hidden, ranges))
+        )
+
+    def locate(self, points: Array, to_camera: Array) -> tuple[Array, Array, Array, Array]:
+        """The rows, columns, depths and indices of the points that fall inside the image."""
+        local = transform(to_camera, points)
+        ahead = np.flatnonzero(local[:, 2] > 0.2)
+        columns, rows = np.rint(self.camera.project(local[ahead])).astype(int).T
+        inside = (columns >= 0) & (columns < self.camera.width) & (rows >= 0) & (rows < self.camera.height)
+        return rows[inside], columns[inside], local[ahead[inside], 2], ahead[inside]
+
+    def window(self, box: tuple[int, int, int, int], image_size: tuple[int, int]) -> tuple[slice, slice]:
+        """The rows and columns that a box in the full image covers."""
+        left, top, width, height = np.multiply(box, np.tile(np.divide(self.depth.shape[::-1], image_size), 2))
+        return np.s_[max(0, int(top)) : int(top + height) + 1, max(0, int(left)) : int(left + width) + 1]
+
+    def without_people(self, scene: Scene) -> "Snapshot":
+        """People move, and can fill the view, so they say nothing of where the camera is."""
+        depth = self.depth.copy()
+        for item in scene.objects:
+            if item.label == PERSON and not item.doubtful:
+                depth[self.window(item.box2d, scene.image_size)] = 0
+        rows, columns, _, indices = self.locate(self.corners, np.eye(4))
+        kept = indices[depth[rows, columns] > 0]
+        return replace(self, depth=depth, corners=self.corners[kept], descriptors=self.descriptors[kept])
+
+
+@dataclass(frozen=True, eq=False)
+class Keyframe:
+    """A snapshot with its place and time."""
+
+    snapshot: Snapshot
+    pose: Array
+    time: float = 0.0
+
+    @cached_property
+    def to_camera(self) -> Array:
+        return np.linalg.inv(self.pose)
+
+
+@lru_cache(maxsize=4)
+def _depth_bounds(snapshot: Snapshot) -> tuple[Array, Array]:
+    """The least and greatest depth around each pixel, which forgives a slightly wrong pose."""
+    window = np.ones((3, 3), np.uint8)
+    unmeasured_far = np.where(snapshot.depth > 0, snapshot.depth, np.float32(1e3))
+    return cv2.erode(unmeasured_far, window), cv2.dilate(snapshot.depth, window)
+
+
+def _resampled(frame: Frame, width: int, height: int) -> tuple[Array, Array, Camera]:
+    camera = frame.camera.resized(width, height)
+    gray = cv2.resize(
+        cv2.cvtColor(frame.color, cv2.COLOR_RGB2GRAY), (width, height), interpolation=cv2.INTER_AREA
+    )
+    depth = cv2.resize(frame.depth, (width, height), interpolation=cv2.INTER_NEAREST_EXACT)
+    if any(camera.distortion):
+        across, down = cv2.initUndistortRectifyMap(
+            camera.matrix,
+            np.array(camera.distortion),
+            np.eye(3),
+            camera.matrix,
+            (width, height),
+            cv2.CV_32FC1,
+        )
+        gray = cv2.remap(gray, across, down, cv2.INTER_LINEAR)
+        depth = cv2.remap(depth, across, down, cv2.INTER_NEAREST)
+    return gray, depth, replace(camera, distortion=())
+
+
+def _features(gray: Array, depth: Array, camera: Camera) -> tuple[Array, Array]:
+    detector = cv2.ORB.create(_FEATURES, nlevels=3, edgeThreshold=16, fastThreshold=8)
+    usable = ((depth > 0) & (depth < MAX_RANGE)).astype(np.uint8) * 255
+    keypoints, descriptors = detector.detectAndCompute(gray, usable)
+    if not keypoints:
+        return np.zeros((0, 3), np.float32), np.zeros((0, 32), np.uint8)
+    pixels = np.array([keypoint.pt for keypoint in keypoints])
+    columns, rows = np.rint(pixels).astype(int).T
+    ranges = depth[rows, columns]
+    rays = np.column_stack([(pixels - (camera.cx, camera.cy)) / (camera.fx, camera.fy), np.ones(len(pixels))])
+    return (rays * ranges[:, None]).astype(np.float32)[ranges > 0], descriptors[ranges > 0]

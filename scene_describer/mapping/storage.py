@@ -1,0 +1,104 @@
+"""The memory file: a safetensors file whose header holds the records, and whose tensors are their arrays."""
+
+import json
+import os
+import zlib
+from dataclasses import dataclass, fields, is_dataclass
+from pathlib import Path
+from typing import Any, get_args, get_origin
+
+import numpy as np
+import safetensors.numpy
+from safetensors import SafetensorError, safe_open
+
+from scene_describer.core.arrays import Array
+from scene_describer.core.errors import InputError
+from scene_describer.mapping.memory import Memory
+
+VERSION = 1
+_MAX_BYTES = 64 << 20
+
+
+@dataclass(frozen=True, eq=False)
+class Stored:
+    memories: list[Memory]
+    """The current one is last."""
+    anchor: Array | None
+    clock: float
+    stamp: float | None
+    next_id: int
+
+
+def write_memory(path: Path, stored: Stored) -> None:
+    arrays: dict[str, Array] = {}
+    records = json.dumps(_encode(stored, arrays))
+    header = {"memory_version": str(VERSION), "records": records, "checksum": _checksum(records, arrays)}
+    content = safetensors.numpy.save(arrays, header)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(path.name + ".partial")
+    with partial.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    partial.replace(path)
+
+
+def read_memory(path: Path) -> Stored:
+    if not path.is_file():
+        raise InputError(f"{path}: no such memory file")
+    if path.stat().st_size > _MAX_BYTES:
+        raise InputError(f"{path}: a memory file is at most {_MAX_BYTES >> 20} MB")
+    try:
+        with safe_open(path, "numpy") as file:
+            header = file.metadata()
+            version = int(header["memory_version"])
+            if version == VERSION:
+                arrays = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118
+                if header["checksum"] != _checksum(header["records"], arrays):
+                    raise ValueError("wrong checksum")
+                return _decode(Stored, json.loads(header["records"]), arrays)
+    except (SafetensorError, AttributeError, KeyError, RecursionError, TypeError, ValueError) as error:
+        raise InputError(f"{path}: not a memory file, or a damaged one") from error
+    raise InputError(f"{path}: the memory is of version {version}, and this program reads version {VERSION}")
+
+
+def _checksum(records: str, arrays: dict[str, Array]) -> str:
+    checksum = zlib.crc32(records.encode())
+    for key, array in sorted(arrays.items()):
+        checksum = zlib.crc32(f"{key}{array.shape}{array.dtype}".encode() + array.tobytes(), checksum)
+    return str(checksum)
+
+
+def _encode(value: Any, arrays: dict[str, Array]) -> Any:
+    if isinstance(value, np.ndarray):
+        arrays[key := str(len(arrays))] = np.ascontiguousarray(value)
+        return key
+    if is_dataclass(value):
+        return {
+            field.name: _encode(getattr(value, field.name), arrays) for field in fields(value) if field.init
+        }
+    if isinstance(value, list):
+        return [_encode(item, arrays) for item in value]
+    return value
+
+
+def _decode(kind: Any, value: Any, arrays: dict[str, Array]) -> Any:
+    """The value as the annotated kind, which also checks that it is one."""
+    origin, inner = get_origin(kind), get_args(kind)
+    if type(None) in inner:
+        return None if value is None else _decode(inner[0], value, arrays)
+    if kind == Array:
+        return arrays[value]
+    if origin in (list, tuple):
+        return origin(_decode(inner[0], item, arrays) for item in value)
+    if origin is dict:
+        return {key: _decode(inner[1], item, arrays) for key, item in value.items()}
+    if is_dataclass(kind) and isinstance(kind, type):
+        return kind(
+            **{
+                field.name: _decode(field.type, value[field.name], arrays)
+                for field in fields(kind)
+                if field.init
+            }
+        )
+    return kind(value)

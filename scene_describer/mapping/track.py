@@ -1,0 +1,141 @@
+"""One remembered object, fused over its sightings. Boxes and points are in the memory's upright frame."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from scene_describer.core.arrays import Array
+from scene_describer.core.scene import SURE_OBJECT
+from scene_describer.mapping.keyframe import PERSON
+from scene_describer.mapping.observation import Observation
+
+_FADE = 0.9
+"""What a vote is worth after one more sighting."""
+_MAX_WEIGHT = 8.0
+_MAX_VOTES = 8
+_CONFIRMING_SIGHTINGS = 2
+_NAME_HYSTERESIS = 1.3
+"""A rival name needs this many times the votes, so that the robot keeps to one word."""
+
+
+@dataclass(eq=False)
+class Track:
+    id: int
+    box: Array
+    """x, y, z, dx, dy, dz, yaw."""
+    surface: Array
+    """(n, 3) points measured on the object."""
+    born: float
+    seen: float
+    in_place: float
+    """When its place was last found filled."""
+    room: int = 0
+    name: str = ""
+    labels: dict[str, str] = field(default_factory=dict)
+    """The label that goes with each name."""
+    name_votes: dict[str, float] = field(default_factory=dict)
+    color_votes: dict[str, float] = field(default_factory=dict)
+    attribute_shares: dict[str, float] = field(default_factory=dict)
+    confidence: float = 0.0
+    saliency: float = 0.0
+    weight: float = 0.0
+    sightings: int = 0
+    own_name: str = ""
+    """A name from the user's list. It overrules the parser's."""
+    own_confidence: float = 0.0
+    notable: bool = False
+    """It was once sure, or was seen to arrive. Only then is it listed out of view, or missed when gone."""
+    arrived: bool = False
+    """It stands in a place that had been seen empty."""
+    announced: bool = False
+    empty_since: float | None = None
+    empty_frames: int = 0
+
+    @classmethod
+    def start(cls, identity: int, sighting: Observation, now: float) -> "Track":
+        track = cls(identity, sighting.box, sighting.surface, born=now, seen=now, in_place=now)
+        track.absorb(sighting, now)
+        return track
+
+    @property
+    def label(self) -> str:
+        return self.labels[self.name]
+
+    @property
+    def is_person(self) -> bool:
+        return self.label == PERSON
+
+    @property
+    def may_be_seen(self) -> bool:
+        """A thing whose place is empty has gone from there, whereas a person may only have shifted."""
+        return self.is_person or not self.empty_frames
+
+    @property
+    def sureness(self) -> float:
+        return max(self.confidence, self.own_confidence)
+
+    @property
+    def confirmed(self) -> bool:
+        return self.sightings >= _CONFIRMING_SIGHTINGS
+
+    @property
+    def color(self) -> str:
+        return max(self.color_votes, key=self.color_votes.__getitem__, default="")
+
+    @property
+    def attributes(self) -> tuple[str, ...]:
+        # More than half, so that two colours, or large and small, cannot both hold.
+        return tuple(word for word, share in self.attribute_shares.items() if share > 0.5)
+
+    def label_share(self, label: str) -> float:
+        votes = sum(votes for name, votes in self.name_votes.items() if self.labels[name] == label)
+        return votes / sum(self.name_votes.values())
+
+    def absorb(self, sighting: Observation, now: float) -> None:
+        seen = sighting.source
+        share = 1.0 if seen.label == PERSON else sighting.weight / (self.weight + sighting.weight)
+        self.box = _blend(self.box, sighting.box, share)
+        if share == 1.0 or not len(self.surface) or (sighting.whole and len(sighting.surface)):
+            self.surface = sighting.surface
+        else:
+            self.surface = sighting.joined_surface(self.surface)
+        self.weight = min(self.weight + sighting.weight, _MAX_WEIGHT)
+        self.sightings += 1
+        self.seen = self.in_place = now
+        self.empty_since, self.empty_frames = None, 0
+
+        self._vote_on_name(seen.name, seen.label, sighting.weight)
+        if seen.likely_color:
+            self.color_votes = _voted(self.color_votes, seen.likely_color, sighting.weight)
+        rate = max(share, 1 / self.sightings if sighting.whole else 0.0)
+        shares = {word: (1 - rate) * value for word, value in self.attribute_shares.items() if value > 0.02}
+        self.attribute_shares = shares | {word: shares.get(word, 0.0) + rate for word in seen.attributes}
+        self.saliency += rate * (seen.saliency - self.saliency)
+        self.confidence += rate * (seen.confidence * (seen.label == self.label) - self.confidence)
+        if self.sureness >= SURE_OBJECT and self.confirmed:
+            self.notable = True
+
+    def overlook(self) -> None:
+        """It was in plain view, and the parser did not find it."""
+        self.confidence *= 1 - 0.5 / (1 + self.weight)
+
+    def _vote_on_name(self, name: str, label: str, weight: float) -> None:
+        self.name_votes = _voted(self.name_votes, name, weight)
+        self.labels = {known: (self.labels | {name: label})[known] for known in self.name_votes}
+        leader = max(self.name_votes, key=self.name_votes.__getitem__)
+        if self.name_votes[leader] > _NAME_HYSTERESIS * self.name_votes.get(self.name, 0.0):
+            self.name = leader
+
+
+def _voted(votes: dict[str, float], choice: str, weight: float) -> dict[str, float]:
+    faded = {word: _FADE * count for word, count in votes.items()}
+    faded[choice] = faded.get(choice, 0.0) + weight
+    return dict(sorted(faded.items(), key=lambda item: -item[1])[:_MAX_VOTES])
+
+
+def _blend(box: Array, other: Array, share: float) -> Array:
+    """A weighted mean of two boxes. A box turned by a quarter with its sides swapped is the same box."""
+    quarters = round((other[6] - box[6]) / (np.pi / 2))
+    matched = other[[0, 1, 2, 4, 3, 5, 6]] if quarters % 2 else other.copy()
+    matched[6] -= quarters * np.pi / 2
+    return box + share * (matched - box)

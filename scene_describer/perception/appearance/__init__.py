@@ -1,0 +1,1 @@
+"""Colour, material, size and saliency."""

@@ -1,0 +1,1 @@
+"""The CRF that labels the cuboids and the room."""

@@ -1,0 +1,113 @@
+"""The CRF's potentials: those of Lin et al., and two that choose among overlapping candidates."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import logit
+
+from scene_describer.core.arrays import Array
+from scene_describer.perception.classifier import Classifier
+from scene_describer.perception.crf.inference import Field
+from scene_describer.perception.cuboids.candidates import Candidates
+from scene_describer.perception.network.parser_network import NetworkOutput
+
+CUBOID_TERMS = ("bias", "cuboid appearance", "cuboid geometry", "wholeness")
+PAIR_TERMS = ("object-object", "close-to", "on-top-of", "overlap", "same place")
+TERMS = ("scene appearance", "scene-object", *CUBOID_TERMS, *PAIR_TERMS)
+
+_CLOSE = 0.3
+
+
+@dataclass(frozen=True, eq=False)
+class PotentialModels:
+    """The tables hold log ratios of how often two classes meet to how often chance would have them meet."""
+
+    room: Classifier
+    geometry: Classifier
+    wholeness: Classifier
+    log_frequencies: Array
+    scene_object: Array
+    object_object: Array
+    close_to: Array
+    on_top_of: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Potentials:
+    """Unweighted, and for the object states only: every potential is zero for the background."""
+
+    room: Array
+    room_cuboid: Array
+    cuboids: Mapping[str, Array]
+    pairs: Mapping[str, Array]
+
+    def field(self, weights: Array) -> Field:
+        """`weights` are in the order of TERMS."""
+        weight = dict(zip(TERMS, weights.tolist(), strict=True))
+        rooms, count, guesses = self.room_cuboid.shape
+        states = (count, guesses + 1)
+        cuboids, room_cuboid, pairs = np.zeros(states), np.zeros((rooms, *states)), np.zeros(states + states)
+        cuboids[:, 1:] = sum(weight[term] * values for term, values in self.cuboids.items())
+        room_cuboid[..., 1:] = weight["scene-object"] * self.room_cuboid
+        pairs[:, 1:, :, 1:] = sum(weight[term] * values for term, values in self.pairs.items())
+        return Field(weight["scene appearance"] * self.room, cuboids, room_cuboid, pairs)
+
+
+def room_features(output: NetworkOutput) -> Array:
+    pooled, areas = (
+        np.full(len(rows), 1 / len(rows), np.float32) @ rows
+        for rows in (output.tokens.reshape(-1, output.tokens.shape[2]), output.probabilities)
+    )
+    return np.concatenate([output.image_vector, pooled, np.sqrt(areas)])
+
+
+def compute_potentials(candidates: Candidates, room_evidence: Array, models: PotentialModels) -> Potentials:
+    guesses = candidates.guesses
+    rows = np.arange(len(guesses))[:, None]
+    by_geometry = models.geometry.log_probabilities(candidates.geometry_features) - models.log_frequencies
+    cuboids = {
+        "bias": np.ones(guesses.shape),
+        "cuboid appearance": logit(candidates.probabilities[rows, guesses].clip(1e-4, 0.98)),
+        "cuboid geometry": by_geometry[rows, guesses].clip(-5, 3),
+        "wholeness": np.broadcast_to(
+            models.wholeness.log_odds(candidates.shape_features)[:, None], guesses.shape
+        ),
+    }
+
+    def spread(pairwise: Array) -> Array:
+        others = (pairwise * ~np.eye(len(guesses), dtype=bool)).astype(np.float32)
+        return others[..., None].repeat(guesses.shape[1], axis=2)[:, None]
+
+    def looked_up(table: Array) -> Array:
+        return table.take(guesses, 0).take(guesses, 2)
+
+    apart = candidates.containment < 0.3
+    close, on_top = spatial_context(candidates.extents.boxes)
+    stacked = spread(on_top & apart) * looked_up(models.on_top_of)
+    sizes = candidates.voted_sizes[:, 0]
+    gaps = np.linalg.norm(candidates.voted_centers[:, None] - candidates.voted_centers, axis=2)
+    same_class = looked_up(np.eye(len(models.log_frequencies), dtype=np.float32))
+    pairs = {
+        "object-object": spread(apart) * looked_up(models.object_object),
+        "close-to": spread(close & apart) * looked_up(models.close_to),
+        "on-top-of": stacked + stacked.transpose(2, 3, 0, 1),
+        "overlap": spread(candidates.containment**2 + candidates.iou) * np.ones_like(same_class),
+        "same place": spread(np.exp(-((2 * gaps / np.maximum(sizes[:, None], sizes)) ** 2))) * same_class,
+    }
+    return Potentials(
+        models.room.log_probabilities(room_evidence), models.scene_object[:, guesses], cuboids, pairs
+    )
+
+
+def spatial_context(boxes: Array) -> tuple[Array, Array]:
+    """For each pair of upright boxes, whether they are close, and whether the first is on the second."""
+    cosine, sine = np.abs(np.cos(boxes[:, 6])), np.abs(np.sin(boxes[:, 6]))
+    spans = np.stack(
+        [cosine * boxes[:, 3] + sine * boxes[:, 4], sine * boxes[:, 3] + cosine * boxes[:, 4], boxes[:, 5]]
+    )
+    offsets = np.abs(boxes.T[:3, :, None] - boxes.T[:3, None], order="C")
+    close = (offsets - (spans[..., None] + spans[:, None]) / 2).max(axis=0) < _CLOSE
+    rise = (boxes[:, 2] - boxes[:, 5] / 2)[:, None] - (boxes[:, 2] + boxes[:, 5] / 2)
+    over = (offsets[:2] < spans[:2, None] / 2 + 0.1).all(axis=0)
+    return close, over & (rise < 0.15) & (rise > -0.4 * boxes[:, 5]) & (boxes[:, None, 2] > boxes[:, 2])

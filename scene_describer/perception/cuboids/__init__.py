@@ -1,0 +1,1 @@
+"""Candidate regions and their cuboids."""

@@ -1,0 +1,1 @@
+"""Names for what the parser does not know."""

@@ -1,0 +1,1 @@
+"""The backbone and its heads, and the runtimes that run them."""

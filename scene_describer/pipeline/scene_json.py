@@ -1,0 +1,200 @@
+"""The JSON of `describe --format jsonl`, and the scene read back from it."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from scene_describer.core.arrays import Array, Vector, as_vector
+from scene_describer.core.cuboid import Cuboid
+from scene_describer.core.errors import InputError
+from scene_describer.core.scene import Change, ChangeKind, Room, Scene, SceneObject, View, Visibility, Wall
+from scene_describer.core.text_files import errors_prefixed_with, json_lines
+from scene_describer.graph.scene_graph import SceneGraph
+from scene_describer.language.description import Description
+
+VERSION = 1
+_DIGITS = 5
+
+Json = dict[str, Any]
+
+
+def to_json(
+    view: Scene | SceneGraph, description: Description | None = None, *, image_vector: bool = False
+) -> Json:
+    """A bare scene has no positions or relations. The image vector is long, so it is left out by default."""
+    graph = view if isinstance(view, SceneGraph) else SceneGraph(view, {}, ())
+    scene = graph.scene
+    record = {
+        "version": VERSION,
+        "frame": scene.frame,
+        "room": {"label": scene.room.label, "confidence": float(scene.room.confidence)},
+        "up": _rounded(scene.up),
+        "objects": [object_to_json(item, graph.positions.get(item.id, ())) for item in scene.objects],
+        "relations": [
+            {"source": edge.source, "relation": edge.relation, "target": edge.target}
+            for edge in graph.relations
+        ],
+        "description": description_to_json(description or Description(())),
+        "image_size": [int(side) for side in scene.image_size],
+        "camera_height": _rounded(scene.camera_height),
+        "walls": [
+            {"normal": _rounded(wall.normal), "distance": _rounded(wall.distance)} for wall in scene.walls
+        ],
+        "view": scene.view.value,
+        "stamp": scene.stamp,
+        "changes": [_change_to_json(change) for change in scene.changes],
+        "camera_pose": _rounded(scene.camera_pose),
+    }
+    return {**record, "image_vector": _rounded(scene.image_vector)} if image_vector else record
+
+
+def to_line(record: Mapping[str, Any]) -> str:
+    return json.dumps(record, allow_nan=False)
+
+
+def object_to_json(item: SceneObject, positions: Sequence[str] = ()) -> Json:
+    return {
+        "id": int(item.id),
+        "label": item.label,
+        "name": item.name,
+        "confidence": float(item.confidence),  # Rounding could carry it across the line of doubt.
+        "saliency": _rounded(item.saliency),
+        **cuboid_to_json(item.cuboid),
+        "box2d": [int(value) for value in item.box2d],
+        "attributes": list(item.attributes),
+        "positions": list(positions),
+        "likely_color": item.likely_color,
+        "visibility": item.visibility.value,
+        "last_seen": item.last_seen,
+    }
+
+
+def cuboid_to_json(cuboid: Cuboid) -> Json:
+    return {key: _rounded(values) for key, values in asdict(cuboid).items()}
+
+
+def description_to_json(description: Description) -> Json:
+    sentences = [
+        {
+            "text": sentence.text,
+            "tree": sentence.tree,
+            "objects": list(sentence.objects),
+            "mentions": [
+                {**asdict(mention), "objects": list(mention.objects)} for mention in sentence.mentions
+            ],
+        }
+        for sentence in description.sentences
+    ]
+    return {"text": description.text, "sentences": sentences}
+
+
+def scene_from_json(record: Mapping[str, Any]) -> Scene:
+    with _checking():
+        if record["version"] != VERSION:
+            raise InputError(f"the scene has version {record['version']!r}; this release reads {VERSION}")
+        width, height = record.get("image_size", Scene.image_size)
+        return Scene(
+            frame=str(record["frame"]),
+            room=Room(str(record["room"]["label"]), _number(record["room"]["confidence"])),
+            up=_vector(record["up"]),
+            objects=tuple(map(object_from_json, record["objects"])),
+            image_size=(int(width), int(height)),
+            camera_height=_optional(record.get("camera_height")),
+            walls=tuple(
+                Wall(_vector(wall["normal"]), _number(wall["distance"])) for wall in record.get("walls", ())
+            ),
+            view=View(record.get("view", View.CLEAR)),
+            stamp=_optional(record.get("stamp")),
+            changes=tuple(map(_change_from_json, record.get("changes", ()))),
+            camera_pose=_array(record.get("camera_pose"), (4, 4), np.float64),
+            image_vector=_array(record.get("image_vector"), (-1,), np.float32),
+        )
+
+
+def object_from_json(record: Mapping[str, Any]) -> SceneObject:
+    with _checking():
+        left, top, width, height = map(int, record["box2d"])
+        return SceneObject(
+            id=int(record["id"]),
+            label=str(record["label"]),
+            name=str(record["name"]),
+            confidence=_number(record["confidence"]),
+            saliency=_number(record["saliency"]),
+            cuboid=_cuboid_from_json(record),
+            box2d=(left, top, width, height),
+            attributes=tuple(map(str, record.get("attributes", ()))),
+            likely_color=str(record.get("likely_color", "")),
+            visibility=Visibility(record.get("visibility", Visibility.VISIBLE)),
+            last_seen=_optional(record.get("last_seen")),
+        )
+
+
+def read_scenes(path: Path) -> Iterator[Scene]:
+    """The scenes of a JSON Lines file."""
+    for place, record in json_lines(path):
+        with errors_prefixed_with(place):
+            scene = scene_from_json(record)
+        yield scene
+
+
+@contextmanager
+def _checking() -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except KeyError as error:
+        raise InputError(f"the key {error} is missing") from None
+    except (TypeError, ValueError, AttributeError, OverflowError) as error:
+        raise InputError(f"a value has the wrong form: {error}") from None
+
+
+def _rounded(values: Any) -> Any:
+    return None if values is None else np.round(np.asarray(values, float), _DIGITS).tolist()
+
+
+def _change_to_json(change: Change) -> Json:
+    return {
+        "kind": change.kind.value,
+        "stamp": change.stamp,
+        "subject": change.subject and object_to_json(change.subject),
+        "previous": change.previous and cuboid_to_json(change.previous),
+    }
+
+
+def _number(value: Any) -> float:
+    if not np.isfinite(number := float(value)):
+        raise ValueError(f"{number} is not finite")
+    return number
+
+
+def _optional(value: Any) -> float | None:
+    return None if value is None else _number(value)
+
+
+def _vector(values: Any) -> Vector:
+    return as_vector(map(_number, values))
+
+
+def _array(values: Any, shape: tuple[int, ...], kind: type) -> Array | None:
+    return None if values is None else np.asarray(values, kind).reshape(shape)
+
+
+def _cuboid_from_json(record: Mapping[str, Any]) -> Cuboid:
+    x, y, z, w = map(_number, record["orientation"])
+    return Cuboid(_vector(record["center"]), _vector(record["size"]), (x, y, z, w))
+
+
+def _change_from_json(record: Mapping[str, Any]) -> Change:
+    subject, previous = record.get("subject"), record.get("previous")
+    return Change(
+        ChangeKind(record["kind"]),
+        _number(record["stamp"]),
+        object_from_json(subject) if subject else None,
+        _cuboid_from_json(previous) if previous else None,
+    )

@@ -1,0 +1,1 @@
+"""Data sets, training and measurement. Nothing on the robot's path imports it."""

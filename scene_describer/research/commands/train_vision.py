@@ -1,0 +1,50 @@
+"""`scene-describer train vision`"""
+
+import argparse
+from pathlib import Path
+
+from scene_describer.core.downloads import cache_folder
+from scene_describer.core.errors import InputError
+from scene_describer.perception.network.runtime import DEVICES
+from scene_describer.perception.vocabulary import SHIPPED_NAMES, read_categories
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", type=Path, help="a labelled folder; its split 'train' is used")
+    parser.add_argument("--output", type=Path, required=True, help="the folder for the models")
+    parser.add_argument(
+        "--texts", type=Path, help="a folder with sunspot.jsonl.gz and house_descriptions.jsonl.gz"
+    )
+    parser.add_argument(
+        "--names", type=Path, default=SHIPPED_NAMES, help="the classes to learn and their words"
+    )
+    parser.add_argument("--views", type=int, default=5, help="views of each frame, all but one altered")
+    parser.add_argument("--epochs", type=int, default=14, help="times that each frame is shown to the heads")
+    parser.add_argument(
+        "--teacher-crops", type=int, default=1000, help="objects that SigLIP labels; 0 for none"
+    )
+    parser.add_argument("--cache", type=Path, default=cache_folder() / "training", help="1.2 MB a view")
+    parser.add_argument("--backbone", type=Path, help="a folder with the backbone's weights")
+    parser.add_argument("--device", choices=DEVICES, default="auto")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if min(arguments.views, arguments.epochs) < 1 or arguments.teacher_crops < 0:
+        raise InputError("--views and --epochs must be at least 1, and --teacher-crops at least 0")
+    categories = read_categories(arguments.names)
+
+    from scene_describer.research.datasets.nyu import DataSet
+    from scene_describer.research.training.vision.recipe import Recipe, train_vision
+
+    recipe = Recipe(
+        arguments.cache,
+        arguments.views,
+        arguments.epochs,
+        arguments.teacher_crops,
+        arguments.texts,
+        arguments.backbone,
+        arguments.device,
+    )
+    train_vision(DataSet(arguments.data), categories, recipe, arguments.output)
+    print(f"Wrote the models to {arguments.output}")
+    return 0

@@ -1,0 +1,117 @@
+"""Scores for a tracked sequence. True poses lead from the optical frame to a world whose z is up."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from scene_describer.core.arrays import Array
+from scene_describer.core.scene import Change, Scene, SceneObject
+from scene_describer.geometry.upright import box_iou, to_box
+
+DEADLINE = 3.0
+
+_SAME_OBJECT_IOU = 0.25
+_MIN_PRESENCE = 0.25
+_PLACE_TOLERANCE = 0.5
+_MOST_EXEMPLARS = 1000
+"""Comparing every sighting of a long recording with every other would take minutes."""
+
+
+@dataclass(frozen=True)
+class Identity:
+    name: str
+    seen: int
+    kept: int
+    """The frames in which it had its commonest id."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What became of one scripted change."""
+
+    kind: str
+    label: str
+    delay: float | None
+    reported_label: str = ""
+
+    @property
+    def in_time(self) -> bool:
+        return self.delay is not None and self.delay <= DEADLINE
+
+
+def world_box(item: SceneObject, pose: Array) -> Array:
+    box = to_box(item.cuboid, pose[:3, :3])
+    box[:3] += pose[:3, 3]
+    return box
+
+
+def largest_identities(
+    parsed: Sequence[Scene], tracked: Sequence[Scene], poses: Sequence[Array], count: int = 3
+) -> list[Identity]:
+    """How well the largest objects keep their ids. The parser and the true poses alone say what they are."""
+    found = [
+        (index, item, world_box(item, pose))
+        for index, (scene, pose) in enumerate(zip(parsed, poses, strict=True))
+        for item in scene.objects
+        if not item.doubtful
+    ]
+    exemplars = np.arange(0, len(found), len(found) // _MOST_EXEMPLARS + 1)
+    overlaps = np.array([[box_iou(found[row][2], other) for _, _, other in found] for row in exemplars])
+    overlaps[overlaps < _SAME_OBJECT_IOU] = 0
+    objects = []
+    while overlaps.any():
+        # The sighting that agrees most with the others, and its best match in each frame, are one object.
+        agreement = overlaps[overlaps.sum(axis=1).argmax()].copy()
+        members = np.flatnonzero(agreement)
+        overlaps[np.isin(exemplars, members)], overlaps[:, members] = 0, 0
+        sightings = {found[member][0]: found[member][1] for member in members[agreement[members].argsort()]}
+        if len(sightings) >= _MIN_PRESENCE * len(parsed):
+            objects.append(sightings)
+    objects.sort(key=lambda sightings: -np.median([item.cuboid.volume for item in sightings.values()]))
+    return [_identity(sightings, tracked) for sightings in objects[:count]]
+
+
+def match_changes(
+    script: Sequence[Mapping[str, Any]], tracked: Sequence[Scene], poses: Sequence[Array]
+) -> tuple[list[Outcome], list[Change]]:
+    """The outcome of each scripted change, and the reports that answer to none of them.
+
+    A report answers to a change of its kind that came before it, within half a metre of its subject.
+    """
+    reports = [(change, pose) for scene, pose in zip(tracked, poses, strict=True) for change in scene.changes]
+    outcomes = []
+    for step in reversed(script):
+        outcome = Outcome(step["kind"], step["label"], None)
+        for index, (change, pose) in enumerate(reports):
+            if not change.subject or change.kind.value != step["kind"] or change.stamp < step["stamp"]:
+                continue
+            if np.linalg.norm(world_box(change.subject, pose)[:2] - step["center"][:2]) <= _PLACE_TOLERANCE:
+                outcome = Outcome(
+                    step["kind"], step["label"], change.stamp - step["stamp"], change.subject.label
+                )
+                del reports[index]
+                break
+        outcomes.append(outcome)
+    return outcomes[::-1], [change for change, _ in reports]
+
+
+def position_errors(estimates: Sequence[Array | None], poses: Sequence[Array]) -> Array:
+    """Metres between estimated and true positions, with only the first estimate laid on the truth."""
+    pairs = [(guess, pose) for guess, pose in zip(estimates, poses, strict=True) if guess is not None]
+    to_world = pairs[0][1] @ np.linalg.inv(pairs[0][0]) if pairs else np.eye(4)
+    return np.array([np.linalg.norm((to_world @ guess - pose)[:3, 3]) for guess, pose in pairs])
+
+
+def _identity(sightings: Mapping[int, SceneObject], tracked: Sequence[Scene]) -> Identity:
+    # The tracker passes a sighting's image box on unchanged. One that it dropped counts as a lost id.
+    ids = Counter(
+        item.id
+        for index, seen in sightings.items()
+        for item in tracked[index].objects
+        if item.box2d == seen.box2d
+    )
+    name = Counter(item.name for item in sightings.values()).most_common(1)[0][0]
+    return Identity(name, len(sightings), max(ids.values(), default=0))

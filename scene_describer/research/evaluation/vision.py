@@ -1,0 +1,111 @@
+"""Scores the parser and its descriptions on a labelled split."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from scene_describer.core.arrays import Array
+from scene_describer.core.scene import Scene
+from scene_describer.geometry.upright import to_box
+from scene_describer.graph.build import build_graph
+from scene_describer.language.descriptions.describer import describe
+from scene_describer.perception.appearance.colors import COLORS
+from scene_describer.perception.parser import EncodedFrame
+from scene_describer.perception.vocabulary import Category
+from scene_describer.research.datasets.nouns import Nouns
+from scene_describer.research.datasets.nyu import DataSet, LabelledFrame
+from scene_describer.research.evaluation.vision_measures import (
+    Detection,
+    average_precisions,
+    confusion,
+    covered,
+    family_areas,
+    invented,
+    mean_iou,
+    mention_is_right,
+)
+
+_CONFIDENCE_BINS = 5
+
+
+class Scorer:
+    """Collects frame after frame. A measure whose labels the data set lacks is left out."""
+
+    def __init__(self, data: DataSet, split: str, categories: Sequence[Category]) -> None:
+        self._data = data
+        self._families = data.families() if (data.root / "families.csv").exists() else []
+        self._boxes = data.boxes() if (data.root / "boxes3d.jsonl").exists() else {}
+        self._colors = defaultdict(list)
+        for frame, category, color in Nouns(categories).color_answers(data, split):
+            self._colors[frame].append((categories[category].label, color))
+        self._to_forty = np.eye(41, dtype=np.float32)[
+            [data.ids40.get(each.class40, 40) for each in categories]
+        ]
+        self._frames: list[str] = []
+        self._detections: list[Detection] = []
+        self._pixels = np.zeros((40, 40), int)
+        self._outcomes: dict[str, list[bool]] = defaultdict(list)
+        self._confidences: list[tuple[float, bool]] = []
+
+    def add_pixels(self, source: LabelledFrame, sight: EncodedFrame) -> None:
+        labels = source.label40()
+        coarse = (sight.output.probabilities @ self._to_forty[:, 1:]).reshape(*sight.cells.shape, -1)
+        self._pixels += confusion(cv2.resize(coarse, labels.shape[::-1]).argmax(axis=2) + 1, labels)
+
+    def add_scene(self, source: LabelledFrame, scene: Scene) -> None:
+        label40, label894, outcomes = source.label40(), source.label894(), self._outcomes
+        self._frames.append(source.name)
+        outcomes["Room"].append(scene.room.label == source.room_type)
+        if source.rotation is not None:
+            outcomes["Gravity within 5 degrees"].append(source.rotation[2] @ scene.up > np.cos(np.radians(5)))
+            for thing in scene.objects:
+                box = to_box(thing.cuboid, source.rotation)
+                self._detections.append(Detection(source.name, thing.label, thing.confidence, box))
+
+        description = describe(build_graph(scene))
+        mentioned = {identity for sentence in description.sentences for identity in sentence.objects}
+        for thing in scene.objects:
+            right = mention_is_right(thing, self._data, label40, label894)
+            self._confidences.append((thing.confidence, right))
+            if thing.id in mentioned:
+                outcomes["Mention precision"].append(right)
+        areas = family_areas(self._families, label40, label894)
+        outcomes["Invented"] += invented(description.text, areas)
+        outcomes["Coverage"] += covered(description.text, areas)
+
+        for label, color in self._colors[source.name]:
+            found = [thing for thing in scene.objects if thing.label == label and not thing.doubtful]
+            if found:
+                largest = max(found, key=lambda thing: thing.box2d[2] * thing.box2d[3])
+                given = set(largest.attributes) & set(COLORS)
+                outcomes["Colour given"].append(bool(given))
+                outcomes["Colour agrees"] += [color in given] if given else []
+
+    def figures(self) -> dict[str, tuple[float, int]]:
+        """Each measure in percent, with the number of cases behind it."""
+        truth = {frame: self._boxes.get(frame, []) for frame in self._frames}
+        precisions = average_precisions(self._detections, truth)
+        labels = [label for boxes in truth.values() for label, _ in boxes]
+        figures = (
+            {"mAP25": (100 * float(np.mean(list(precisions.values()))), len(labels))} if precisions else {}
+        )
+        if self._pixels.any():
+            figures["Pixel mIoU, 40 classes"] = (100 * mean_iou(self._pixels), len(self._frames))
+        figures |= {
+            name: (100 * float(np.mean(hits)), len(hits)) for name, hits in self._outcomes.items() if hits
+        }
+        figures |= {f"AP, {label}": (100 * value, labels.count(label)) for label, value in precisions.items()}
+        return figures | self._calibration()
+
+    def _calibration(self) -> dict[str, tuple[float, int]]:
+        table: Array = np.array(self._confidences).reshape(-1, 2)
+        bins = np.minimum(table[:, 0] * _CONFIDENCE_BINS, _CONFIDENCE_BINS - 1).astype(int)
+        return {
+            f"Label right at confidence {low / _CONFIDENCE_BINS:.1f} to {(low + 1) / _CONFIDENCE_BINS:.1f}": (
+                100 * float(table[bins == low, 1].mean()),
+                int((bins == low).sum()),
+            )
+            for low in np.unique(bins)
+        }

@@ -1,0 +1,1 @@
+"""Finding a camera's topics, pairing its images and locating it."""

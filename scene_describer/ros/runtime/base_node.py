@@ -1,0 +1,90 @@
+"""What all the nodes share: settings, health and guarded callbacks."""
+
+import time
+from collections.abc import Callable
+from typing import Any, Generic
+
+from rclpy.callback_groups import CallbackGroup
+from rclpy.clock import Clock, ClockType
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.subscription import Subscription
+
+from scene_describer.core.errors import InputError
+from scene_describer.ros.runtime.health import Health
+from scene_describer.ros.runtime.settings import LiveSettings, Settings
+
+NAMESPACE = "scene_describer"
+NEWEST = QoSProfile(depth=1)
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+"""A node that starts late, or starts again, gets the last message."""
+PATIENCE = 3.0
+"""Seconds of silence that count as a fault."""
+_NEIGHBOURS_START = 4.0
+
+
+class BaseNode(Node, Generic[Settings]):
+    def __init__(self, name: str, defaults: Settings, **options: Any) -> None:
+        super().__init__(name, **{"namespace": NAMESPACE, **options})
+        self._settings: LiveSettings[Settings] = LiveSettings(self, defaults)
+        self.health = Health(self)
+        self.started = time.monotonic()
+        self._publishers_due: dict[str, float] = {}
+        self.every(0.5, self._report)
+
+    @property
+    def settings(self) -> Settings:
+        return self._settings.current
+
+    def check(self) -> None:
+        """Appearance for faults and for new publishers, twice a second."""
+
+    def close(self) -> None:
+        """Ends the node's threads and children."""
+
+    def every(self, seconds: float, callback: Callable[[], None]) -> None:
+        # The steady clock ticks even when use_sim_time is set and nothing publishes /clock.
+        self.create_timer(seconds, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+    def listen(
+        self,
+        kind: type,
+        topic: str,
+        callback: Callable[[Any], None],
+        qos: QoSProfile | int,
+        group: CallbackGroup | None = None,
+    ) -> Subscription:
+        def guarded(message: Any) -> None:
+            with self.health.guard(topic):
+                callback(message)
+
+        return self.create_subscription(kind, topic, guarded, qos, callback_group=group)
+
+    def serve(self, kind: Any, name: str, handle: Callable[[Any, Any], None]) -> None:
+        """`handle(request, response)` fills the response. What it raises becomes the reason for failure."""
+
+        def guarded(request: Any, response: Any) -> Any:
+            with self.health.guard(name):
+                try:
+                    handle(request, response)
+                    response.success = True
+                except (InputError, OSError) as error:
+                    response.message = str(error)
+            if not (response.success or response.message):
+                response.message = "an internal error; see the node's log"
+            return response
+
+        self.create_service(kind, name, guarded)
+
+    def expect_publisher(self, topic: str, node: str) -> None:
+        now, name = time.monotonic(), self.resolve_topic_name(topic)
+        if self.count_publishers(name):
+            self._publishers_due[topic] = now + PATIENCE
+        missing = now > self._publishers_due.get(topic, self.started + _NEIGHBOURS_START)
+        advice = f"nothing publishes {name}; start the {node} node in this namespace"
+        self.health.error(f"publisher of {topic}", advice if missing else None)
+
+    def _report(self) -> None:
+        with self.health.guard("self-check"):
+            self.check()
+        self.health.publish()

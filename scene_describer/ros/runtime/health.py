@@ -1,0 +1,100 @@
+"""What is wrong with a node and what to do about it, in its log and on /diagnostics."""
+
+import math
+import time
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rclpy.node import Node
+
+from scene_describer.core.errors import InputError
+
+_LINGER = 4.0
+"""Seconds for which a one-off fault stays on /diagnostics."""
+_REWORD_AFTER, _REPEAT_AFTER = 3.0, 60.0
+_MAX_CHARACTERS = 1000
+
+
+@dataclass(frozen=True)
+class _Fault:
+    level: bytes
+    message: str
+    until: float
+
+
+class Health:
+    """Faults are filed by subject, from any thread. `publish` tells of them."""
+
+    def __init__(self, node: Node) -> None:
+        self.values: dict[str, object] = {}
+        """Counts and states to show beside the faults."""
+        self._node = node
+        self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self._faults: dict[str, _Fault] = {}
+        self._logged: dict[str, tuple[str, float]] = {}
+
+    def error(self, subject: str, message: str | None, lasting: float = math.inf) -> None:
+        """The node cannot do its job. No message means that the fault is over."""
+        self._file(subject, DiagnosticStatus.ERROR, message, lasting)
+
+    def warning(self, subject: str, message: str | None, lasting: float = math.inf) -> None:
+        """The node does its job less well. No message means that the fault is over."""
+        self._file(subject, DiagnosticStatus.WARN, message, lasting)
+
+    def count(self, name: str) -> None:
+        self.values[name] = int(str(self.values.get(name, 0))) + 1
+
+    @contextmanager
+    def guard(self, subject: str) -> Iterator[None]:
+        """Reports an exception instead of raising it, so that no message can end the node."""
+        try:
+            yield
+        except (InputError, OSError) as error:
+            self.count("refused")
+            self.error(subject, f"{subject}: {error}", _LINGER)
+        except Exception as error:
+            self.count("internal errors")
+            self._node.get_logger().error(traceback.format_exc(), throttle_duration_sec=_REWORD_AFTER)
+            self.error(subject, f"{subject}: {error!r}; please report this with the node's log", _LINGER)
+
+    def publish(self) -> None:
+        now = time.monotonic()
+        faults = {subject: fault for subject, fault in self._faults.copy().items() if fault.until > now}
+        self._log(faults, now)
+        worst_first = sorted(faults.values(), key=lambda fault: fault.level, reverse=True)
+        status = DiagnosticStatus(
+            level=worst_first[0].level if faults else DiagnosticStatus.OK,
+            name=self._node.get_fully_qualified_name(),
+            message=" | ".join(fault.message for fault in worst_first) or "OK",
+            hardware_id=self._node.get_namespace(),
+            values=[KeyValue(key=name, value=str(value)) for name, value in self.values.copy().items()],
+        )
+        report = DiagnosticArray(status=[status])
+        report.header.stamp = self._node.get_clock().now().to_msg()
+        self._publisher.publish(report)
+
+    def _file(self, subject: str, level: bytes, message: str | None, lasting: float) -> None:
+        if message:
+            # A message may quote what a stranger published.
+            text = "".join(letter if letter.isprintable() else " " for letter in message[:_MAX_CHARACTERS])
+            self._faults[subject] = _Fault(level, text, time.monotonic() + lasting)
+        else:
+            self._faults.pop(subject, None)
+
+    def _log(self, faults: dict[str, _Fault], now: float) -> None:
+        logger = self._node.get_logger()
+        for subject in self._logged.keys() - faults.keys():
+            del self._logged[subject]
+            logger.info(f"{subject}: no longer at fault")
+        for subject, fault in faults.items():
+            said, when = self._logged.get(subject, ("", -math.inf))
+            if now - when < (_REPEAT_AFTER if said == fault.message else _REWORD_AFTER):
+                continue
+            self._logged[subject] = (fault.message, now)
+            if fault.level == DiagnosticStatus.ERROR:
+                logger.error(fault.message)
+            else:
+                logger.warning(fault.message)

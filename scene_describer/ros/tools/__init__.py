@@ -1,0 +1,1 @@
+"""Commands that start the nodes and watch them from outside."""
