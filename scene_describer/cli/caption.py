@@ -15,7 +15,7 @@ from scene_describer.language.captions.layout_files import ImageId, read_layouts
 from scene_describer.language.captions.photographs import PhotographReader
 from scene_describer.sensors.image_files import SUFFIXES
 
-_LOG = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,7 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
     for image_id, caption in (_of_photographs if photographs else _of_layouts)(files, captioner, arguments):
         captioned += 1
         if not caption:
-            _LOG.warning("image %r has no objects, so it gets no caption", image_id)
+            _log.warning("image %r has no objects, so it gets no caption", image_id)
         if arguments.format == "jsonl":
             tqdm.write(json.dumps({"image_id": image_id, "caption": caption}))
         else:
@@ -93,6 +93,6 @@ def _of_photographs(
         try:
             seen = reader.read(file)
         except InputError as error:
-            _LOG.error("error: %s", error)
+            _log.error("error: %s", error)
         else:
             yield file.stem, captioner.caption(*seen, grounded=arguments.grounded)

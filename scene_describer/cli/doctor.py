@@ -70,18 +70,15 @@ def _libraries() -> str:
 
 
 def _models(backbone: Path | None) -> str:
-    from scene_describer.graph.build import build_graph
+    from scene_describer import SceneDescriber, open_source
     from scene_describer.language.captions.captioner import Captioner
-    from scene_describer.language.descriptions.describer import describe
-    from scene_describer.perception.parser import VisualParser
-    from scene_describer.sensors.sources import open_source
 
-    scene = VisualParser(backbone).parse(next(iter(open_source(SAMPLE))))
-    if all(thing.doubtful for thing in scene.objects):
+    describer = SceneDescriber(backbone=backbone, style="brief")
+    result = describer.describe(next(iter(open_source(SAMPLE))))
+    if all(thing.doubtful for thing in result.scene.objects):
         raise InputError("nothing is recognised in the sample; reinstall the package")
-    Captioner().caption_scene(scene)
-    text = describe(build_graph(scene), style="brief").text
-    return f'the sample gives "{text}"'
+    Captioner().caption_scene(result.scene)
+    return f'the sample gives "{result.text}"'
 
 
 def _voice(voice: Voice) -> str:

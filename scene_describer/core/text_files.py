@@ -4,6 +4,7 @@ import gzip
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BytesIO, TextIOWrapper
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -31,10 +32,14 @@ def user_path(what: str, name: str | PathLike[str]) -> Path:
     return Path(name).expanduser()
 
 
-def read_text(path: Path, max_bytes: int) -> str:
+def read_bytes(path: Path, max_bytes: int) -> bytes:
     if path.stat().st_size > max_bytes:
         raise InputError(f"the file is over the limit of {max_bytes:,} bytes")
-    return path.read_text(encoding="utf-8-sig")
+    return path.read_bytes()
+
+
+def read_text(path: Path, max_bytes: int) -> str:
+    return TextIOWrapper(BytesIO(read_bytes(path, max_bytes)), encoding="utf-8-sig").read()
 
 
 def json_lines(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -21,7 +21,7 @@ from scene_describer.core.errors import InputError
 TUM_SITE = "https://cvg.cit.tum.de/rgbd/dataset"
 MAX_UNPACKED_BYTES = 8 << 30
 MAX_FILES = 100_000
-_TIMEOUT = 30
+_TIMEOUT = 30  # Seconds of silence from the server.
 
 _log = logging.getLogger(__name__)
 

@@ -8,6 +8,7 @@ from itertools import takewhile
 from scene_describer.core.errors import InputError
 from scene_describer.sensors.images import DEPTH_ENCODINGS
 
+_MAX_LISTED = 12  # Topics in one error message.
 _REGISTERED = re.compile(r"registered|aligned_depth_to_color|depth_to_rgb")
 _NOT_A_VIEW = re.compile(
     r"(^|[/_])(ir|infra(red)?_?\d?|confidence|overlay|rgb_to_depth)([/_]|$)", re.IGNORECASE
@@ -21,6 +22,11 @@ class Topics:
     color: str = ""
     depth: str = ""
     info: str = ""
+
+
+def base_topic(topic: str) -> str:
+    """Without the suffix of an image_transport plugin."""
+    return re.sub(r"/(compressed|compressedDepth|theora|zstd|ffmpeg)$", "", topic)
 
 
 def says_registered(depth_topic: str) -> bool:
@@ -51,7 +57,12 @@ def choose_images(encodings: Mapping[str, str], wanted: Topics) -> tuple[str, st
     )
     depth = _named(wanted.depth, encodings) or min(
         _some(depths, "depth", encodings),
-        key=lambda topic: (-_kinship(topic, color), not says_registered(topic), "compressed" in topic, topic),
+        key=lambda topic: (
+            -_shared_namespaces(topic, color),
+            not says_registered(topic),
+            "compressed" in topic,
+            topic,
+        ),
     )
     return color, depth
 
@@ -60,7 +71,7 @@ def choose_info(image_topic: str, infos: Collection[str], wanted: str = "") -> s
     """The camera_info beside an image topic, or beside its parent for a transport such as `compressed`."""
     if wanted:
         return _named(wanted, infos)
-    base = re.sub(r"/(compressed|compressedDepth)$", "", image_topic).rpartition("/")[0]
+    base = base_topic(image_topic).rpartition("/")[0]
     sdk_base = base.removesuffix("/image") + "/info"  # The RealSense SDK's own recordings.
     return next((name for folder in (base, sdk_base) if (name := f"{folder}/camera_info") in infos), None)
 
@@ -68,21 +79,20 @@ def choose_info(image_topic: str, infos: Collection[str], wanted: str = "") -> s
 def _named(topic: str, topics: Collection[str]) -> str:
     spellings = [name for name in topics if name.strip("/") == topic.strip("/")]
     if topic and not spellings:
-        raise InputError(f"there is no topic {topic} of the right type; there are: {_listed(topics)}")
+        raise InputError(f"there is no topic {topic} of the right type; there are: {listed(topics)}")
     return spellings[0] if topic else ""
 
 
 def _some(candidates: list[str], kind: str, topics: Collection[str]) -> list[str]:
     if not candidates:
-        raise InputError(f"there is no {kind} image topic; the image topics are: {_listed(topics)}")
+        raise InputError(f"there is no {kind} image topic; the image topics are: {listed(topics)}")
     return candidates
 
 
-def _listed(topics: Collection[str]) -> str:
-    return ", ".join(sorted(topics)) or "none"
+def listed(topics: Collection[str]) -> str:
+    return ", ".join(sorted(topics)[:_MAX_LISTED]) or "(there are none)"
 
 
-def _kinship(first: str, second: str) -> int:
-    """How many leading namespaces two topics share."""
+def _shared_namespaces(first: str, second: str) -> int:
     pairs = zip(first.split("/")[:-1], second.split("/")[:-1], strict=False)
     return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))

@@ -17,7 +17,6 @@ from scene_describer.core.arrays import Array
 from scene_describer.core.camera import Camera
 from scene_describer.core.errors import InputError
 from scene_describer.core.frame import Frame
-from scene_describer.core.poses import rigid_transform
 from scene_describer.core.text_files import errors_prefixed_with
 from scene_describer.sensors.bag_topics import (
     Topics,
@@ -26,15 +25,16 @@ from scene_describer.sensors.bag_topics import (
     says_rectified,
     says_registered,
 )
-from scene_describer.sensors.calibration import camera_from_info, read_camera
-from scene_describer.sensors.images import decode_color, decode_depth, encoding_of, stamp_of
+from scene_describer.sensors.calibration import camera_from_info, read_camera, same_intrinsics
+from scene_describer.sensors.images import decode_color, decode_depth, encoding_of
+from scene_describer.sensors.messages import stamp_of, transform_matrix
 from scene_describer.sensors.pairing import Pairer
 from scene_describer.sensors.registration import DRIVER_SETTINGS, DepthSensor, make_frame
-from scene_describer.sensors.source import PendingFrame, Source, measured
+from scene_describer.sensors.source import PendingFrame, Source, require_depth
 
 _IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
-_SLOP = 0.15  # Slow recordings need this much; the pairer narrows it to suit the frame rate.
-_TRANSFORMS_READ = 200
+_SLOP = 0.15  # Seconds. Slow recordings need this much; the pairer narrows it to suit the frame rate.
+_TRANSFORMS_READ = 200  # Messages. A camera's own links are among a bag's first.
 
 _log = logging.getLogger(__name__)
 
@@ -117,7 +117,7 @@ def _load(streams: _Streams, color: Any, depth: Any, info: Any, name: str, stamp
     with errors_prefixed_with(f"{streams.path} at {name}"):
         return make_frame(
             decode_color(color),
-            measured(decode_depth(depth, streams.depth_scale)),
+            require_depth(decode_depth(depth, streams.depth_scale)),
             streams.camera or camera_from_info(info, rectified=says_rectified(streams.topics.color)),
             depth_sensor=streams.depth_sensor,
             name=name,
@@ -135,9 +135,7 @@ def _depth_sensor(
         return None
     if depth_info is not None:
         camera = camera_from_info(depth_info, rectified=says_rectified(depth))
-        if np.allclose(
-            camera.resized(color_camera.width, color_camera.height).matrix, color_camera.matrix, atol=1
-        ):
+        if same_intrinsics(camera, color_camera):
             return None
         to_color = _tf_transform(bag, color_frame, depth_frame) if to_color is None else to_color
         if to_color is not None:
@@ -151,7 +149,7 @@ def _depth_sensor(
 def _sdk_transform(bag: AnyReader, color: str, depth: str) -> Array | None:
     """The RealSense SDK records, for each stream, the transform into it from a common frame."""
     topics = [topic.removesuffix("/image/data") + "/tf/0" for topic in (color, depth)]
-    found = {topic: _matrix(message) for topic, _, message in _messages(bag, topics)}
+    found = {topic: transform_matrix(message) for topic, _, message in _messages(bag, topics)}
     return found[topics[0]] @ np.linalg.inv(found[topics[1]]) if len(found) == 2 else None
 
 
@@ -163,7 +161,7 @@ def _tf_transform(bag: AnyReader, color_frame: str, depth_frame: str) -> Array |
                 with suppress(InputError):  # A broken link matters only if it lies between the two.
                     parents[link.child_frame_id.strip("/")] = (
                         link.header.frame_id.strip("/"),
-                        _matrix(link.transform),
+                        transform_matrix(link.transform),
                     )
     from_color, from_depth = _ancestors(parents, color_frame), _ancestors(parents, depth_frame)
     shared = next((frame for frame in from_color if frame in from_depth), None)
@@ -178,8 +176,3 @@ def _ancestors(parents: dict[str, tuple[str, Array]], frame: str) -> dict[str, A
         chain[parent] = step @ chain[frame]
         frame = parent
     return chain
-
-
-def _matrix(transform: Any) -> Array:
-    shift, turn = transform.translation, transform.rotation
-    return rigid_transform((shift.x, shift.y, shift.z), (turn.x, turn.y, turn.z, turn.w))

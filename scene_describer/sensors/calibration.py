@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import yaml
 
 from scene_describer.core.camera import Camera
@@ -17,8 +18,8 @@ from scene_describer.sensors.limits import check_image_size
 MAX_CALIBRATION_BYTES = 65536
 _LENS_LENGTHS = (4, 5, 8, 12, 14)
 _FISHEYE_MODELS = ("equidistant", "fisheye", "kannala brandt4", "ftheta")
-_FIELD_OF_VIEW = (10, 150)
-_MAX_OFF_CENTER = 0.2
+_FIELD_OF_VIEW = (10, 150)  # Degrees across. No depth camera lies outside.
+_MAX_OFF_CENTER = 0.2  # Of the image's side. A principal point farther out belongs to another size.
 
 
 def camera_from_info(message: Any, *, rectified: bool = False) -> Camera:
@@ -125,6 +126,11 @@ def fit_camera(camera: Camera, width: int, height: int) -> Camera:
             f"the calibration is for {camera.width}x{camera.height}, but the image is {width}x{height}"
         )
     return camera.resized(width, height)
+
+
+def same_intrinsics(first: Camera, second: Camera) -> bool:
+    """Whether they agree within a pixel, once they are brought to one size."""
+    return np.allclose(first.resized(second.width, second.height).matrix, second.matrix, atol=1)
 
 
 def same_shape(first: tuple[int, int], second: tuple[int, int]) -> bool:

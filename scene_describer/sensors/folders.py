@@ -16,10 +16,10 @@ from scene_describer.core.text_files import errors_prefixed_with, read_text
 from scene_describer.sensors.image_files import SUFFIXES, read_color, read_depth
 from scene_describer.sensors.registration import make_frame
 from scene_describer.sensors.rigs import Rig, fixed_rig, read_rig
-from scene_describer.sensors.source import PendingFrame, Source, measured
+from scene_describer.sensors.source import PendingFrame, Source, require_depth
 
 TUM_DEPTH_SCALE = 5000.0
-_TUM_SLOP = 0.05
+_TUM_SLOP = 0.05  # Seconds between paired stamps: a frame and a half at 30 Hz.
 _MAX_INDEX_BYTES = 64 << 20
 _CALIBRATION_NAMES = ("camera.yaml", "camera.yml", "calibration.json")
 # The public recordings carry no calibration file, but name their camera in the index's header.
@@ -94,7 +94,7 @@ def _load(
     color, depth = read_color(colors[0]), read_depth(depths[0], scale)
     camera, sensor = rig((color.shape[1], color.shape[0]), (depth.shape[1], depth.shape[0]))
     with errors_prefixed_with(depths[0]):
-        measured(depth)
+        require_depth(depth)
     with errors_prefixed_with(colors[0]):
         return make_frame(color, depth, camera, depth_sensor=sensor, name=name, stamp=stamp)
 

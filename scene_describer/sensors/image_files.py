@@ -8,32 +8,32 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from scene_describer.core.arrays import Array
 from scene_describer.core.errors import InputError
-from scene_describer.core.text_files import errors_prefixed_with
+from scene_describer.core.text_files import errors_prefixed_with, read_bytes
 from scene_describer.sensors.limits import MAX_IMAGE_BYTES, MAX_RANGE, check_image_size
 
 MILLIMETRES = 1000.0
 SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".ppm", ".pgm", ".webp")
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "PPM", "WEBP")
 _DEPTH_MODES = ("I", "I;16", "I;16B", "I;16L", "F")
-_LEAST_PHOTOGRAPH = (640, 640)
+_MIN_PHOTOGRAPH_SIZE = (640, 640)  # Pixels: what the detector needs. A larger JPEG is decoded smaller.
 
 
 def read_color(path: Path) -> Array:
     """(height, width, 3) uint8 RGB."""
     with errors_prefixed_with(path):
-        return color_pixels(_read(path))
+        return color_pixels(read_bytes(path, MAX_IMAGE_BYTES))
 
 
 def read_photograph(path: Path) -> Array:
     """Like `read_color`, but turned upright as a phone's tag asks. A large JPEG is decoded smaller."""
     with errors_prefixed_with(path):
-        return _rgb(_decode(_read(path), photograph=True))
+        return _rgb(_decode(read_bytes(path, MAX_IMAGE_BYTES), photograph=True))
 
 
 def read_depth(path: Path, depth_scale: float | None = None) -> Array:
     """(height, width) float32 metres, with 0 where nothing was measured."""
     with errors_prefixed_with(path):
-        return to_metres(depth_pixels(_read(path)), depth_scale)
+        return to_metres(depth_pixels(read_bytes(path, MAX_IMAGE_BYTES)), depth_scale)
 
 
 def color_pixels(encoded: bytes) -> Array:
@@ -66,17 +66,11 @@ def _rgb(image: Image.Image) -> Array:
     return np.array(image if image.mode == "RGB" else image.convert("RGB"))
 
 
-def _read(path: Path) -> bytes:
-    if path.stat().st_size > MAX_IMAGE_BYTES:
-        raise InputError(f"the file is over the limit of {MAX_IMAGE_BYTES:,} bytes")
-    return path.read_bytes()
-
-
 def _decode(encoded: bytes, photograph: bool = False) -> Image.Image:
     try:
         image = Image.open(BytesIO(encoded), formats=_FORMATS)
         if photograph:
-            image.draft("RGB", _LEAST_PHOTOGRAPH)
+            image.draft("RGB", _MIN_PHOTOGRAPH_SIZE)
         check_image_size(*image.size)
         image.load()
         if photograph:

@@ -98,10 +98,6 @@ def encoding_of(message: Any) -> str:
     return str(message.format.partition(";")[0].strip() if _is_compressed(message) else message.encoding)
 
 
-def stamp_of(message: Any) -> float:
-    return float(message.header.stamp.sec + message.header.stamp.nanosec * 1e-9)
-
-
 def to_millimetres(depth: Array) -> Array:
     """Depth in metres as a 16UC1 image."""
     return cv2.multiply(depth, np.array([MILLIMETRES]), dtype=cv2.CV_16U)

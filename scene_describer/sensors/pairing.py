@@ -5,8 +5,8 @@ from statistics import median
 from typing import Any, Literal
 
 Stream = Literal["color", "depth"]
-_QUEUE_LENGTH = 10
-_PERIOD_SHARE = 0.6
+QUEUE_LENGTH = 10  # Images of one stream that may wait: a third of a second at 30 Hz.
+_PERIOD_SHARE = 0.6  # Of the frame period. Just over half, so that every image has a partner in reach.
 
 
 class PairingClock:
@@ -47,8 +47,8 @@ class Pairer:
         self.clock = PairingClock()
         self._slop = slop
         self._waiting: dict[Stream, deque[tuple[float, Any]]] = {
-            "color": deque(maxlen=_QUEUE_LENGTH),
-            "depth": deque(maxlen=_QUEUE_LENGTH),
+            "color": deque(maxlen=QUEUE_LENGTH),
+            "depth": deque(maxlen=QUEUE_LENGTH),
         }
 
     def add(self, stream: Stream, message: Any, stamp: float, arrival: float) -> tuple[Any, Any] | None:

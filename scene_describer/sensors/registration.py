@@ -17,9 +17,9 @@ DRIVER_SETTINGS = (
     "RealSense: align_depth.enable:=true; Orbbec, Kinect v1 and Xtion: depth_registration:=true; "
     "Azure Kinect: use depth_to_rgb/image_raw; Kinect v2: use qhd/image_depth_rect"
 )
-_MAX_BASELINE = 1.0
-_GRID_DENSITY = 0.8
-_MAX_SLOPE = 4.0
+_MAX_BASELINE = 1.0  # Metres between the two sensors. More means millimetres, or the wrong frame.
+_GRID_DENSITY = 0.8  # Grid cells to a depth pixel: under 1, so that surfaces stay closed.
+_MAX_SLOPE = 4.0  # Of a ray, 76 degrees off the axis. Lens models diverge beyond.
 
 
 @dataclass(frozen=True, eq=False)

@@ -28,7 +28,7 @@ class Source:
         return (frame.load() for frame in self.pending())
 
 
-def measured(depth: Array) -> Array:
+def require_depth(depth: Array) -> Array:
     """Refuses a recorded depth image in which nothing was measured."""
     if not depth.any():
         raise InputError("the depth image is empty: no pixel holds a distance between 0 and 65 m")

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from threading import Event
 
-_POLL = 0.05
+_POLL_PERIOD = 0.05  # Seconds: how long a cancelled child may go on.
 
 
 class SpeechError(OSError):
@@ -27,10 +27,10 @@ def run_child(
                 if time.monotonic() > end:
                     raise SpeechError(f"{what} hung for {deadline:.0f} s and was stopped")
                 with suppress(subprocess.TimeoutExpired):
-                    _, errors = child.communicate(unsent, timeout=_POLL)
+                    _, errors = child.communicate(unsent, timeout=_POLL_PERIOD)
                     if child.returncode:
-                        last_words = errors.decode(errors="replace").strip().rpartition("\n")[2]
-                        raise SpeechError(f"{what} failed: {last_words or f'status {child.returncode}'}")
+                        last_line = errors.decode(errors="replace").strip().rpartition("\n")[2]
+                        raise SpeechError(f"{what} failed: {last_line or f'status {child.returncode}'}")
                     return
                 unsent = None
         finally:

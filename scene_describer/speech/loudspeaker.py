@@ -9,7 +9,7 @@ from threading import Event
 from scene_describer.speech.child import SpeechError, run_child
 from scene_describer.speech.voice import DEFAULT_VOICE, Voice, synthesize
 
-_GRACE = 3.0
+_PLAYBACK_MARGIN = 3.0  # Seconds beyond the sound's length before the card counts as hung.
 
 
 def play(wav: Path, device: str = "default", cancel: Event | None = None) -> None:
@@ -22,7 +22,7 @@ def play(wav: Path, device: str = "default", cancel: Event | None = None) -> Non
         run_child(
             f"the sound card '{device}'",
             ["aplay", "--quiet", f"--device={device}", "--", str(wav)],
-            deadline=duration + _GRACE,
+            deadline=duration + _PLAYBACK_MARGIN,
             cancel=cancel,
         )
     except SpeechError as error:

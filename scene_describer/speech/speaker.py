@@ -30,7 +30,7 @@ class Speaker:
 
     def __init__(self, say: Callable[[str, Event], None]) -> None:
         self._say = say
-        self._turn = Condition()
+        self._condition = Condition()
         self._waiting: Utterance | None = None
         self._cancel = Event()
         self._closed = False
@@ -38,32 +38,32 @@ class Speaker:
         self._thread.start()
 
     def offer(self, utterance: Utterance) -> None:
-        with self._turn:
-            rival = self._waiting
-            if rival and rival.priority > utterance.priority and rival.expires > time.monotonic():
+        with self._condition:
+            queued = self._waiting
+            if queued and queued.priority > utterance.priority and queued.expires > time.monotonic():
                 return
             self._waiting = utterance
             if utterance.priority is Priority.REQUEST:
                 self._cancel.set()
-            self._turn.notify()
+            self._condition.notify()
 
     def stop(self) -> None:
         """Cuts off what is being said, and forgets what waits."""
-        with self._turn:
+        with self._condition:
             self._waiting = None
             self._cancel.set()
 
-    def close(self, patience: float = 2.0) -> None:
-        with self._turn:
+    def close(self, timeout: float = 2.0) -> None:
+        with self._condition:
             self._closed = True
             self.stop()
-            self._turn.notify()
-        self._thread.join(patience)
+            self._condition.notify()
+        self._thread.join(timeout)
 
     def _run(self) -> None:
         while True:
-            with self._turn:
-                self._turn.wait_for(lambda: self._waiting or self._closed)
+            with self._condition:
+                self._condition.wait_for(lambda: self._waiting or self._closed)
                 if self._closed or self._waiting is None:
                     return
                 utterance, self._waiting = self._waiting, None

@@ -10,9 +10,10 @@ from scene_describer.geometry.upright import upright_rotation
 from scene_describer.graph.measurements import footprints, upright_boxes
 from scene_describer.visualization.markup import render
 
-_WIDTH, _HEIGHT = 480, 420
-_BORDER = 0.45
-_FAR = 100.0
+_WIDTH, _HEIGHT = 480, 420  # Pixels.
+_LABEL_WIDTH, _LABEL_HEIGHT = 52, 12  # Pixels that a name needs.
+_BORDER = 0.45  # Metres around the objects.
+_FAR = 100.0  # Metres: off any page.
 
 
 def draw_plan(scene: Scene, camera: Camera) -> Markup:
@@ -56,6 +57,6 @@ def _spread(labels: Array) -> list[tuple[float, float]]:
     order = np.argsort(labels[:, 1])
     for rank, index in enumerate(order):
         for x, y in sorted(moved[order[:rank]].tolist(), key=lambda label: label[1]):
-            if abs(x - moved[index, 0]) < 52 and abs(y - moved[index, 1]) < 12:
-                moved[index, 1] = y + 12
+            if abs(x - moved[index, 0]) < _LABEL_WIDTH and abs(y - moved[index, 1]) < _LABEL_HEIGHT:
+                moved[index, 1] = y + _LABEL_HEIGHT
     return [(x, y) for x, y in moved.tolist()]

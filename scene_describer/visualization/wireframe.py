@@ -6,8 +6,8 @@ from scene_describer.core.arrays import Array
 from scene_describer.core.camera import Camera
 from scene_describer.core.cuboid import EDGES, Cuboid
 
-_NEAR = 0.05
-_MARGIN = 0.05
+_NEAR_PLANE = 0.05  # Metres.
+_MARGIN = 0.05  # Of the image's side, so that lines run past the border.
 _POINTS_ON_A_BENT_EDGE = 8
 
 
@@ -36,7 +36,7 @@ def _view_planes(camera: Camera) -> Array:
     across, down = _MARGIN * camera.width, _MARGIN * camera.height
     return np.array(
         [
-            (0, 0, 1, -_NEAR),
+            (0, 0, 1, -_NEAR_PLANE),
             (camera.fx, 0, camera.cx + across, 0),
             (-camera.fx, 0, camera.width - camera.cx + across, 0),
             (0, camera.fy, camera.cy + down, 0),

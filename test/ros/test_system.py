@@ -11,8 +11,8 @@ import psutil
 import pytest
 from support.drivers import SMALL, Driver
 
+from scene_describer.research.benchmarks.live.bench import Bench
 from scene_describer.research.benchmarks.live.malformed import send_malformed
-from scene_describer.research.benchmarks.live.rig import Rig
 from scene_describer.ros.tools.processes import NODES, NodeProcesses
 
 COMMAND = Path(sys.prefix, "bin", "scene-describer")
@@ -20,11 +20,11 @@ ROS_VARIABLES = ("AMENT_", "COLCON_", "PYTHONPATH", "LD_LIBRARY_PATH", "_ROS_WHE
 
 
 @pytest.fixture
-def rig(world, tmp_path):
+def bench(world, tmp_path):
     with (tmp_path / "log").open("w") as log, NodeProcesses(world.namespace, log) as nodes:
-        rig = Rig(world.observer, nodes, "default")
-        yield rig
-        rig.camera.close()
+        bench = Bench(world.observer, nodes, "default")
+        yield bench
+        bench.camera.close()
     print((tmp_path / "log").read_text())
 
 
@@ -32,33 +32,33 @@ def libraries_of(process):
     return " ".join(mapped.path for mapped in psutil.Process(process.pid).memory_maps())
 
 
-def test_the_nodes_describe_outlive_bad_messages_and_killed_neighbours_and_exit_cleanly(rig, tmp_path):
-    rig.parameters["language"] = {"caption": "add"}
-    rig.start()
-    assert "sofa" in rig.texts[0].data
+def test_the_nodes_describe_outlive_bad_messages_and_killed_neighbours_and_exit_cleanly(bench, tmp_path):
+    bench.parameters["language"] = {"caption": "add"}
+    bench.start()
+    assert "sofa" in bench.texts[0].data
 
-    survival = send_malformed(rig, 150)
-    assert survival.refused > 20
-    assert survival.internal_errors == 0
-    assert "sofa" in survival.description
+    result = send_malformed(bench, 150)
+    assert result.refused > 20
+    assert result.internal_errors == 0
+    assert "sofa" in result.description
 
     for node in set(NODES) - {"perception"}:
-        assert "/torch/" not in libraries_of(rig.nodes.running[node])
-        assert "/open3d/" not in libraries_of(rig.nodes.running[node])
+        assert "/torch/" not in libraries_of(bench.nodes.running[node])
+        assert "/open3d/" not in libraries_of(bench.nodes.running[node])
 
     for node in ("rgbd_sync", "language"):
-        killed = rig.nodes.running.pop(node)
+        killed = bench.nodes.running.pop(node)
         killed.kill()
         killed.wait()
-    rig.wait("a report", lambda: "no frames" in rig.observer.fault("perception"))
-    rig.texts.clear()
+    bench.wait("a report", lambda: "no frames" in bench.observer.fault("perception"))
+    bench.texts.clear()
     for node in ("rgbd_sync", "language"):
-        rig.nodes.start(node, rig.parameters[node])
-    rig.wait_for_new_scene()
-    rig.wait("a new description", lambda: rig.texts)
-    assert "sofa" in rig.texts[0].data
+        bench.nodes.start(node, bench.parameters[node])
+    bench.wait_for_new_scene()
+    bench.wait("a new description", lambda: bench.texts)
+    assert "sofa" in bench.texts[0].data
 
-    assert rig.nodes.stop() == dict.fromkeys(NODES, 0)
+    assert bench.nodes.stop() == dict.fromkeys(NODES, 0)
     assert "Traceback" not in (tmp_path / "log").read_text()
 
 

@@ -72,7 +72,7 @@ def test_a_failing_child_is_quoted_and_a_cancelled_one_is_no_fault():
 
 def test_a_hung_sound_card_is_given_up(tmp_path, monkeypatch):
     plays = install_aplay(tmp_path, monkeypatch, seconds=60)
-    monkeypatch.setattr(loudspeaker, "_GRACE", 0.2)
+    monkeypatch.setattr(loudspeaker, "_PLAYBACK_MARGIN", 0.2)
     with pytest.raises(SpeechError, match="the sound card 'default' hung"):
         loudspeaker.speak("No.")
     assert not psutil.pid_exists(plays()[0])

@@ -19,13 +19,13 @@ class World:
         overrides = [Parameter(name, value=value) for name, value in parameters.items()]
         node = node_class(*arguments, namespace=namespace or self.namespace, parameter_overrides=overrides)
         self._nodes.append(node)
-        self.observer.spinner.add_node(node)
+        self.observer.node_executor.add_node(node)
         return node
 
     def stop(self, node):
         self._nodes.remove(node)
         node.close()
-        self.observer.spinner.remove_node(node)
+        self.observer.node_executor.remove_node(node)
         node.destroy_node()
 
     def close(self):

@@ -31,15 +31,15 @@ def run(arguments: argparse.Namespace) -> int:
     enter_workspace()
     require_ros()
     from scene_describer.research.benchmarks.live import measures
-    from scene_describer.research.benchmarks.live.rig import rigged
+    from scene_describer.research.benchmarks.live.bench import open_bench
 
-    with rigged(arguments.preset, None if arguments.verbose else subprocess.DEVNULL) as rig:
-        rig.start()  # It also fills the caches.
+    with open_bench(arguments.preset, None if arguments.verbose else subprocess.DEVNULL) as bench:
+        bench.start()  # It also fills the caches.
         rows = {
-            "start-up": measures.start_up(rig),
-            "still": measures.still_scene(rig),
-            "soak": measures.soak(rig, arguments.minutes),
-            "malformed": measures.malformed(rig, arguments.messages),
+            "start-up": measures.start_up(bench),
+            "still": measures.still_scene(bench),
+            "soak": measures.soak(bench, arguments.minutes),
+            "malformed": measures.malformed(bench, arguments.messages),
         }
         for name, value in chain.from_iterable(rows[one] for one in _MEASURES if one in arguments.only):
             print(f"{name:<40}{value}", flush=True)

@@ -1,15 +1,11 @@
 """Chooses a camera's topics from those that are being published."""
 
-import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
 from scene_describer.core.errors import InputError
 from scene_describer.ros.camera.presets import PRESETS, Preset
-from scene_describer.sensors.bag_topics import Topics, choose_images, choose_info
-
-_TRANSPORT = re.compile(r"/(compressed|compressedDepth|theora|zstd|ffmpeg)$")
-_MAX_LISTED = 12
+from scene_describer.sensors.bag_topics import Topics, base_topic, choose_images, choose_info, listed
 
 
 @dataclass(frozen=True)
@@ -30,15 +26,15 @@ def find_camera(
             "nothing publishes images; start the camera's driver (or add driver:=true and camera:=NAME),"
             " and check that ROS_DOMAIN_ID is the same there"
         )
-    streams = sorted({_TRANSPORT.sub("", topic) for topic in images})
+    streams = sorted({base_topic(topic) for topic in images})
     for topic, parameter in ((wanted.color, "color_topic"), (wanted.depth, "depth_topic")):
         if topic and topic not in (*images, *streams):
-            raise InputError(f"nothing publishes {topic}; set {parameter} to one of: {_listed(streams)}")
+            raise InputError(f"nothing publishes {topic}; set {parameter} to one of: {listed(streams)}")
     preset, color, depth = _choose(streams, wanted, camera)
     info = wanted.info or choose_info(color, infos)
     if info not in infos:
         missing = info or f"a camera_info beside {color}"
-        raise InputError(f"nothing publishes {missing}; set info_topic to one of: {_listed(infos)}")
+        raise InputError(f"nothing publishes {missing}; set info_topic to one of: {listed(infos)}")
     return CameraTopics(
         _transport(color, images, compressed, ("compressed",)),
         _transport(depth, images, compressed, ("compressedDepth", "compressed")),
@@ -51,13 +47,13 @@ def find_camera(
 def _choose(streams: list[str], wanted: Topics, camera: str) -> tuple[str | None, str, str]:
     named = None if camera == "auto" else camera
     for name in [named] if named else PRESETS:
-        if pair := _pair_of(PRESETS[name], streams, _TRANSPORT.sub("", wanted.color)):
+        if pair := _pair_of(PRESETS[name], streams, base_topic(wanted.color)):
             return name, wanted.color or pair[0], wanted.depth or pair[1]
     if named and not (wanted.color or wanted.depth):
         preset = PRESETS[named]
         raise InputError(
             f"nothing publishes both {preset.color} and {preset.depth}; start the {named} driver"
-            f" ({preset.registration}), or set color_topic and depth_topic from: {_listed(streams)}"
+            f" ({preset.registration}), or set color_topic and depth_topic from: {listed(streams)}"
         )
     # A topic's encoding is unknown until it is subscribed to, so its name has to tell.
     topics = filter(None, (*streams, wanted.color, wanted.depth))
@@ -83,7 +79,3 @@ def _transport(stream: str, images: Collection[str], compressed: bool, suffixes:
         if topic in images:
             return topic
     raise InputError(f"{stream} is published neither raw nor as {suffixes[0]}; enable one in the driver")
-
-
-def _listed(topics: Collection[str]) -> str:
-    return ", ".join(sorted(topics)[:_MAX_LISTED]) or "(there are none)"

@@ -9,18 +9,17 @@ from typing import Any
 from sensor_msgs.msg import CameraInfo
 
 from scene_describer.ros.camera.discovery import CameraTopics
-from scene_describer.ros.camera.matched_subscription import MatchedSubscription, Sampling
+from scene_describer.ros.camera.matched_subscription import MatchedSubscription, ThrottledGroup
 from scene_describer.ros.camera.synchronizer import make_pairer
-from scene_describer.ros.conversions.geometry import to_seconds
-from scene_describer.ros.runtime.base_node import PATIENCE, BaseNode
+from scene_describer.ros.runtime.base_node import SILENCE_TIMEOUT, BaseNode
+from scene_describer.sensors.messages import stamp_of
 from scene_describer.sensors.pairing import Stream
 
-_INFO_INTERVAL = 0.25
-"""Drivers repeat the calibration with every image, and each message costs a turn of the executor."""
+_INFO_INTERVAL = 0.25  # Seconds. Drivers repeat the calibration with every image, at a cost to the executor.
 
 
 @dataclass(frozen=True)
-class Capture:
+class SyncedMessages:
     """The messages that make one frame."""
 
     topics: CameraTopics
@@ -35,10 +34,10 @@ class CameraFeed:
         node: BaseNode,
         topics: CameraTopics,
         kinds: Mapping[str, type],
-        on_capture: Callable[[Capture], None],
+        on_synced: Callable[[SyncedMessages], None],
     ) -> None:
         self.topics = topics
-        self._on_capture = on_capture
+        self._on_synced = on_synced
         self._slop = node.settings.slop
         self._by_arrival = node.settings.pair_by_arrival
         self._pairer = make_pairer(self._slop)
@@ -48,12 +47,12 @@ class CameraFeed:
         self._info: CameraInfo | None = None
 
         def subscribe(
-            topic: str, callback: Callable[[Any], None], group: Sampling | None = None
+            topic: str, callback: Callable[[Any], None], group: ThrottledGroup | None = None
         ) -> MatchedSubscription:
             return MatchedSubscription(node, kinds[topic], topic, callback, node.settings.reliability, group)
 
         self._inputs = {
-            "camera_info": subscribe(topics.info, self._on_info, Sampling(_INFO_INTERVAL)),
+            "camera_info": subscribe(topics.info, self._on_info, ThrottledGroup(_INFO_INTERVAL)),
             "color": subscribe(topics.color, partial(self._on_image, "color")),
             "depth": subscribe(topics.depth, partial(self._on_image, "depth")),
         }
@@ -76,7 +75,7 @@ class CameraFeed:
         if silence := next(filter(None, (self._inputs[name].silence() for name in needed)), None):
             return silence
         # The extra half second lets a camera that has stopped be called silent instead.
-        if time.monotonic() - self._paired_at < PATIENCE + 0.5:
+        if time.monotonic() - self._paired_at < SILENCE_TIMEOUT + 0.5:
             return None
         return (
             f"the stamps of {self.topics.color} and {self.topics.depth} do not pair: colour is"
@@ -97,10 +96,10 @@ class CameraFeed:
 
     def _on_image(self, stream: Stream, message: Any) -> None:
         now = time.monotonic()
-        self._stamps[stream] = max(0.0, to_seconds(message.header.stamp))
+        self._stamps[stream] = stamp_of(message)
         pair = self._pairer.add(stream, message, 0.0 if self._by_arrival else self._stamps[stream], now)
         if pair:
             self._pairs += 1
             self._paired_at = now
         if pair and self._info:
-            self._on_capture(Capture(self.topics, *pair, self._info))
+            self._on_synced(SyncedMessages(self.topics, *pair, self._info))

@@ -9,14 +9,18 @@ from sensor_msgs.msg import Imu
 
 from scene_describer.core.arrays import Vector, as_vector
 from scene_describer.core.errors import InputError
-from scene_describer.ros.camera.matched_subscription import MatchedSubscription, Sampling, published_topics
+from scene_describer.ros.camera.matched_subscription import (
+    MatchedSubscription,
+    ThrottledGroup,
+    published_topics,
+)
 from scene_describer.ros.runtime.base_node import BaseNode
 from scene_describer.ros.runtime.transforms import TransformReader
 
-_GRAVITY = 9.81
-_AT_REST = 0.1
-"""A reading that differs from gravity by more than this share is mostly motion."""
-_INTERVAL, _LIFETIME = 0.1, 0.5
+_GRAVITY = 9.81  # m/s².
+_REST_TOLERANCE = 0.1  # A reading that differs from gravity by more than this share is mostly motion.
+_INTERVAL = 0.1  # Seconds between samples: an Azure Kinect sends 1,600 readings a second.
+_MAX_AGE = 0.5  # Seconds, after which the camera may have tilted.
 
 
 class ImuUp:
@@ -32,9 +36,8 @@ class ImuUp:
         """Finds the topic, and says if a named one is silent."""
         if self._subscription is None and (topic := self._choose(camera_frame)):
             self._transforms = TransformReader(self._node)
-            # An Azure Kinect sends 1,600 readings a second.
             self._subscription = MatchedSubscription(
-                self._node, Imu, topic, self._on_imu, group=Sampling(_INTERVAL)
+                self._node, Imu, topic, self._on_imu, group=ThrottledGroup(_INTERVAL)
             )
             self._node.get_logger().info(f"Taking the up vector from {topic}")
         if self._subscription:
@@ -43,7 +46,7 @@ class ImuUp:
 
     def up(self, camera_frame: str) -> Vector | None:
         received, frame, force = self._reading
-        if self._transforms is None or time.monotonic() - received > _LIFETIME:
+        if self._transforms is None or time.monotonic() - received > _MAX_AGE:
             return None
         try:
             turn = np.eye(4) if frame == camera_frame else self._transforms.lookup(camera_frame, frame)
@@ -65,5 +68,5 @@ class ImuUp:
         measured = message.linear_acceleration
         force = (measured.x, measured.y, measured.z)
         present = message.linear_acceleration_covariance[0] != -1
-        if present and math.isclose(math.hypot(*force), _GRAVITY, rel_tol=_AT_REST):
+        if present and math.isclose(math.hypot(*force), _GRAVITY, rel_tol=_REST_TOLERANCE):
             self._reading = (time.monotonic(), message.header.frame_id, force)

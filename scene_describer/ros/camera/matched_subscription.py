@@ -8,7 +8,7 @@ from rclpy.callback_groups import CallbackGroup, MutuallyExclusiveCallbackGroup
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
 
-from scene_describer.ros.runtime.base_node import PATIENCE, BaseNode
+from scene_describer.ros.runtime.base_node import SILENCE_TIMEOUT, BaseNode
 
 RELIABILITIES = ("auto", "reliable", "best_effort")
 
@@ -24,7 +24,7 @@ def published_topics(node: BaseNode, *kinds: type) -> dict[str, type]:
     }
 
 
-class Sampling(MutuallyExclusiveCallbackGroup):
+class ThrottledGroup(MutuallyExclusiveCallbackGroup):
     """Leaves a fast topic's messages with the middleware between samples, where they cost Python nothing."""
 
     def __init__(self, interval: float) -> None:
@@ -58,7 +58,7 @@ class MatchedSubscription:
         self._offered_reliably = True
         self._qos: QoSProfile | None = None
         self._subscription: Subscription | None = None
-        self._heard = time.monotonic()
+        self._received_at = time.monotonic()
         self.match()
 
     def match(self) -> None:
@@ -80,7 +80,7 @@ class MatchedSubscription:
 
     def silence(self) -> str | None:
         """Why nothing arrives, if nothing does."""
-        if time.monotonic() - self._heard < PATIENCE:
+        if time.monotonic() - self._received_at < SILENCE_TIMEOUT:
             return None
         if self._reliability == "reliable" and not self._offered_reliably:
             return f"QoS mismatch: {self.topic} is published best effort; set reliability to auto"
@@ -96,5 +96,5 @@ class MatchedSubscription:
 
     def _on_message(self, message: Any) -> None:
         self.received += 1
-        self._heard = time.monotonic()
+        self._received_at = time.monotonic()
         self._callback(message)

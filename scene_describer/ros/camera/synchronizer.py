@@ -8,13 +8,11 @@ from rclpy.duration import Duration
 from std_msgs.msg import Header
 
 from scene_describer.ros.conversions.geometry import to_time
-from scene_describer.sensors.pairing import Pairer, PairingClock, Stream
-
-_QUEUE_SIZE = 10
+from scene_describer.sensors.pairing import QUEUE_LENGTH, Pairer, PairingClock, Stream
 
 
 @dataclass(frozen=True)
-class _Timed:
+class _Stamped:
     header: Header
     message: Any
 
@@ -33,14 +31,14 @@ class FilterPairer:
         if restarted:
             self._restart()
         self._synchronizer.slop = Duration(seconds=self.clock.tolerance(self._slop))
-        self._inputs[stream].signalMessage(_Timed(Header(stamp=to_time(time)), message))
+        self._inputs[stream].signalMessage(_Stamped(Header(stamp=to_time(time)), message))
         return self._pairs.pop() if self._pairs else None
 
     def _restart(self) -> None:
         from message_filters import ApproximateTimeSynchronizer, SimpleFilter
 
         self._inputs = {"color": SimpleFilter(), "depth": SimpleFilter()}
-        self._synchronizer = ApproximateTimeSynchronizer([*self._inputs.values()], _QUEUE_SIZE, self._slop)
+        self._synchronizer = ApproximateTimeSynchronizer([*self._inputs.values()], QUEUE_LENGTH, self._slop)
         self._synchronizer.registerCallback(
             lambda color, depth: self._pairs.append((color.message, depth.message))
         )

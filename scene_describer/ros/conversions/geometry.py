@@ -14,8 +14,7 @@ from scene_describer.core.cuboid import Cuboid
 from scene_describer.core.errors import InputError
 from scene_describer.core.poses import rigid_transform
 
-_FARTHEST = 1e8
-"""Metres. Even coordinates on a map of the Earth are smaller."""
+_MAX_COORDINATE = 1e8  # Metres. Even coordinates on a map of the Earth are smaller.
 
 
 def to_seconds(stamp: Any) -> float:
@@ -34,7 +33,7 @@ def to_xyz(values: Sequence[float] | Array, kind: Any = Vector3) -> Any:
 
 def from_xyz(message: Any) -> Vector:
     vector = (message.x, message.y, message.z)
-    if not all(math.isfinite(value) and abs(value) < _FARTHEST for value in vector):
+    if not all(math.isfinite(value) and abs(value) < _MAX_COORDINATE for value in vector):
         raise InputError(f"{vector} is not a usable vector")
     return vector
 

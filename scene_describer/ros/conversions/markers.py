@@ -14,7 +14,7 @@ from scene_describer.core.scene import Scene, SceneObject, Visibility
 from scene_describer.ros.conversions.geometry import to_cuboid, to_xyz
 from scene_describer.visualization.palette import INK, Color, object_color
 
-_NAME_HEIGHT, _RELATION_HEIGHT = 0.13, 0.09
+_NAME_HEIGHT, _RELATION_HEIGHT = 0.13, 0.09  # Metres of text.
 _REMEMBERED_OPACITY = 0.4
 
 

@@ -8,7 +8,7 @@ import threading
 from importlib import import_module
 
 from scene_describer.core.errors import InputError
-from scene_describer.ros.runtime.middleware import make_room_for_images
+from scene_describer.ros.runtime.middleware import enlarge_shared_memory
 
 _CLASSES = {
     "rgbd_sync": "SyncNode",
@@ -25,7 +25,7 @@ def _spin(name: str, signals: list[int]) -> None:
     from rclpy.executors import SingleThreadedExecutor
     from rclpy.signals import SignalHandlerOptions
 
-    make_room_for_images()
+    enlarge_shared_memory()
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     node = getattr(import_module(f"scene_describer.ros.nodes.{name}"), _CLASSES[name])()
     executor = SingleThreadedExecutor()

@@ -19,7 +19,7 @@ from scene_describer.ros.camera.localisation import Localisation, OdometryLocali
 from scene_describer.ros.conversions.images import from_rgbd
 from scene_describer.ros.conversions.scenes import to_scene
 from scene_describer.ros.memory_keeper import MemoryKeeper
-from scene_describer.ros.runtime.base_node import LATCHED, NEWEST, PATIENCE, BaseNode
+from scene_describer.ros.runtime.base_node import LATCHED, NEWEST, SILENCE_TIMEOUT, BaseNode
 from scene_describer.ros.runtime.newest_worker import NewestWorker
 from scene_describer.ros.runtime.settings import optional_path, setting
 
@@ -94,7 +94,7 @@ class PerceptionNode(BaseNode[PerceptionSettings]):
         Thread(target=self._load_parser, args=(load,), daemon=True).start()
 
     def check(self) -> None:
-        silent = time.monotonic() - self._heard > PATIENCE
+        silent = time.monotonic() - self._heard > SILENCE_TIMEOUT
         advice = (
             f"no frames on {self.resolve_topic_name('rgbd')}; see whether rgbd_sync runs, and what it says"
         )

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from threading import Event, Thread
 from typing import Any
 
@@ -11,33 +10,33 @@ from scene_describer import msg
 from scene_describer.core.frame import Frame
 from scene_describer.ros.camera.frame_publisher import FramePublisher, to_camera_messages
 from scene_describer.ros.runtime.base_node import LATCHED, BaseNode
-from scene_describer.ros.runtime.settings import setting
+from scene_describer.ros.runtime.settings import optional_path, setting
 from scene_describer.sensors.sample import SAMPLE
 from scene_describer.sensors.sources import open_source
 
-_RESTING_INTERVAL = 0.2
-_LONGEST_GAP = 2.0
+_REPEAT_PERIOD = 0.2  # Seconds between copies of a frame that is being held.
+_MAX_GAP = 2.0  # Seconds. A longer pause would be reported as a silent camera.
 
 
 @dataclass(frozen=True)
 class PlayerSettings:
-    source: str = setting("", "A bag, a TUM folder or a folder of stills. Empty for the sample.", fixed=True)
-    loop: bool = setting(False, "Start again at the end, instead of resting on the last frame.")
-    still_time: float = setting(10.0, "Seconds for which each still is shown.", within=(0.2, 3600))
+    source: str = setting("", "The bag or folder to play; the rendered sample if empty.", fixed=True)
+    loop: bool = setting(False, "Play the recording again at its end, instead of holding the last frame.")
+    still_time: float = setting(
+        10.0, "Each image of a folder of stills is shown for this many seconds.", within=(0.2, 3600)
+    )
 
 
 class PlayerNode(BaseNode[PlayerSettings]):
-    """It rests on the first frame until perception has parsed one, so that nothing is played to no one."""
+    """It holds the first frame until perception has parsed one, so that nothing is played to no one."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__("player", PlayerSettings(), **options)
         self.finished = Event()
-        self._source = open_source(
-            Path(self.settings.source).expanduser() if self.settings.source else SAMPLE
-        )
+        self._source = open_source(optional_path(self.settings.source) or SAMPLE)
         self._publisher = FramePublisher(self)
-        self._heard, self._closed = Event(), Event()
-        self.listen(msg.Scene, "objects", lambda _: self._heard.set(), LATCHED)
+        self._perceived, self._closed = Event(), Event()
+        self.listen(msg.Scene, "objects", lambda _: self._perceived.set(), LATCHED)
         self._thread = Thread(target=self._play, daemon=True)
         self._thread.start()
 
@@ -58,22 +57,20 @@ class PlayerNode(BaseNode[PlayerSettings]):
         last: Frame | None = None
         while True:
             for frame in self._frames():
-                while not self._heard.is_set():
-                    yield _RESTING_INTERVAL, frame
+                while not self._perceived.is_set():
+                    yield _REPEAT_PERIOD, frame
                 if frame.stamp is None:
-                    yield from [(_RESTING_INTERVAL, frame)] * round(
-                        self.settings.still_time / _RESTING_INTERVAL
-                    )
+                    yield from [(_REPEAT_PERIOD, frame)] * round(self.settings.still_time / _REPEAT_PERIOD)
                 else:
                     gap = frame.stamp - last.stamp if last and last.stamp is not None else 0.0
-                    yield min(gap, _LONGEST_GAP) if gap > 0 else _RESTING_INTERVAL, frame
+                    yield min(gap, _MAX_GAP) if gap > 0 else _REPEAT_PERIOD, frame
                 last = frame
             self.finished.set()
             if last is None:
                 self.health.error("recording", f"no frame of {self.settings.source} can be read; see the log")
                 return
             while not self.settings.loop:
-                yield _RESTING_INTERVAL, last
+                yield _REPEAT_PERIOD, last
 
     def _frames(self) -> Iterator[Frame]:
         with self.health.guard("reading"):

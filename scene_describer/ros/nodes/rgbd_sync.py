@@ -15,14 +15,14 @@ from scene_describer.core.errors import InputError
 from scene_describer.core.frame import Frame
 from scene_describer.core.text_files import errors_prefixed_with
 from scene_describer.mapping.stillness import Stillness
-from scene_describer.ros.camera.depth_sensors import DepthSensors, NotYet
+from scene_describer.ros.camera.depth_registration import CalibrationPending, DepthRegistration
 from scene_describer.ros.camera.discovery import find_camera
-from scene_describer.ros.camera.feed import CameraFeed, Capture
+from scene_describer.ros.camera.feed import CameraFeed, SyncedMessages
 from scene_describer.ros.camera.matched_subscription import RELIABILITIES, published_topics
 from scene_describer.ros.camera.presets import PRESETS
 from scene_describer.ros.conversions.geometry import to_seconds
 from scene_describer.ros.conversions.images import to_rgbd
-from scene_describer.ros.runtime.base_node import NEWEST, PATIENCE, BaseNode
+from scene_describer.ros.runtime.base_node import NEWEST, SILENCE_TIMEOUT, BaseNode
 from scene_describer.ros.runtime.settings import setting
 from scene_describer.ros.runtime.transforms import TransformWriter
 from scene_describer.sensors.bag_topics import Topics, says_rectified
@@ -32,51 +32,67 @@ from scene_describer.sensors.limits import MIN_SIDE
 from scene_describer.sensors.registration import make_frame
 
 _OPTICAL_TO_X_FORWARD = np.array([[0, 0, 1, 0], [-1, 0, 0, 0], [0, -1, 0, 0], [0, 0, 0, 1]], dtype=float)
-_UNHEARD_RATE = 2.0
-"""Frames a second that are still checked for faults while nobody listens."""
+_REDISCOVER_AFTER = 1.0  # Seconds without a frame before the topics are chosen again.
+_IDLE_RATE = 2.0  # Frames a second that are still checked for faults while nobody subscribes.
 
 
 @dataclass(frozen=True)
 class SyncSettings:
-    camera: str = setting("auto", "The preset that gives the topics.", choices=("auto", *PRESETS))
-    color_topic: str = setting("", "Raw or compressed. Empty to find it.")
-    depth_topic: str = setting("", "Raw or compressed. Empty to find it.")
-    info_topic: str = setting("", "The colour camera's camera_info. Empty to find it.")
-    prefer_compressed: bool = setting(False, "Take the compressed topics even where raw ones exist.")
-    reliability: str = setting(
-        "auto", "Of the subscriptions; auto follows the driver.", choices=RELIABILITIES
+    camera: str = setting(
+        "auto",
+        "The camera preset that names the driver's topics, or auto to find them.",
+        choices=("auto", *PRESETS),
     )
-    slop: float = setting(0.1, "The most seconds between paired stamps.", within=(0.001, 2))
-    pair_by_arrival: bool = setting(False, "Ignore the stamps, for a driver whose two clocks disagree.")
-    depth_is_registered: bool = setting(False, "Trust the depth even if its frame is not the colour's.")
+    color_topic: str = setting("", "The topic of the colour images, raw or compressed; found if empty.")
+    depth_topic: str = setting("", "The topic of the depth images, raw or compressed; found if empty.")
+    info_topic: str = setting("", "The topic of the colour camera's calibration; found if empty.")
+    prefer_compressed: bool = setting(False, "Subscribe to compressed images even where raw ones exist.")
+    reliability: str = setting(
+        "auto",
+        "The QoS reliability of the camera subscriptions; auto matches the driver's.",
+        choices=RELIABILITIES,
+    )
+    slop: float = setting(
+        0.1, "The most seconds between the stamps of paired colour and depth.", within=(0.001, 2)
+    )
+    pair_by_arrival: bool = setting(
+        False, "Pair colour and depth by their time of arrival, ignoring their stamps."
+    )
+    depth_is_registered: bool = setting(
+        False, "Treat the depth as registered even if its frame_id differs from the colour's."
+    )
     depth_to_color: tuple[float, ...] = setting(
         (),
-        "The depth sensor's pose in the colour frame (x, y, z, qx, qy, qz, qw), in place of TF.",
+        "The depth sensor's pose in the colour frame (x, y, z, qx, qy, qz, qw); read from TF if empty.",
         items=float,
     )
-    rate: float = setting(10.0, "The most rgbd messages a second.", within=(0.1, 60))
-    still_rate: float = setting(2.0, "The same, while the view does not change.", within=(1, 60))
-    max_width: int = setting(640, "Wider images are scaled down to this many pixels.", within=(160, 1920))
-    compress: bool = setting(False, "Send rgbd as JPEG and PNG, for a network.")
+    rate: float = setting(10.0, "The most rgbd messages that are published a second.", within=(0.1, 60))
+    still_rate: float = setting(
+        2.0, "The most rgbd messages a second while the view does not change.", within=(1, 60)
+    )
+    max_width: int = setting(
+        640, "Images wider than this many pixels are scaled down to it.", within=(160, 1920)
+    )
+    compress: bool = setting(False, "Publish rgbd as JPEG and PNG, to save network bandwidth.")
 
 
 class SyncNode(BaseNode[SyncSettings]):
     def __init__(self, **options: Any) -> None:
         super().__init__("rgbd_sync", SyncSettings(), **options)
         self._publisher = self.create_publisher(msg.Rgbd, "rgbd", NEWEST)
-        self._depth_sensors = DepthSensors(self)
+        self._registration = DepthRegistration(self)
         self._feed: CameraFeed | None = None
         self._feed_settings = self.settings
         self._static_transforms = TransformWriter(self, static=True)
         self._x_forward_frame = ""
         self._stillness = Stillness()
         self._due = 0.0
-        self._framed_at = -np.inf
+        self._last_frame_at = -np.inf
 
     def check(self) -> None:
         now, problem = time.monotonic(), None
         # A camera that works is kept, whatever else appears.
-        if self.settings != self._feed_settings or now - self._framed_at > 1:
+        if self.settings != self._feed_settings or now - self._last_frame_at > _REDISCOVER_AFTER:
             try:
                 self._connect()
             except InputError as error:
@@ -84,7 +100,7 @@ class SyncNode(BaseNode[SyncSettings]):
         if self._feed:
             problem = problem or self._feed.check()
             self.health.values.update(self._feed.counts)
-        self.health.error("camera", problem if now - self.started > PATIENCE else None)
+        self.health.error("camera", problem if now - self.started > SILENCE_TIMEOUT else None)
 
     def _connect(self) -> None:
         settings = self.settings
@@ -99,7 +115,7 @@ class SyncNode(BaseNode[SyncSettings]):
             return
         if self._feed:
             self._feed.close()
-        self._feed = CameraFeed(self, topics, images | infos, self._on_capture)
+        self._feed = CameraFeed(self, topics, images | infos, self._on_synced)
         self.get_logger().info(
             f"Taking {topics.color}, {topics.depth} and {topics.info} ({topics.preset or 'no'} preset)"
         )
@@ -108,41 +124,41 @@ class SyncNode(BaseNode[SyncSettings]):
         topic = topic.strip().rstrip("/")
         return topic if topic[:1] in ("", "/") else f"{self.get_namespace().rstrip('/')}/{topic}"
 
-    def _on_capture(self, capture: Capture) -> None:
-        now, heard = time.monotonic(), self._publisher.get_subscription_count()
+    def _on_synced(self, synced: SyncedMessages) -> None:
+        now, subscribed = time.monotonic(), self._publisher.get_subscription_count()
         if now < self._due:
             return
         # Half a period of slack keeps a camera at exactly this rate from losing frames to jitter.
-        period = 1 / (self.settings.rate if heard else _UNHEARD_RATE)
+        period = 1 / (self.settings.rate if subscribed else _IDLE_RATE)
         self._due = max(self._due + period, now + period / 2)
-        with self.health.guard("frame"), suppress(NotYet):
-            frame = self._frame(capture)
-            self._framed_at = now
+        with self.health.guard("frame"), suppress(CalibrationPending):
+            frame = self._frame(synced)
+            self._last_frame_at = now
             if self._stillness.passes(frame, now, 1 / self.settings.still_rate - period / 2):
-                self._publisher.publish(to_rgbd(frame, self._header(capture), self.settings.compress))
+                self._publisher.publish(to_rgbd(frame, self._header(synced), self.settings.compress))
                 self.health.count("frames")
 
-    def _frame(self, capture: Capture) -> Frame:
-        topics = capture.topics
+    def _frame(self, synced: SyncedMessages) -> Frame:
+        topics = synced.topics
         with errors_prefixed_with(topics.color):
-            color = decode_color(capture.color)
+            color = decode_color(synced.color)
         with errors_prefixed_with(topics.depth):
-            depth = decode_depth(capture.depth)
+            depth = decode_depth(synced.depth)
         height, width = color.shape[:2]
         with errors_prefixed_with(topics.info):
-            camera = camera_from_info(capture.info, rectified=says_rectified(topics.color))
+            camera = camera_from_info(synced.info, rectified=says_rectified(topics.color))
             camera = fit_camera(camera, width, height)
-        sensor = None if self.settings.depth_is_registered else self._depth_sensors.find(capture, camera)
+        sensor = None if self.settings.depth_is_registered else self._registration.find(synced, camera)
         if (shrink := width / self.settings.max_width) > 1:
             size = (self.settings.max_width, max(MIN_SIDE, round(height / shrink)))
             color = cv2.resize(color, size, interpolation=cv2.INTER_AREA if shrink > 2 else cv2.INTER_LINEAR)
         return make_frame(color, depth, camera, depth_sensor=sensor)
 
-    def _header(self, capture: Capture) -> Header:
-        headers = (capture.color.header, capture.depth.header)
+    def _header(self, synced: SyncedMessages) -> Header:
+        headers = (synced.color.header, synced.depth.header)
         stamps = [header.stamp for header in headers if to_seconds(header.stamp) > 0]
         stamp = stamps[0] if stamps else self.get_clock().now().to_msg()
-        frame, preset = capture.color.header.frame_id or "camera_optical_frame", capture.topics.preset
+        frame, preset = synced.color.header.frame_id or "camera_optical_frame", synced.topics.preset
         if preset and PRESETS[preset].x_forward and "optical" not in frame:
             if frame != self._x_forward_frame:
                 self._x_forward_frame = frame

@@ -25,15 +25,21 @@ _WAV_FILES = 100
 
 @dataclass(frozen=True)
 class SpeechSettings:
-    engine: str = setting("espeak", "Piper sounds more natural, and needs the piper extra.", choices=ENGINES)
-    voice: str = setting("", "An eSpeak voice, a Piper voice or a Piper .onnx file. Empty for English.")
-    rate: int = setting(DEFAULT_VOICE.rate, "Words per minute.", within=(80, 450))
-    volume: float = setting(DEFAULT_VOICE.volume, "From silent to full.", within=(0, 1))
-    device: str = setting("default", "The ALSA device, as listed by aplay -L.")
-    deadline: float = setting(
-        DEFAULT_VOICE.deadline, "Seconds until the engine counts as hung.", within=(0.1, 300)
+    engine: str = setting(
+        "espeak", "The speech engine; piper sounds more natural, and needs the piper extra.", choices=ENGINES
     )
-    wav_folder: str = setting("", f"Keeps the last {_WAV_FILES} utterances as WAV files. Empty for none.")
+    voice: str = setting("", "The engine's voice, or a Piper .onnx file; English if empty.")
+    rate: int = setting(DEFAULT_VOICE.rate, "The speaking rate, in words per minute.", within=(80, 450))
+    volume: float = setting(
+        DEFAULT_VOICE.volume, "The loudness of speech, from 0 (silent) to 1.", within=(0, 1)
+    )
+    device: str = setting("default", "The ALSA device that plays the speech, as aplay -L lists it.")
+    deadline: float = setting(
+        DEFAULT_VOICE.deadline,
+        "The speech engine is stopped as hung after this many seconds.",
+        within=(0.1, 300),
+    )
+    wav_folder: str = setting("", f"The folder for WAV files of the last {_WAV_FILES} utterances, if any.")
 
 
 class SpeechNode(BaseNode[SpeechSettings]):

@@ -31,9 +31,9 @@ _FRAMES_KEPT = 30
 @dataclass(frozen=True)
 class VisualizerSettings:
     highlight_time: float = setting(
-        10.0, "Seconds for which an answer's objects stand out.", within=(0, 3600)
+        10.0, "An answer's objects are highlighted for this many seconds.", within=(0, 3600)
     )
-    show_text: bool = setting(True, "Put the newest description below the overlay.")
+    show_text: bool = setting(True, "Draw the newest description below the overlay image.")
 
 
 class VisualizerNode(BaseNode[VisualizerSettings]):
@@ -48,7 +48,7 @@ class VisualizerNode(BaseNode[VisualizerSettings]):
         self._highlight: frozenset[int] = frozenset()
         self._answered_at = 0.0
         self._frames: deque[msg.Rgbd] = deque(maxlen=_FRAMES_KEPT)
-        self._backdrop: msg.Rgbd | None = None
+        self._scene_frame: msg.Rgbd | None = None
         self._rgbd: Subscription | None = None
         self._stale: set[str] = set()
         self._markers = self.create_publisher(MarkerArray, "markers", LATCHED)
@@ -64,7 +64,7 @@ class VisualizerNode(BaseNode[VisualizerSettings]):
             self._rgbd = self.listen(msg.Rgbd, "rgbd", self._frames.append, NEWEST)
         elif not watched and self._rgbd is not None:
             self.destroy_subscription(self._rgbd)
-            self._rgbd = self._backdrop = None
+            self._rgbd = self._scene_frame = None
             self._frames.clear()
         if self._highlight and time.monotonic() - self._answered_at > self.settings.highlight_time:
             self._highlight = frozenset()
@@ -73,7 +73,7 @@ class VisualizerNode(BaseNode[VisualizerSettings]):
 
     def _on_scene(self, message: msg.Scene) -> None:
         scene = self._scene = from_scene(message)
-        self._header, self._backdrop = message.header, None
+        self._header, self._scene_frame = message.header, None
         if scene.camera_pose is not None:
             self._place = (scene.camera_pose, message.fixed_frame)
         moved = {one.subject.id for one in scene.changes if one.subject and one.kind is ChangeKind.MOVED}
@@ -102,12 +102,12 @@ class VisualizerNode(BaseNode[VisualizerSettings]):
             self._stale.remove("markers")
             pose, frame = self._place or (np.eye(4), self._header.frame_id)
             self._markers.publish(to_markers(self._scene, pose, frame, self._relations, self._highlight))
-        self._backdrop = self._backdrop or next(
+        self._scene_frame = self._scene_frame or next(
             (one for one in self._frames if one.header.stamp == self._header.stamp), None
         )
-        if "overlay" in self._stale and self._backdrop:
+        if "overlay" in self._stale and self._scene_frame:
             self._stale.remove("overlay")
-            image = from_rgbd(self._backdrop)
+            image = from_rgbd(self._scene_frame)
             text = (
                 from_description(self._description) if self._description and self.settings.show_text else None
             )

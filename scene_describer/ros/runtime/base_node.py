@@ -18,9 +18,8 @@ NAMESPACE = "scene_describer"
 NEWEST = QoSProfile(depth=1)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 """A node that starts late, or starts again, gets the last message."""
-PATIENCE = 3.0
-"""Seconds of silence that count as a fault."""
-_NEIGHBOURS_START = 4.0
+SILENCE_TIMEOUT = 3.0  # Seconds of silence that count as a fault.
+_STARTUP_TIMEOUT = 4.0  # Seconds that the other nodes get to start.
 
 
 class BaseNode(Node, Generic[Settings]):
@@ -37,7 +36,7 @@ class BaseNode(Node, Generic[Settings]):
         return self._settings.current
 
     def check(self) -> None:
-        """Appearance for faults and for new publishers, twice a second."""
+        """Looks for faults and for new publishers, twice a second."""
 
     def close(self) -> None:
         """Ends the node's threads and children."""
@@ -79,8 +78,8 @@ class BaseNode(Node, Generic[Settings]):
     def expect_publisher(self, topic: str, node: str) -> None:
         now, name = time.monotonic(), self.resolve_topic_name(topic)
         if self.count_publishers(name):
-            self._publishers_due[topic] = now + PATIENCE
-        missing = now > self._publishers_due.get(topic, self.started + _NEIGHBOURS_START)
+            self._publishers_due[topic] = now + SILENCE_TIMEOUT
+        missing = now > self._publishers_due.get(topic, self.started + _STARTUP_TIMEOUT)
         advice = f"nothing publishes {name}; start the {node} node in this namespace"
         self.health.error(f"publisher of {topic}", advice if missing else None)
 

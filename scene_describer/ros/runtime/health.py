@@ -12,9 +12,8 @@ from rclpy.node import Node
 
 from scene_describer.core.errors import InputError
 
-_LINGER = 4.0
-"""Seconds for which a one-off fault stays on /diagnostics."""
-_REWORD_AFTER, _REPEAT_AFTER = 3.0, 60.0
+_FAULT_LIFETIME = 4.0  # Seconds for which a one-off fault stays on /diagnostics.
+_LOG_CHANGED_AFTER, _LOG_SAME_AFTER = 3.0, 60.0  # Seconds between log lines on one subject.
 _MAX_CHARACTERS = 1000
 
 
@@ -26,7 +25,7 @@ class _Fault:
 
 
 class Health:
-    """Faults are filed by subject, from any thread. `publish` tells of them."""
+    """Faults are recorded by subject, from any thread. `publish` tells of them."""
 
     def __init__(self, node: Node) -> None:
         self.values: dict[str, object] = {}
@@ -36,13 +35,13 @@ class Health:
         self._faults: dict[str, _Fault] = {}
         self._logged: dict[str, tuple[str, float]] = {}
 
-    def error(self, subject: str, message: str | None, lasting: float = math.inf) -> None:
+    def error(self, subject: str, message: str | None, lifetime: float = math.inf) -> None:
         """The node cannot do its job. No message means that the fault is over."""
-        self._file(subject, DiagnosticStatus.ERROR, message, lasting)
+        self._record(subject, DiagnosticStatus.ERROR, message, lifetime)
 
-    def warning(self, subject: str, message: str | None, lasting: float = math.inf) -> None:
+    def warning(self, subject: str, message: str | None, lifetime: float = math.inf) -> None:
         """The node does its job less well. No message means that the fault is over."""
-        self._file(subject, DiagnosticStatus.WARN, message, lasting)
+        self._record(subject, DiagnosticStatus.WARN, message, lifetime)
 
     def count(self, name: str) -> None:
         self.values[name] = int(str(self.values.get(name, 0))) + 1
@@ -54,11 +53,13 @@ class Health:
             yield
         except (InputError, OSError) as error:
             self.count("refused")
-            self.error(subject, f"{subject}: {error}", _LINGER)
+            self.error(subject, f"{subject}: {error}", _FAULT_LIFETIME)
         except Exception as error:
             self.count("internal errors")
-            self._node.get_logger().error(traceback.format_exc(), throttle_duration_sec=_REWORD_AFTER)
-            self.error(subject, f"{subject}: {error!r}; please report this with the node's log", _LINGER)
+            self._node.get_logger().error(traceback.format_exc(), throttle_duration_sec=_LOG_CHANGED_AFTER)
+            self.error(
+                subject, f"{subject}: {error!r}; please report this with the node's log", _FAULT_LIFETIME
+            )
 
     def publish(self) -> None:
         now = time.monotonic()
@@ -76,11 +77,11 @@ class Health:
         report.header.stamp = self._node.get_clock().now().to_msg()
         self._publisher.publish(report)
 
-    def _file(self, subject: str, level: bytes, message: str | None, lasting: float) -> None:
+    def _record(self, subject: str, level: bytes, message: str | None, lifetime: float) -> None:
         if message:
             # A message may quote what a stranger published.
             text = "".join(letter if letter.isprintable() else " " for letter in message[:_MAX_CHARACTERS])
-            self._faults[subject] = _Fault(level, text, time.monotonic() + lasting)
+            self._faults[subject] = _Fault(level, text, time.monotonic() + lifetime)
         else:
             self._faults.pop(subject, None)
 
@@ -91,7 +92,7 @@ class Health:
             logger.info(f"{subject}: no longer at fault")
         for subject, fault in faults.items():
             said, when = self._logged.get(subject, ("", -math.inf))
-            if now - when < (_REPEAT_AFTER if said == fault.message else _REWORD_AFTER):
+            if now - when < (_LOG_SAME_AFTER if said == fault.message else _LOG_CHANGED_AFTER):
                 continue
             self._logged[subject] = (fault.message, now)
             if fault.level == DiagnosticStatus.ERROR:

@@ -15,7 +15,7 @@ def stay_on_localhost() -> None:
         os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 
 
-def make_room_for_images() -> None:
+def enlarge_shared_memory() -> None:
     """Gives Fast DDS enough shared memory, unless the user has a profile of their own."""
     if _OLD_NAME not in os.environ and _NEW_NAME not in os.environ:
         older = os.environ.get("ROS_DISTRO", "jazzy") in ("humble", "iron", "jazzy")

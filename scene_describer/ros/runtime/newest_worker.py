@@ -6,8 +6,7 @@ from threading import Condition, Thread
 from typing import Generic, TypeVar
 
 Item = TypeVar("Item")
-_FRESHNESS = 0.12
-"""After a rest, a new item is awaited for this many seconds before an older one is taken."""
+_FRESH_ITEM_WAIT = 0.12  # Seconds that a new item is awaited after a pause: a little over one frame at 10 Hz.
 
 
 class NewestWorker(Generic[Item]):
@@ -29,12 +28,12 @@ class NewestWorker(Generic[Item]):
             self._item, self._arrived = item, time.monotonic()
             self._change.notify()
 
-    def close(self, patience: float = 2.0) -> None:
+    def close(self, timeout: float = 2.0) -> None:
         with self._change:
             self._closed = True
             self._change.notify()
         if self._thread.is_alive():
-            self._thread.join(patience)
+            self._thread.join(timeout)
 
     def _run(self) -> None:
         while (item := self._take()) is not None:
@@ -44,7 +43,7 @@ class NewestWorker(Generic[Item]):
     def _take(self) -> Item | None:
         with self._change:
             self._change.wait_for(lambda: self._closed or self._item is not None)
-            timeout = self._due + _FRESHNESS - time.monotonic()
+            timeout = self._due + _FRESH_ITEM_WAIT - time.monotonic()
             self._change.wait_for(lambda: self._closed or self._arrived >= self._due, timeout)
             item, self._item = self._item, None
             return None if self._closed else item

@@ -10,13 +10,12 @@ from std_msgs.msg import Header
 
 from scene_describer.core.arrays import Array
 from scene_describer.core.errors import InputError
-from scene_describer.core.poses import rigid_transform
 from scene_describer.core.text_files import errors_prefixed_with
-from scene_describer.ros.conversions.geometry import from_quaternion, to_pose, to_xyz
+from scene_describer.ros.conversions.geometry import to_pose, to_xyz
+from scene_describer.sensors.messages import transform_matrix
 
 HAS_TF = find_spec("tf2_ros") is not None
-_WAIT = 0.2
-"""Seconds by which a transform may lag behind its image."""
+_MAX_LAG = 0.2  # Seconds by which a transform may lag behind its image.
 
 
 class TransformReader:
@@ -47,13 +46,12 @@ class TransformReader:
                 target.lstrip("/"),
                 source.lstrip("/"),
                 Time(seconds=stamp or 0),
-                Duration(seconds=0 if stamp is None else _WAIT),
+                Duration(seconds=0 if stamp is None else _MAX_LAG),
             ).transform
         except tf2_ros.TransformException as error:
             raise InputError(f"{missing} ({str(error).strip(' .')})") from None
-        shift = found.translation
         with errors_prefixed_with(missing):
-            return rigid_transform((shift.x, shift.y, shift.z), from_quaternion(found.rotation))
+            return transform_matrix(found)
 
 
 class TransformWriter:

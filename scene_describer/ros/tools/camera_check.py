@@ -9,7 +9,7 @@ from scene_describer.ros.runtime.base_node import NEWEST
 from scene_describer.ros.tools.observer import observing
 from scene_describer.ros.tools.processes import NodeProcesses
 
-_LONGEST_WAIT = 15.0
+_TIMEOUT = 15.0  # Seconds for the node to start, find the camera and report.
 
 
 def check_camera(camera: str) -> str:
@@ -25,7 +25,7 @@ def check_camera(camera: str) -> str:
         def works() -> bool:
             return bool(frames) and "frames" in observer.values("rgbd_sync")
 
-        observer.wait(lambda: works() or observer.fault("rgbd_sync") or nodes.dead(), _LONGEST_WAIT)
+        observer.wait(lambda: works() or observer.fault("rgbd_sync") or nodes.dead(), _TIMEOUT)
         if not works():
             raise InputError(observer.fault("rgbd_sync") or "rgbd_sync did not report; run it to see why")
         topics = observer.values("rgbd_sync")

@@ -12,7 +12,7 @@ from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
 from scene_describer.core.errors import InputError
-from scene_describer.ros.runtime.middleware import make_room_for_images
+from scene_describer.ros.runtime.middleware import enlarge_shared_memory
 from scene_describer.ros.tools.processes import NodeProcesses
 
 
@@ -21,8 +21,8 @@ class Observer(Node):
         super().__init__("observer", namespace=namespace)
         self.statuses: dict[str, DiagnosticStatus] = {}
         """The newest of each node in this namespace, by the node's own name."""
-        self.spinner = SingleThreadedExecutor()
-        self.spinner.add_node(self)
+        self.node_executor = SingleThreadedExecutor()
+        self.node_executor.add_node(self)
         self.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 50)
 
     def wait(self, done: Callable[[], object], seconds: float) -> bool:
@@ -31,7 +31,7 @@ class Observer(Node):
         while not done():
             if time.monotonic() > end:
                 return False
-            self.spinner.spin_once(timeout_sec=0.05)
+            self.node_executor.spin_once(timeout_sec=0.05)
         return True
 
     def expect(self, what: str, done: Callable[[], object], nodes: NodeProcesses, seconds: float) -> None:
@@ -63,12 +63,12 @@ class Observer(Node):
 @contextmanager
 def observing(purpose: str) -> Iterator[Observer]:
     """An observer in a namespace of its own, so that nodes started there leave a running robot alone."""
-    make_room_for_images()
+    enlarge_shared_memory()
     rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
     observer = Observer(f"scene_describer_{purpose}_{os.getpid()}")
     try:
         yield observer
     finally:
-        for node in observer.spinner.get_nodes():
+        for node in observer.node_executor.get_nodes():
             node.destroy_node()
         rclpy.try_shutdown()

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import IO, Any
 
 NODES = ("rgbd_sync", "perception", "language", "speech", "visualizer")
-_PATIENCE = 10.0
+_STOP_TIMEOUT = 10.0  # Seconds from SIGINT to SIGKILL.
 
 
 class NodeProcesses:
@@ -29,12 +29,8 @@ class NodeProcesses:
         self, node: str, parameters: Mapping[str, object] | None = None, prefix: Sequence[str] = ()
     ) -> None:
         command = [*prefix, sys.executable, "-m", "scene_describer.ros.nodes", node, "--ros-args"]
-        command += [
-            "-r",
-            f"__ns:=/{self._namespace.strip('/')}",
-            "--log-level",
-            "fatal" if self._quiet else "info",
-        ]
+        command += ["-r", f"__ns:=/{self._namespace.strip('/')}"]
+        command += ["--log-level", "fatal" if self._quiet else "info"]
         for name, value in (parameters or {}).items():
             command += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
         self.running[node] = subprocess.Popen(
@@ -50,7 +46,7 @@ class NodeProcesses:
             process.send_signal(signal.SIGINT)
         for process in self.running.values():
             with suppress(subprocess.TimeoutExpired):
-                process.wait(_PATIENCE)
+                process.wait(_STOP_TIMEOUT)
             process.kill()
         stopped, self.running = self.running, {}
         return {node: process.wait() for node, process in stopped.items()}

@@ -37,11 +37,11 @@ class BenchCamera:
         frames, random = list(open_source(SAMPLE)), np.random.default_rng(0)
         self.first_frame = frames[0]
         self.publisher = FramePublisher(node)
-        self.shows: str | None = "still"
-        """A key of the films, or None while the camera is off."""
+        self.clip: str | None = "still"
+        """A key of the clips, or None while the camera is off."""
         self.sent = 0
         still = [_with_noise(frames[0], random) for _ in range(_NOISY_COPIES)]
-        self._films: dict[str, list[Any]] = {
+        self._clips: dict[str, list[Any]] = {
             "still": [to_camera_messages(frame) for frame in still],
             "box": [to_camera_messages(_with_box(frame)) for frame in still],
             "pan": [each for each in map(to_camera_messages, frames) for _ in range(_TICKS_PER_SAMPLE_FRAME)],
@@ -55,10 +55,10 @@ class BenchCamera:
         self._thread.join()
 
     def _run(self) -> None:
-        due, showing, position = time.monotonic(), self.shows, 0
+        due, showing, position = time.monotonic(), self.clip, 0
         while not self._closed.wait(due - time.monotonic()):
             due = max(due + 1 / RATE, time.monotonic())
-            position, showing = position + 1 if showing == self.shows else 0, self.shows
+            position, showing = position + 1 if showing == self.clip else 0, self.clip
             if showing:
-                self.publisher.publish(self._films[showing][position % len(self._films[showing])])
+                self.publisher.publish(self._clips[showing][position % len(self._clips[showing])])
                 self.sent += 1

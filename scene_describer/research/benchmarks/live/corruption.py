@@ -1,4 +1,4 @@
-"""Spoils a good message in one or two places."""
+"""Corrupts a good message in one or two places."""
 
 import math
 from array import array
@@ -31,11 +31,11 @@ _INTEGERS = {
 def corrupted(message: Any, random: Random) -> Any:
     copy = deepcopy(message)
     for _ in range(random.choice((1, 2))):
-        _spoil(copy, random)
+        _corrupt(copy, random)
     return copy
 
 
-def _spoil(message: Any, random: Random) -> None:
+def _corrupt(message: Any, random: Random) -> None:
     name, kind = random.choice(sorted(message.get_fields_and_field_types().items()))
     value = getattr(message, name)
     if isinstance(value, bool):
@@ -48,16 +48,16 @@ def _spoil(message: Any, random: Random) -> None:
     elif isinstance(value, np.ndarray):
         value[random.randrange(len(value))] = random.choice(_FLOATS)
     elif isinstance(value, array):
-        setattr(message, name, _spoiled_array(value, random))
+        setattr(message, name, _corrupted_array(value, random))
     elif not isinstance(value, list):
-        _spoil(value, random)
+        _corrupt(value, random)
     elif value and not isinstance(value[0], str) and random.random() < 0.7:
-        _spoil(random.choice(value), random)
+        _corrupt(random.choice(value), random)
     else:
         bounded = "," in kind
         setattr(message, name, [] if bounded else value * random.choice((0, 2, 200)))
 
 
-def _spoiled_array(values: array, random: Random) -> array:
+def _corrupted_array(values: array, random: Random) -> array:
     size = random.choice((0, 3, len(values) // 2, len(values), len(values) + 1))
     return array(values.typecode, random.randbytes(size * values.itemsize))

@@ -8,8 +8,8 @@ from sensor_msgs.msg import Imu
 from std_msgs.msg import String
 
 from scene_describer import msg, srv
+from scene_describer.research.benchmarks.live.bench import Bench
 from scene_describer.research.benchmarks.live.corruption import corrupted
-from scene_describer.research.benchmarks.live.rig import Rig
 from scene_describer.ros.camera.frame_publisher import to_camera_messages
 from scene_describer.ros.conversions.geometry import to_xyz
 from scene_describer.ros.conversions.images import to_rgbd
@@ -20,27 +20,27 @@ _PAUSE = 0.03
 
 
 @dataclass(frozen=True)
-class Survival:
+class FuzzResult:
     refused: int
     internal_errors: int
     description: str
     """Of the next good frame."""
 
 
-def _describe(rig: Rig) -> msg.Description:
-    client = rig.observer.create_client(srv.Describe, "describe")
-    rig.wait("the describe service", client.service_is_ready)
+def _describe(bench: Bench) -> msg.Description:
+    client = bench.observer.create_client(srv.Describe, "describe")
+    bench.wait("the describe service", client.service_is_ready)
     reply = client.call_async(srv.Describe.Request())
-    rig.wait("a description", reply.done)
+    bench.wait("a description", reply.done)
     return reply.result().description
 
 
-def _good_messages(rig: Rig) -> list[tuple[str, Any]]:
-    scene, frame = rig.scene, rig.camera.first_frame
+def _good_messages(bench: Bench) -> list[tuple[str, Any]]:
+    scene, frame = bench.scene, bench.camera.first_frame
     return [
         ("rgbd", to_rgbd(frame, scene.header)),
         ("objects", scene),
-        ("description", _describe(rig)),
+        ("description", _describe(bench)),
         ("question", String(data="What is on the table?")),
         ("rgbd", to_rgbd(frame, scene.header, compress=True)),
         ("answer", msg.Answer(objects=scene.objects[:2])),
@@ -49,13 +49,13 @@ def _good_messages(rig: Rig) -> list[tuple[str, Any]]:
     ]
 
 
-def send_malformed(rig: Rig, count: int, seed: int = 0) -> Survival:
+def send_malformed(bench: Bench, count: int, seed: int = 0) -> FuzzResult:
     """Raises InputError if a node dies. A third of the messages go to the camera's topics."""
-    random, good = Random(seed), _good_messages(rig)
-    publishers = {topic: rig.observer.create_publisher(type(one), topic, LATCHED) for topic, one in good}
-    camera = to_camera_messages(rig.camera.first_frame)
-    rig.wait("the subscriptions", lambda: all(one.get_subscription_count() for one in publishers.values()))
-    rig.camera.shows = None
+    random, good = Random(seed), _good_messages(bench)
+    publishers = {topic: bench.observer.create_publisher(type(one), topic, LATCHED) for topic, one in good}
+    camera = to_camera_messages(bench.camera.first_frame)
+    bench.wait("the subscriptions", lambda: all(one.get_subscription_count() for one in publishers.values()))
+    bench.camera.clip = None
     for number in range(count):
         if number % 3:
             topic, message = random.choice(good)
@@ -63,13 +63,13 @@ def send_malformed(rig: Rig, count: int, seed: int = 0) -> Survival:
         else:
             spoiled = random.choice(camera)
             info, color, depth = (corrupted(one, random) if one is spoiled else one for one in camera)
-            rig.camera.publisher.publish((info, color, depth))
-        rig.spin(_PAUSE)
+            bench.camera.publisher.publish((info, color, depth))
+        bench.spin(_PAUSE)
     for publisher in publishers.values():
-        rig.observer.destroy_publisher(publisher)
-    rig.camera.shows = "still"
+        bench.observer.destroy_publisher(publisher)
+    bench.camera.clip = "still"
     for _ in range(2):  # The language node may not have had the first yet.
-        rig.wait_for_new_scene()
-    text = _describe(rig).text
-    rig.spin(1.0)
-    return Survival(rig.counted("refused"), rig.counted("internal errors"), text)
+        bench.wait_for_new_scene()
+    text = _describe(bench).text
+    bench.spin(1.0)
+    return FuzzResult(bench.counted("refused"), bench.counted("internal errors"), text)

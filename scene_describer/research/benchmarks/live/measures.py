@@ -14,97 +14,97 @@ from tqdm import trange
 from visualization_msgs.msg import MarkerArray
 
 from scene_describer import msg
+from scene_describer.research.benchmarks.live.bench import Bench
 from scene_describer.research.benchmarks.live.malformed import send_malformed
-from scene_describer.research.benchmarks.live.rig import Rig
 from scene_describer.ros.runtime.base_node import LATCHED
 
 Rows = Iterator[tuple[str, str]]
 _STARTS, _CHANGES = 11, 3
-_SETTLE, _WINDOW = 12.0, 20.0
+_SETTLE, _WINDOW = 12.0, 20.0  # Seconds before, and of, the CPU measurement.
 _MINUTE = (("pan", 10.0), ("still", 25.0), ("box", 25.0))
 _WARM_UP_SHARE = 0.1
 
 
-def start_up(rig: Rig) -> Rows:
+def start_up(bench: Bench) -> Rows:
     starts, imports = [], []
     for _ in range(_STARTS):
-        rig.nodes.stop()
-        rig.spin(0.5)
+        bench.nodes.stop()
+        bench.spin(0.5)
         started = time.monotonic()
         subprocess.run([sys.executable, "-c", "import torch, open3d"], check=True)
         imports.append(time.monotonic() - started)
-        starts.append(rig.start())
+        starts.append(bench.start())
     yield "Start to first description", f"median {median(starts):.1f} s, worst {max(starts):.1f} s"
     yield "Importing torch and Open3D", f"{median(imports):.1f} s"
     yield "The ratio of the medians", f"{median(starts) / median(imports):.2f}"
 
 
-def still_scene(rig: Rig) -> Rows:
-    rig.spin(_SETTLE)
-    before, sent = _cpu_seconds(rig), rig.camera.sent
-    rig.spin(_WINDOW)
-    shares = {node: (spent - before[node]) / _WINDOW for node, spent in _cpu_seconds(rig).items()}
+def still_scene(bench: Bench) -> Rows:
+    bench.spin(_SETTLE)
+    before, sent = _cpu_seconds(bench), bench.camera.sent
+    bench.spin(_WINDOW)
+    shares = {node: (spent - before[node]) / _WINDOW for node, spent in _cpu_seconds(bench).items()}
     each = ", ".join(f"{node} {share:.1%}" for node, share in shares.items())
-    yield "Camera", f"{(rig.camera.sent - sent) / _WINDOW:.1f} Hz"
+    yield "Camera", f"{(bench.camera.sent - sent) / _WINDOW:.1f} Hz"
     yield "CPU on a still scene", f"{sum(shares.values()):.1%} of one core ({each})"
     delays = []
-    for film in ("box", "still") * _CHANGES:
-        rig.camera.shows = film
-        delays.append(rig.wait_for_new_scene())
-        rig.spin(4.5)
+    for clip in ("box", "still") * _CHANGES:
+        bench.camera.clip = clip
+        delays.append(bench.wait_for_new_scene())
+        bench.spin(4.5)
     yield "From a change to its scene", f"median {median(delays):.2f} s, worst {max(delays):.2f} s"
-    yield "Memory of all nodes (RSS)", f"{_megabytes(rig):.0f} MB"
-    rig.camera.shows = None
-    delay = rig.wait("the report of a dead camera", lambda: rig.observer.fault("rgbd_sync"))
-    rig.camera.shows = "still"
+    yield "Memory of all nodes (RSS)", f"{_megabytes(bench):.0f} MB"
+    bench.camera.clip = None
+    delay = bench.wait("the report of a dead camera", lambda: bench.observer.fault("rgbd_sync"))
+    bench.camera.clip = "still"
     yield "From a dead camera to its report", f"{delay:.1f} s"
 
 
-def soak(rig: Rig, minutes: int) -> Rows:
+def soak(bench: Bench, minutes: int) -> Rows:
     """Every minute has a pan and a box that comes and goes, and all outputs have a listener."""
     for kind, topic in ((MarkerArray, "markers"), (Image, "overlay"), (msg.SceneGraph, "scene_graph")):
-        rig.observer.create_subscription(kind, topic, lambda _: None, LATCHED)
+        bench.observer.create_subscription(kind, topic, lambda _: None, LATCHED)
     warm_up = max(1, round(minutes * _WARM_UP_SHARE))
-    sizes, loads, sent = [], [], rig.camera.sent
+    sizes, loads, sent = [], [], bench.camera.sent
     frame_times: dict[str, float] = {}
     for minute in trange(minutes, desc="soak", unit="min"):
         if minute == warm_up:
-            rig.ages.clear()
+            bench.ages.clear()
             frame_times.clear()
         samples = []
-        for rig.camera.shows, seconds in _MINUTE:
+        for bench.camera.clip, seconds in _MINUTE:
             for _ in range(round(seconds * 2)):
-                rig.spin(0.5)
-                values = rig.observer.values("perception")
+                bench.spin(0.5)
+                values = bench.observer.values("perception")
                 frame_times[values["frames"]] = float(values["frame time (s)"])
-                samples.append(_megabytes(rig))
+                samples.append(_megabytes(bench))
         sizes.append(median(samples))
         loads.append(os.getloadavg()[0])
-    age, frame_time = float(np.percentile(rig.ages, 95)), median(frame_times.values())
+    age, frame_time = float(np.percentile(bench.ages, 95)), median(frame_times.values())
     warm, last = sizes[warm_up - 1], sizes[-1]
-    yield "Soak", f"{minutes} min, {rig.camera.sent - sent} frames, mean load {mean(loads):.1f}"
+    yield "Soak", f"{minutes} min, {bench.camera.sent - sent} frames, mean load {mean(loads):.1f}"
     yield f"Memory from minute {warm_up} to the last", f"{warm:.0f} to {last:.0f} MB ({last / warm - 1:+.1%})"
     yield (
         "Time per frame",
         f"median {frame_time:.3f} s, 95th percentile {np.percentile([*frame_times.values()], 95):.3f} s",
     )
-    yield "Age of a result", f"median {median(rig.ages):.3f} s, 95th percentile {age:.3f} s"
+    yield "Age of a result", f"median {median(bench.ages):.3f} s, 95th percentile {age:.3f} s"
     yield "That percentile over the median time", f"{age / frame_time:.2f}"
 
 
-def malformed(rig: Rig, count: int) -> Rows:
-    survival = send_malformed(rig, count)
+def malformed(bench: Bench, count: int) -> Rows:
+    result = send_malformed(bench, count)
     yield (
         "Corrupted messages",
-        f"{count} sent, {survival.refused} refused, {survival.internal_errors} internal errors, no node died",
+        f"{count} sent, {result.refused} refused, {result.internal_errors} internal errors, no node died",
     )
-    yield "The next good frame", survival.description
+    yield "The next good frame", result.description
 
 
-def _cpu_seconds(rig: Rig) -> dict[str, float]:
+def _cpu_seconds(bench: Bench) -> dict[str, float]:
     """With that of each node's finished children."""
-    return {node: sum(psutil.Process(one.pid).cpu_times()[:4]) for node, one in rig.nodes.running.items()}
+    return {node: sum(psutil.Process(one.pid).cpu_times()[:4]) for node, one in bench.nodes.running.items()}
 
 
-def _megabytes(rig: Rig) -> float:
-    return sum(psutil.Process(one.pid).memory_info().rss for one in rig.nodes.running.values()) / 1e6
+def _megabytes(bench: Bench) -> float:
+    return sum(psutil.Process(one.pid).memory_info().rss for one in bench.nodes.running.values()) / 1e6

@@ -183,7 +183,7 @@ class _Trainer:
         rewards = self._reward.score(rows, samples)
         gains = (rewards - rewards.mean(dim=1, keepdim=True)) * _SAMPLES / (_SAMPLES - 1)
         advantages = gains[..., None].expand_as(samples)[samples != PADDING]
-        # Sampling never draws UNKNOWN, so the loss must not be lowered by moving probability there.
+        # ThrottledGroup never draws UNKNOWN, so the loss must not be lowered by moving probability there.
         logits = self._live.train()(encoded, samples)
         surprise = _surprise(logits.index_fill(1, samples.new_tensor([UNKNOWN]), -1e4), samples, 0.0)
         counts = (self._train.captions[rows, :, 0] != PADDING).sum(dim=1)

@@ -2,31 +2,29 @@
 
 import time
 
-import numpy as np
 from sensor_msgs.msg import CameraInfo
 
 from scene_describer.core.arrays import Array
 from scene_describer.core.camera import Camera
 from scene_describer.core.errors import InputError
 from scene_describer.core.poses import rigid_transform
-from scene_describer.ros.camera.feed import Capture
+from scene_describer.ros.camera.feed import SyncedMessages
 from scene_describer.ros.camera.matched_subscription import MatchedSubscription
 from scene_describer.ros.camera.presets import PRESETS
 from scene_describer.ros.runtime.base_node import BaseNode
 from scene_describer.ros.runtime.transforms import TransformReader
 from scene_describer.sensors.bag_topics import says_rectified, says_registered
-from scene_describer.sensors.calibration import camera_from_info
+from scene_describer.sensors.calibration import camera_from_info, same_intrinsics
 from scene_describer.sensors.registration import DRIVER_SETTINGS, DepthSensor
 
-_GRACE = 1.5
-"""Seconds that new subscriptions get to deliver the depth's calibration and the transform."""
+_CALIBRATION_WAIT = 1.5  # Seconds that new subscriptions get to deliver the depth's calibration and TF.
 
 
-class NotYet(Exception):
-    """The frame should be dropped without complaint."""
+class CalibrationPending(Exception):
+    """What registers the depth may still arrive, so the frame is dropped without complaint."""
 
 
-class DepthSensors:
+class DepthRegistration:
     """It subscribes to the depth's camera_info and to TF only once unregistered depth has come."""
 
     def __init__(self, node: BaseNode) -> None:
@@ -36,23 +34,23 @@ class DepthSensors:
         self._info: CameraInfo | None = None
         self._since = 0.0
 
-    def find(self, capture: Capture, camera: Camera) -> DepthSensor | None:
+    def find(self, synced: SyncedMessages, camera: Camera) -> DepthSensor | None:
         """None if the depth is registered already."""
-        frames = [image.header.frame_id.strip("/") for image in (capture.color, capture.depth)]
-        if frames[0] == frames[1] or says_registered(capture.topics.depth):
+        frames = [image.header.frame_id.strip("/") for image in (synced.color, synced.depth)]
+        if frames[0] == frames[1] or says_registered(synced.topics.depth):
             return None
-        self._watch(capture.topics.depth_info)
+        self._watch(synced.topics.depth_info)
         try:
             if self._info is None:
                 raise InputError("no camera_info comes with the depth")
-            own = camera_from_info(self._info, rectified=says_rectified(capture.topics.depth))
-            if np.allclose(own.resized(camera.width, camera.height).matrix, camera.matrix, atol=1):
+            own = camera_from_info(self._info, rectified=says_rectified(synced.topics.depth))
+            if same_intrinsics(own, camera):
                 return None
             return DepthSensor(own, self._to_color(*frames))
         except InputError as error:
-            if time.monotonic() - self._since < _GRACE:
-                raise NotYet from None
-            preset = capture.topics.preset
+            if time.monotonic() - self._since < _CALIBRATION_WAIT:
+                raise CalibrationPending from None
+            preset = synced.topics.preset
             raise InputError(
                 f"the depth is not registered (its frame is '{frames[1]}', the colour's is '{frames[0]}') and"
                 f" cannot be registered here: {error}."

@@ -17,10 +17,10 @@ from scene_describer.ros.runtime.middleware import stay_on_localhost
 from scene_describer.ros.tools.observer import Observer, observing
 from scene_describer.ros.tools.processes import NODES, NodeProcesses
 
-_LONGEST_WAIT = 180.0
+_TIMEOUT = 180.0  # Seconds, enough for the networks to load on a busy machine.
 
 
-class Rig:
+class Bench:
     def __init__(self, observer: Observer, nodes: NodeProcesses, preset: str) -> None:
         self.observer, self.nodes, self.camera = observer, nodes, BenchCamera(observer)
         self.texts: list[String] = []
@@ -47,7 +47,7 @@ class Rig:
     def wait(self, what: str, done: Callable[[], object]) -> float:
         """The seconds that it took."""
         started = time.monotonic()
-        self.observer.expect(what, done, self.nodes, _LONGEST_WAIT)
+        self.observer.expect(what, done, self.nodes, _TIMEOUT)
         return time.monotonic() - started
 
     def spin(self, seconds: float) -> None:
@@ -68,11 +68,11 @@ class Rig:
 
 
 @contextmanager
-def rigged(preset: str = "default", log: IO[Any] | int | None = subprocess.DEVNULL) -> Iterator[Rig]:
+def open_bench(preset: str = "default", log: IO[Any] | int | None = subprocess.DEVNULL) -> Iterator[Bench]:
     stay_on_localhost()
     with observing("benchmark") as observer, NodeProcesses(observer.get_namespace(), log) as nodes:
-        rig = Rig(observer, nodes, preset)
+        bench = Bench(observer, nodes, preset)
         try:
-            yield rig
+            yield bench
         finally:
-            rig.camera.close()
+            bench.camera.close()
