@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import cached_property
 
 from scene_describer.core.arrays import Array, Vector
 from scene_describer.core.cuboid import Cuboid
+from scene_describer.core.ontology import Kind, kind_of
 
 SURE_OBJECT = 0.5
 SURE_ROOM = 0.6
@@ -70,6 +72,13 @@ class SceneObject:
     visibility: Visibility = Visibility.VISIBLE
     last_seen: float | None = None
     """The stamp of the last sighting, in a tracked sequence."""
+    parent: str = ""
+    """The name of the kind that it had before it was given a word that the ontology lacks."""
+
+    @cached_property
+    def kind(self) -> Kind:
+        """What the rules go by: that of its name, else of its label, else its `parent`, else the root."""
+        return kind_of(self.name, self.label, self.parent)
 
     @property
     def doubtful(self) -> bool:
