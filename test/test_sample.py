@@ -4,12 +4,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from scene_describer.geometry.upright import box_iou
+from scene_describer.core.boxes import Boxes
+from scene_describer.geometry.upright import box_iou, to_box
 from scene_describer.mapping.odometry import Odometry
 from scene_describer.mapping.tracker import Tracker
 from scene_describer.perception.parser import VisualParser
 from scene_describer.research.evaluation.tracking import read_truth, true_poses
-from scene_describer.research.evaluation.tracking_measures import position_errors, world_box
+from scene_describer.research.evaluation.tracking_measures import position_errors
 from scene_describer.sensors.sample import SAMPLE
 from scene_describer.sensors.sources import open_source
 
@@ -33,11 +34,14 @@ def test_the_sample_is_small_and_its_meshes_are_credited():
 def test_the_shipped_model_names_and_places_the_furniture(tracked, label, index):
     scene, pose = tracked[0][index], tracked[1][index]
     true = next(item for item in read_truth(SAMPLE)["objects"] if item["label"] == label)
-    found = [world_box(item, pose) for item in scene.objects if not item.doubtful and label in item.label]
-    assert min((np.linalg.norm(box[:3] - true["center"]) for box in found), default=np.inf) < 0.3
+    found = [to_box(item.cuboid, pose) for item in scene.objects if not item.doubtful and label in item.label]
+    assert min((np.linalg.norm(box.center - true["center"]) for box in found), default=np.inf) < 0.3
     if label == "sofa":
         assert (
-            max(box_iou(box, np.array([*true["center"], *true["size"], true["yaw"]])) for box in found) > 0.25
+            max(
+                box_iou(box, Boxes.from_array([*true["center"], *true["size"], true["yaw"]])) for box in found
+            )
+            > 0.25
         )
 
 
@@ -45,7 +49,8 @@ def test_the_bookshelf_is_found_though_it_is_near_the_limit_of_doubt(tracked):
     scene, pose = tracked[0][-1], tracked[1][-1]
     true = next(item for item in read_truth(SAMPLE)["objects"] if item["label"] == "bookshelf")
     found = max((item for item in scene.objects if item.label == "bookshelf"), key=lambda one: one.confidence)
-    assert found.confidence > 0.35 and np.linalg.norm(world_box(found, pose)[:3] - true["center"]) < 0.3
+    assert found.confidence > 0.35
+    assert np.linalg.norm(to_box(found.cuboid, pose).center - true["center"]) < 0.3
 
 
 def test_it_is_one_unchanging_living_room(tracked):

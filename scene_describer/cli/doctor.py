@@ -16,7 +16,7 @@ from scene_describer.sensors.sample import SAMPLE
 from scene_describer.speech.loudspeaker import speak
 from scene_describer.speech.voice import ENGINES, Voice, synthesize
 
-_LIBRARIES = ("numpy", "scipy", "cv2", "torch", "open3d", "pgmpy", "transforms3d", "rosbags")
+_LIBRARIES = ("numpy", "scipy", "cv2", "torch", "open3d", "pgmpy", "rosbags")
 """OpenVINO is not among them: a bare import of it reports to Intel."""
 _ROS_EXTRAS = {
     "launch_ros": "the launch file",

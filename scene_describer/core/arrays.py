@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
 Vector: TypeAlias = tuple[float, float, float]
+Quaternion: TypeAlias = tuple[float, float, float, float]
 
 
 def as_vector(values: Any) -> Vector:

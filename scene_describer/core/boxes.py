@@ -62,3 +62,11 @@ class Boxes:
     @property
     def volume(self) -> Array:
         return self.size.prod(axis=-1)
+
+    @property
+    def diagonal(self) -> Array:
+        return np.linalg.norm(self.size, axis=-1)
+
+    def grown(self, metres: Any) -> "Boxes":
+        """With that much added to each side, or to each of the three its own amount."""
+        return Boxes(self.center, self.size + metres, self.yaw)

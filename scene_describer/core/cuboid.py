@@ -5,11 +5,9 @@ from functools import cached_property
 from itertools import product
 
 import numpy as np
-from transforms3d.quaternions import mat2quat, quat2mat
 
-from scene_describer.core.arrays import Array, Vector, as_vector
-
-Quaternion = tuple[float, float, float, float]
+from scene_describer.core.arrays import Array, Quaternion, Vector, as_vector
+from scene_describer.core.poses import rotation_matrix, to_quaternion, transform
 
 _CORNER_SIGNS = np.array(list(product((-0.5, 0.5), repeat=3)))
 EDGES = tuple((corner, corner | bit) for corner in range(8) for bit in (1, 2, 4) if not corner & bit)
@@ -27,13 +25,11 @@ class Cuboid:
     @classmethod
     def from_axes(cls, center: Array, size: Array, axes: Array) -> "Cuboid":
         """`axes` is a rotation matrix whose columns are the cuboid's own axes."""
-        w, x, y, z = map(float, mat2quat(axes))
-        return cls(as_vector(center), as_vector(size), (x, y, z, w))
+        return cls(as_vector(center), as_vector(size), to_quaternion(axes))
 
     @cached_property
     def axes(self) -> Array:
-        x, y, z, w = self.orientation
-        return quat2mat((w, x, y, z))
+        return rotation_matrix(self.orientation)
 
     @cached_property
     def corners(self) -> Array:
@@ -45,7 +41,5 @@ class Cuboid:
 
     def transformed(self, pose: Array) -> "Cuboid":
         """This cuboid after a 4x4 rigid transform."""
-        rotation = pose[:3, :3]
-        return Cuboid.from_axes(
-            rotation @ self.center + pose[:3, 3], np.array(self.size), rotation @ self.axes
-        )
+        center = transform(pose, np.array(self.center))
+        return Cuboid.from_axes(center, np.array(self.size), pose[:3, :3] @ self.axes)

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike
-from transforms3d.quaternions import quat2mat
 
-from scene_describer.core.arrays import Array, Vector, as_vector
+from scene_describer.core.arrays import Array, Quaternion, Vector, as_vector
 from scene_describer.core.errors import InputError
 
 _UNIT_SLACK = 0.01
@@ -16,17 +16,31 @@ _METRES_PER_RADIAN = 2.0
 """A turn shifts what is seen at a typical range as much as this much travel does."""
 
 
+def rotation_matrix(quaternion: Sequence[float]) -> Array:
+    """Of an (x, y, z, w) quaternion. By way of OpenCV, since SciPy's rotations are slow to import."""
+    *axis, cosine = quaternion
+    sine = math.hypot(*axis)
+    return cv2.Rodrigues(np.multiply(axis, 2 * math.atan2(sine, cosine) / (sine or 1)))[0]
+
+
+def to_quaternion(rotation: Array) -> Quaternion:
+    """The (x, y, z, w) of a rotation matrix, with w not negative."""
+    half = cv2.Rodrigues(np.array(rotation, float))[0].ravel() / 2
+    angle = math.hypot(*half)
+    return (*as_vector(half * np.sinc(angle / math.pi)), math.cos(angle))
+
+
 def rigid_transform(translation: Sequence[float], rotation: Sequence[float]) -> Array:
     """A 4x4 matrix from metres and an (x, y, z, w) quaternion."""
     if not (all(map(math.isfinite, translation)) and abs(math.hypot(*rotation) - 1) < _UNIT_SLACK):
         raise InputError("the transform holds NaN, or its rotation is not a unit quaternion")
-    x, y, z, w = rotation
     matrix = np.eye(4)
-    matrix[:3, :3], matrix[:3, 3] = quat2mat((w, x, y, z)), translation
+    matrix[:3, :3], matrix[:3, 3] = rotation_matrix(rotation), translation
     return matrix
 
 
 def checked_pose(pose: ArrayLike) -> Array:
+    """A user's pose as a 4x4 array; InputError unless it is a rigid transform."""
     try:
         matrix = np.array(pose, float)
     except (TypeError, ValueError):

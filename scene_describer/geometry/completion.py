@@ -5,15 +5,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from scene_describer.core.arrays import Array
+from scene_describer.core.boxes import Boxes
 from scene_describer.geometry.extents import Extents, boxes_between
 from scene_describer.geometry.room_layout import Cells, RoomLayout
 from scene_describer.geometry.upright import beyond_sides, turned
 
-_STEPS = 8
-_ACROSS = np.linspace(0.1, 0.9, 5)
-_BLOCKED_SHARE = 0.4
+_STEPS = 8  # Probes outwards from each side.
+_ACROSS = np.linspace(0.1, 0.9, 5)  # Probes along each side, as shares of its length.
+_BLOCKED_SHARE = 0.4  # Of the probes along a side. Fewer in empty air may be gaps between legs.
 _MIN_GROWTH_SHARE = 0.3
 """The share of its usual size that a box still gains against the evidence, which is noisy too."""
+_SEAT = 0.45  # Metres: the usual height of a seat.
+_MAX_HOVER = 0.15  # Metres: the height of a stand or a foot that is too thin for the depth to show.
 _TUCKED = 0.8
 """Metres from a seat to a table under which it is taken to stand at that table."""
 
@@ -35,15 +38,14 @@ class SizePriors:
         return SizePriors(**{name: values[classes] for name, values in vars(self).items()})
 
 
-def complete_boxes(extents: Extents, priors: SizePriors, cells: Cells, layout: RoomLayout) -> Array:
+def complete_boxes(extents: Extents, priors: SizePriors, cells: Cells, layout: RoomLayout) -> Boxes:
     """Upright boxes that grow towards their class's size, but only where the camera could not see."""
     low, high = extents.low.copy(), extents.high.copy()
     seen = (high - low)[:, :2]
     limit = np.maximum(priors.size[:, :1] - seen, 0.01)
     # Above its seat a chair is empty air, which says nothing about how far the seat reaches.
-    probe_height = np.where(
-        priors.is_seat, np.minimum(extents.main_height, layout.floor + 0.45), extents.main_height
-    )
+    seat_height = np.minimum(extents.main_height, layout.floor + _SEAT)
+    probe_height = np.where(priors.is_seat, seat_height, extents.main_height)
     room_below, room_above = _room_to_grow(extents, limit, probe_height, cells, layout)
 
     # The long side may lie along either axis; take the way that the evidence contradicts less.
@@ -62,20 +64,15 @@ def complete_boxes(extents: Extents, priors: SizePriors, cells: Cells, layout: R
     low[:, :2] -= growth * (1 - share)
     high[:, :2] += growth * share
 
-    grounded = (
-        priors.stands
-        & (low[:, 2] - layout.floor < priors.size[:, 2] + 0.1)
-        & (high[:, 2] > layout.floor + 0.1)
-    )
-    low[:, 2] = np.where(
-        grounded, layout.floor, np.maximum(low[:, 2], np.minimum(layout.floor, high[:, 2] - 0.02))
-    )
+    reaches_floor = (low[:, 2] - layout.floor < priors.size[:, 2] + 0.1) & (high[:, 2] > layout.floor + 0.1)
+    above_floor = np.maximum(low[:, 2], np.minimum(layout.floor, high[:, 2] - 0.02))
+    low[:, 2] = np.where(priors.stands & reaches_floor, layout.floor, above_floor)
     return boxes_between(low, high, extents.yaw)
 
 
 def _hidden_side(extents: Extents, priors: SizePriors) -> Array:
     """From -1 to 1 along each own axis: away from the camera or, for a seat, under the table beside it."""
-    middles = extents.boxes[:, :3] * (1, 1, 0)
+    middles = extents.boxes.center * (1, 1, 0)
     directions, strength = middles.copy(), np.full((len(middles), 1), 0.8)
     tops = extents.points[priors.is_table].reshape(-1, 3)
     if len(tops):
@@ -86,9 +83,8 @@ def _hidden_side(extents: Extents, priors: SizePriors) -> Array:
         directions[seats] = (offsets * np.exp(-distances / 0.3)).sum(axis=1)[at_table]
         strength[seats] = 1.3
     directions = turned(directions, -extents.yaw)[:, :2]
-    return np.clip(
-        strength * directions / (np.linalg.norm(directions, axis=1, keepdims=True) + 1e-9), -0.98, 0.98
-    )
+    lengths = np.linalg.norm(directions, axis=1, keepdims=True) + 1e-9
+    return np.clip(strength * directions / lengths, -0.98, 0.98)
 
 
 def _room_to_grow(extents: Extents, limit: Array, height: Array, cells: Cells, layout: RoomLayout) -> Array:
@@ -99,9 +95,8 @@ def _room_to_grow(extents: Extents, limit: Array, height: Array, cells: Cells, l
     for axis, other in ((0, 1), (1, 0)):
         probes[:, 0, axis, ..., axis] = (low[:, axis, None] - steps[:, axis])[..., None]
         probes[:, 1, axis, ..., axis] = (high[:, axis, None] + steps[:, axis])[..., None]
-        probes[:, :, axis, ..., other] = (low[:, other, None] + (high - low)[:, other, None] * _ACROSS)[
-            :, None, None
-        ]
+        along_side = low[:, other, None] + (high - low)[:, other, None] * _ACROSS
+        probes[:, :, axis, ..., other] = along_side[:, None, None]
     probes[..., 2] = (height - 0.04).reshape(-1, 1, 1, 1, 1)
     probes = turned(probes, extents.yaw)
     blocked = cells.seen_through(probes)
@@ -111,20 +106,11 @@ def _room_to_grow(extents: Extents, limit: Array, height: Array, cells: Cells, l
     return np.moveaxis(open_steps * limit[:, None] / _STEPS, 1, 0)
 
 
-def rest_on_supports(boxes: Array, priors: SizePriors) -> Array:
+def rest_on_supports(boxes: Boxes, priors: SizePriors) -> Boxes:
     """Lowers the base of a loose object that hovers just over a larger one, as a monitor over its desk."""
-    over = (beyond_sides(boxes, boxes[:, :3])[..., :2] < 0).all(axis=2)
-    areas = boxes[:, 3] * boxes[:, 4]
-    gaps = (boxes[:, 2] - boxes[:, 5] / 2)[None] - (boxes[:, 2] + boxes[:, 5] / 2)[:, None]
-    hovers = (
-        over
-        & (areas[:, None] > areas)
-        & (gaps > 0)
-        & (gaps < np.minimum(0.15, boxes[:, 5] / 2))
-        & ~priors.stands
-    )
+    over = (beyond_sides(boxes, boxes.center)[..., :2] < 0).all(axis=2)
+    larger, gaps = boxes.footprint_area[:, None] > boxes.footprint_area, boxes.bottom - boxes.top[:, None]
+    hovers = over & larger & (gaps > 0) & (gaps < np.minimum(_MAX_HOVER, boxes.height / 2)) & ~priors.stands
     drop = np.where(hovers.any(axis=0), np.where(hovers, gaps, np.inf).min(axis=0, initial=np.inf), 0)
-    rested = boxes.copy()
-    rested[:, 2] -= drop / 2
-    rested[:, 5] += drop
-    return rested
+    growth = np.outer(drop, (0, 0, 1))
+    return Boxes(boxes.center - growth / 2, boxes.size + growth, boxes.yaw)

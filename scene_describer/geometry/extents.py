@@ -1,20 +1,22 @@
 """The seen part of many regions at once: their points without strays, their yaw and their extents."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import cached_property
 
 import numpy as np
 
 from scene_describer.core.arrays import Array
+from scene_describer.core.boxes import Boxes
 from scene_describer.geometry.room_layout import Cells, RoomLayout, cell_counts
 from scene_describer.geometry.upright import turned
 
-_SAMPLES = 192
-_TRIM = 4
+_SAMPLES = 192  # Points of each region; equal counts let one array hold them all.
+_TRIM = 4  # Points dropped at either end of each axis, as outliers.
 _TURNS = np.radians(np.arange(0, 90, 6))
-_ROOM_PULL = 0.08
-_LARGE = 1.2
-_ROW_SHIFT = 1e4
-"""Metres, beyond any range."""
+_ROOM_PULL = 0.08  # In log area: the bonus for a yaw along the room's axes, as most furniture has.
+_FURNITURE_REACH = 1.2  # Metres. Only what is longer may be a table of any length.
+_ROW_SHIFT = 1e4  # Metres, beyond any range.
+_TOP_SLACK = 0.06  # Metres by which noise and tilt spread the points of one table top.
 _MIN_FACING = 0.3
 """The cosine under which a surface runs so nearly along the ray that it is probably a smeared edge."""
 
@@ -32,15 +34,15 @@ class Extents:
     points: Array
 
     def __getitem__(self, rows: Array) -> "Extents":
-        return Extents(**{name: values[rows] for name, values in vars(self).items()})
+        return Extents(*(getattr(self, field.name)[rows] for field in fields(self)))
 
-    @property
-    def boxes(self) -> Array:
+    @cached_property
+    def boxes(self) -> Boxes:
         return boxes_between(self.low, self.high, self.yaw)
 
 
-def boxes_between(low: Array, high: Array, yaw: Array) -> Array:
-    return np.column_stack([turned((low + high) / 2, yaw), high - low, yaw])
+def boxes_between(low: Array, high: Array, yaw: Array) -> Boxes:
+    return Boxes(turned((low + high) / 2, yaw), (high - low).astype(float), yaw)
 
 
 def measure_extents(
@@ -66,9 +68,8 @@ def measure_extents(
 
 def _median(values: Array, counted: Array) -> Array:
     """Of each row's counted values; infinite if it has none."""
-    return np.sort(np.where(counted, values, np.inf), axis=1)[
-        np.arange(len(values)), counted.sum(axis=1) // 2
-    ]
+    ordered = np.sort(np.where(counted, values, np.inf), axis=1)
+    return ordered[np.arange(len(values)), counted.sum(axis=1) // 2]
 
 
 def _sample(masks: Array, measured: Array) -> Array:
@@ -120,14 +121,13 @@ def _without_strays(points: Array, normals: Array, reach: Array) -> tuple[Array,
     # A table may be far longer than most, and a stray never lies level with its top.
     level = normals[..., 2] > 0.9
     top = _median(points[..., 2], level & inside)[:, None]
-    inside |= level & (np.abs(points[..., 2] - top) < 0.06) & (reach[:, None] > _LARGE)
+    inside |= level & (np.abs(points[..., 2] - top) < _TOP_SLACK) & (reach[:, None] > _FURNITURE_REACH)
     solid &= inside
     core = np.where(solid.sum(axis=1, keepdims=True) > 0.2 * _SAMPLES, solid, inside)
     rank = np.cumsum(core, axis=1, dtype=np.float32)
     near, middle, far = (np.argmax(rank >= level * rank[:, -1:], axis=1)[:, None] for level in (0.01, 0.5, 1))
-    pulled = (
-        points * (np.clip(ranges, ranges[rows, near] - 0.05, ranges[rows, far] * 1.03) / ranges)[..., None]
-    )
+    allowed = np.clip(ranges, ranges[rows, near] - 0.05, ranges[rows, far] * 1.03)
+    pulled = points * (allowed / ranges)[..., None]
     return np.where(inside[..., None], pulled, points[rows, middle]), normals * solid[..., None]
 
 
@@ -138,9 +138,8 @@ def _best_window(ranges: Array, votes: Array, width: Array) -> Array:
     line = ranges + _ROW_SHIFT * rows[:, None]
     starts = line[:, : _SAMPLES * 3 // 4 : _SAMPLES // 24]
     totals = np.append(0, votes).cumsum()
-    won = (
-        totals[line.ravel().searchsorted(starts + width, "right")] - totals[line.ravel().searchsorted(starts)]
-    )
+    ends = line.ravel().searchsorted(starts + width, "right")
+    won = totals[ends] - totals[line.ravel().searchsorted(starts)]
     start = starts[rows, won.argmax(axis=1), None]
     return (line >= start) & (line <= start + width)
 
@@ -155,9 +154,5 @@ def _yaw(points: Array, normals: Array, room_yaw: float) -> Array:
     areas = spans[:, : len(yaws)] * spans[:, len(yaws) :]
     faces = np.square(np.square(normals[..., 0] + 1j * normals[..., 1])).mean(axis=1)
     agreement = (faces[:, None] * np.exp(-4j * yaws)).real
-    return yaws[
-        np.argmax(
-            agreement - np.log(areas) + _ROOM_PULL * (np.cos(4 * _TURNS) + (_TURNS == 0)),
-            axis=1,
-        )
-    ]
+    scores = agreement - np.log(areas) + _ROOM_PULL * (np.cos(4 * _TURNS) + (_TURNS == 0))
+    return yaws[scores.argmax(axis=1)]

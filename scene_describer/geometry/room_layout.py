@@ -8,8 +8,10 @@ from scene_describer.core.arrays import Array
 from scene_describer.geometry.surface import Surface
 from scene_describer.geometry.upright import upright_rotation
 
-_MIN_WALL_SHARE = 0.015
-_MIN_FLOOR_SHARE = 0.004
+_MIN_WALL_SHARE = 0.015  # Of the cells. A smaller plane is as likely the side of a cupboard.
+_MIN_FLOOR_SHARE = 0.004  # Of the cells. Furniture hides most of a floor.
+_PARALLEL = 0.85  # The cosine between normals that count as one surface's, given their noise.
+_WALL_SLACK = 0.08  # Metres by which noise spreads a wall's points to either side.
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,8 +70,8 @@ class RoomLayout:
 
 
 def cell_counts(masks: Array) -> Array:
-    """Of each row of (regions, cells). Packed, there is an eighth as much to sum."""
-    return np.bitwise_count(np.packbits(masks, axis=1)).sum(axis=1, dtype=int)
+    """Of each row of (regions, cells)."""
+    return masks.sum(axis=1, dtype=np.int32)
 
 
 def averaging(masks: Array) -> Array:
@@ -85,7 +87,8 @@ def find_layout(cells: Cells, floor_cells: Array, wall_cells: Array, unseen_floo
 
 
 def visible_floor(cells: Cells, floor_cells: Array) -> float | None:
-    heights = cells.points[floor_cells & cells.flat & (cells.normals[:, 2] > 0.85), 2]
+    """The floor's z, if enough of it shows."""
+    heights = cells.points[floor_cells & cells.flat & (cells.normals[:, 2] > _PARALLEL), 2]
     if len(heights) < _MIN_FLOOR_SHARE * len(cells.points):
         return None
     floor = float(np.median(heights))
@@ -105,17 +108,14 @@ def _room_yaw(cells: Cells, wall_cells: Array) -> float:
 
 def _walls(cells: Cells, wall_cells: Array, yaw: float) -> Array:
     usable = wall_cells & cells.flat
-    points, normals, everything = (
-        cells.points[usable, :2],
-        cells.normals[usable, :2],
-        cells.points[cells.measured, :2],
-    )
+    points, normals = cells.points[usable, :2], cells.normals[usable, :2]
+    everything = cells.points[cells.measured, :2]
     walls = []
     for quarter in range(4):
         normal = np.array([np.cos(yaw + quarter * np.pi / 2), np.sin(yaw + quarter * np.pi / 2)])
-        distances = np.sort(-points[normals @ normal > 0.85] @ normal)
-        support = np.searchsorted(distances, distances + 0.08) - np.searchsorted(distances, distances - 0.08)
-        planes = distances[(support >= _MIN_WALL_SHARE * len(cells.points)) & (distances > 0)]
+        distances = np.sort(-points[normals @ normal > _PARALLEL] @ normal)
+        first, last = distances.searchsorted([distances - _WALL_SLACK, distances + _WALL_SLACK])
+        planes = distances[(last - first >= _MIN_WALL_SHARE * len(cells.points)) & (distances > 0)]
         if len(planes):
             distance = np.median(planes[planes > planes[-1] - 0.2])
             # A pillar or a partition has much of the room behind it, and bounds nothing.

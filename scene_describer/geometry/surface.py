@@ -8,7 +8,8 @@ import numpy as np
 from scene_describer.core.arrays import Array
 from scene_describer.core.camera import Camera
 
-MAX_DEPTH = 12.0
+MAX_DEPTH = 12.0  # Metres. No indoor depth camera measures farther.
+_MAX_BEND = 0.15  # The relative Laplacian of inverse depth, which is zero on any plane.
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,7 @@ class Surface:
 
 
 def sample_surface(depth: Array, camera: Camera, shape: tuple[int, int]) -> Surface:
+    """`shape` is the grid's rows and columns."""
     rows, columns = shape
     camera = camera.resized(columns, rows)
     # ThrottledGroup, unlike averaging, makes no points in the air between a near and a far surface.
@@ -41,7 +43,7 @@ def sample_surface(depth: Array, camera: Camera, shape: tuple[int, int]) -> Surf
     normals = cv2.merge([component / length for component in cross])
 
     bend = np.abs(cv2.Laplacian(1 / filled, cv2.CV_32F, ksize=3)) * filled
-    trusted = (measured & (bend < 0.15)).astype(np.uint8)
+    trusted = (measured & (bend < _MAX_BEND)).astype(np.uint8)
     return Surface(camera, points, normals, measured, cv2.erode(trusted, np.ones((3, 3), np.uint8)) > 0)
 
 

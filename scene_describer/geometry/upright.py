@@ -1,11 +1,14 @@
 """The upright frame (origin at the camera; x right, y forward, z up) and boxes that stand in it."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
-from transforms3d.quaternions import mat2quat
 
 from scene_describer.core.arrays import Array, Vector
+from scene_describer.core.boxes import Boxes
 from scene_describer.core.cuboid import Cuboid
+from scene_describer.core.poses import to_quaternion
 
 
 def upright_rotation(up: Vector | Array) -> Array:
@@ -25,51 +28,56 @@ def turned(points: Array, yaw: Array) -> Array:
     return np.stack([x * cosine - y * sine, x * sine + y * cosine, points[..., 2]], axis=-1)
 
 
-def beyond_sides(boxes: Array, points: Array) -> Array:
+def beyond_sides(boxes: Boxes, points: Array) -> Array:
     """(boxes, points, 3): how far a point is outside a box along each of its axes; negative inside."""
-    return np.abs(turned(points - boxes[:, None, :3], -boxes[:, 6])) - boxes[:, None, 3:6] / 2
+    offsets = points - boxes.center.reshape(-1, 1, 3)
+    return np.abs(turned(offsets, -np.ravel(boxes.yaw))) - boxes.size.reshape(-1, 1, 3) / 2
 
 
-def to_cuboids(boxes: Array, rotation: Array) -> list[Cuboid]:
-    """Upright boxes (x, y, z, dx, dy, dz, yaw) as cuboids in the optical frame."""
-    w, x, y, z = mat2quat(rotation.T)
+def to_cuboids(boxes: Boxes, rotation: Array) -> list[Cuboid]:
+    """Upright boxes as cuboids in the optical frame, where p_upright = rotation @ p_optical."""
+    x, y, z, w = to_quaternion(rotation.T)
     # The product of that quaternion with each yaw's.
-    orientations = np.outer(np.cos(boxes[:, 6] / 2), (x, y, z, w))
-    orientations += np.outer(np.sin(boxes[:, 6] / 2), (y, -x, w, -z))
+    orientations = np.outer(np.cos(boxes.yaw / 2), (x, y, z, w))
+    orientations += np.outer(np.sin(boxes.yaw / 2), (y, -x, w, -z))
     orientations *= np.copysign(1, orientations[:, 3:])
-    fields = ((boxes[:, :3] @ rotation).tolist(), boxes[:, 3:6].tolist(), orientations.tolist())
+    fields = ((boxes.center @ rotation).tolist(), boxes.size.tolist(), orientations.tolist())
     return [Cuboid(*map(tuple, row)) for row in zip(*fields, strict=True)]  # type: ignore[arg-type]
 
 
-def to_cuboid(box: Array, rotation: Array) -> Cuboid:
-    return to_cuboids(box[None], rotation)[0]
+def to_cuboid(box: Boxes, rotation: Array) -> Cuboid:
+    return to_cuboids(Boxes.stacked([box]), rotation)[0]
 
 
-def to_box(cuboid: Cuboid, rotation: Array) -> Array:
-    """A cuboid as an upright box (x, y, z, dx, dy, dz, yaw)."""
-    heading = rotation @ cuboid.axes[:, 0]
-    return np.array([*(rotation @ cuboid.center), *cuboid.size, np.arctan2(heading[1], heading[0])])
+def to_box(cuboid: Cuboid, pose: Array) -> Boxes:
+    """`pose` leads from the optical frame to one whose z is up: a 3x3 rotation or a 4x4 transform."""
+    heading = pose[:3, :3] @ cuboid.axes[:, 0]
+    center = pose[:3] @ (*cuboid.center, 1)[: len(pose)]
+    return Boxes(center, np.array(cuboid.size, float), np.arctan2(heading[1], heading[0]))
 
 
-def shared_footprint(first: Array, second: Array) -> float:
-    """The area that two upright boxes share, seen from above."""
-    reach = np.hypot(first[3], first[4]) + np.hypot(second[3], second[4])
-    if 2 * np.hypot(first[0] - second[0], first[1] - second[1]) >= reach:
+def to_boxes(cuboids: Sequence[Cuboid], pose: Array) -> Boxes:
+    return Boxes.stacked([to_box(cuboid, pose) for cuboid in cuboids])
+
+
+def shared_footprint(first: Boxes, second: Boxes) -> float:
+    """The area that two single boxes share, seen from above."""
+    reach = np.hypot(*first.size[:2]) + np.hypot(*second.size[:2])
+    if 2 * np.hypot(*(first.center - second.center)[:2]) >= reach:
         return 0.0
     outlines = [
-        cv2.boxPoints(((float(x), float(y)), (float(dx), float(dy)), float(np.degrees(yaw))))
-        for x, y, _, dx, dy, _, yaw in (first, second)
+        cv2.boxPoints((box.center[:2].tolist(), box.size[:2].tolist(), float(np.degrees(box.yaw))))
+        for box in (first, second)
     ]
     area, _ = cv2.intersectConvexConvex(outlines[0], outlines[1])
-    return float(np.clip(area, 0.0, min(first[3] * first[4], second[3] * second[4])))
+    return float(np.clip(area, 0.0, min(float(first.footprint_area), float(second.footprint_area))))
 
 
-def shared_volume(first: Array, second: Array) -> float:
-    top = min(first[2] + first[5] / 2, second[2] + second[5] / 2)
-    bottom = max(first[2] - first[5] / 2, second[2] - second[5] / 2)
-    return float(top - bottom) * shared_footprint(first, second) if top > bottom else 0.0
+def shared_volume(first: Boxes, second: Boxes) -> float:
+    height = float(np.minimum(first.top, second.top) - np.maximum(first.bottom, second.bottom))
+    return height * shared_footprint(first, second) if height > 0 else 0.0
 
 
-def box_iou(first: Array, second: Array) -> float:
+def box_iou(first: Boxes, second: Boxes) -> float:
     shared = shared_volume(first, second)
-    return shared / float(first[3:6].prod() + second[3:6].prod() - shared) if shared else 0.0
+    return shared / float(first.volume + second.volume - shared) if shared else 0.0

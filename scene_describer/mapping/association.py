@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from scene_describer.core.arrays import Array
+from scene_describer.core.boxes import Boxes
 from scene_describer.geometry.upright import beyond_sides, shared_volume
 from scene_describer.mapping.keyframe import PERSON
 from scene_describer.mapping.observation import Observation
 from scene_describer.mapping.track import Track
 
-_PADDING = np.array([0, 0, 0, 0.1, 0.1, 0.1, 0])
-"""Makes flat and small boxes overlap in spite of a few centimetres of error."""
+_PADDING = 0.1
+"""Metres. Makes flat and small boxes overlap in spite of a few centimetres of error."""
 _MIN_AFFINITY = 0.25
 _PERSON_STRIDE = 1.5
 _PERSON_WIDTH = 0.4
@@ -22,19 +22,19 @@ _HEIGHT_RATIO = 1.25
 _AT_ONCE = 2.0
 
 
-def overlap(first: Array, second: Array) -> tuple[float, float]:
+def overlap(first: Boxes, second: Boxes) -> tuple[float, float]:
     """The volume that two boxes share, as a part of their union and as a part of the smaller."""
-    first, second = first + _PADDING, second + _PADDING
-    shared, volumes = shared_volume(first, second), (first[3:6].prod(), second[3:6].prod())
-    return float(shared / (sum(volumes) - shared)), float(shared / min(volumes))
+    first, second = first.grown(_PADDING), second.grown(_PADDING)
+    shared, volumes = shared_volume(first, second), (float(first.volume), float(second.volume))
+    return shared / (sum(volumes) - shared), shared / min(volumes)
 
 
 def associate(tracks: Sequence[Track], sightings: Sequence[Observation]) -> dict[Observation, Track]:
     scores = np.zeros((len(tracks), len(sightings)))
     if scores.size:
-        boxes, others = (np.array([one.box for one in group]) for group in (tracks, sightings))
-        reach = np.add.outer(*(np.linalg.norm(group[:, 3:6], axis=1) / 2 for group in (boxes, others)))
-        distances = np.linalg.norm(boxes[:, None, :3] - others[None, :, :3], axis=-1)
+        boxes, others = (Boxes.stacked([one.box for one in group]) for group in (tracks, sightings))
+        reach = np.add.outer(boxes.diagonal, others.diagonal) / 2
+        distances = np.linalg.norm(boxes.center[:, None] - others.center, axis=-1)
         for row, column in np.argwhere(distances < reach + 0.2):
             scores[row, column] = _affinity(tracks[row], sightings[column])
     rows, columns = linear_sum_assignment(scores, maximize=True)
@@ -49,7 +49,8 @@ def is_duplicate(track: Track, elder: Track) -> bool:
     of_union, of_smaller = overlap(track.box, elder.box)
     if track.is_person or elder.is_person:
         # A desk or the image's edge cuts a person into pieces, but two people never stand so close.
-        return track.label == elder.label and bool(np.hypot(*(track.box - elder.box)[:2]) < _PERSON_WIDTH)
+        gap = np.hypot(*(track.box.center - elder.box.center)[:2])
+        return track.label == elder.label and bool(gap < _PERSON_WIDTH)
     return of_union > 0.6 or (track.label == elder.label and of_smaller > 0.7 and track.seen != elder.seen)
 
 
@@ -57,7 +58,7 @@ def is_part(track: Track, whole: Track) -> bool:
     """One thing may have been parsed as several: a chair and its wheels, a person and an arm."""
     if track.is_person and whole.is_person:
         return is_duplicate(track, whole)
-    inside = (beyond_sides(whole.box[None], track.surface)[0] < _PART_REACH).all(axis=1)
+    inside = (beyond_sides(whole.box, track.surface)[0] < _PART_REACH).all(axis=1)
     return inside.sum() > 0.6 * len(inside) or is_duplicate(track, whole)
 
 
@@ -65,7 +66,7 @@ def looks_alike(first: Track, second: Track) -> bool:
     """Whether the second could be the first, moved to another place."""
     if first.is_person or second.is_person:
         return first.is_person and second.is_person
-    heights = [track.box[5] for track in (first, second)]
+    heights = [float(track.box.height) for track in (first, second)]
     if max(heights) > _HEIGHT_RATIO * min(heights) + 0.05:
         return False
     if first.own_name and second.own_name and first.own_name != second.own_name:
@@ -75,8 +76,8 @@ def looks_alike(first: Track, second: Track) -> bool:
         colors = [set(track.attributes) & set(track.color_votes) for track in (first, second)]
         return not all(colors) or bool(first.color_votes.keys() & second.color_votes.keys())
     same_kind = max(first.label_share(second.label), second.label_share(first.label)) > 0.3
-    lengths = [np.linalg.norm(track.box[3:6]) for track in (first, second)]
-    return same_kind and first.color == second.color and bool(max(lengths) < 1.5 * min(lengths))
+    lengths = [float(track.box.diagonal) for track in (first, second)]
+    return same_kind and first.color == second.color and max(lengths) < 1.5 * min(lengths)
 
 
 def _affinity(track: Track, sighting: Observation) -> float:
@@ -84,7 +85,8 @@ def _affinity(track: Track, sighting: Observation) -> float:
         return 0.0
     of_union, of_smaller = overlap(track.box, sighting.box)
     if track.is_person:
-        affinity = of_union + 1 - float(np.linalg.norm(track.box[:3] - sighting.box[:3])) / _PERSON_STRIDE
+        walked = float(np.linalg.norm(track.box.center - sighting.box.center))
+        affinity = of_union + 1 - walked / _PERSON_STRIDE
     else:
         # Under the same label, a part is as good as the whole. Under another, a pillow is not its bed.
         agreement = min(1.0, 2 * track.label_share(sighting.source.label))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from scene_describer.core.arrays import Array
+from scene_describer.core.boxes import Boxes
 from scene_describer.core.scene import ChangeKind
 from scene_describer.mapping.association import associate, is_duplicate, is_part, looks_alike
 from scene_describer.mapping.keyframe import Keyframe, Probe
@@ -29,7 +29,7 @@ _MOVE_MEMORY = 120.0
 class Event:
     kind: ChangeKind
     track: Track
-    previous: Array | None = None
+    previous: Boxes | None = None
 
 
 @dataclass(eq=False)
@@ -78,7 +78,7 @@ class Memory:
 
     def _arrivals(self, sighted: dict[Track, Observation], now: float) -> list[Event]:
         events = []
-        for track in sorted(sighted, key=lambda one: -one.box[3:6].prod()):
+        for track in sorted(sighted, key=lambda one: -float(one.box.volume)):
             if track.announced or not _is_established(track, sighted[track], now):
                 continue
             # People may have walked since they were first seen, so their place now is what counts.
@@ -123,7 +123,7 @@ class Memory:
 
     def _departures(self, now: float) -> list[Event]:
         events = []
-        for track in sorted(self.tracks, key=lambda one: (not one.notable, -one.box[3:6].prod())):
+        for track in sorted(self.tracks, key=lambda one: (not one.notable, -float(one.box.volume))):
             if track.empty_since is None or track.empty_frames < 2 or now - track.empty_since < _GONE_AFTER:
                 continue
             credible = track.notable and (track.arrived or track.sureness >= _DISCREDITED)

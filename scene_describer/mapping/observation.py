@@ -1,10 +1,11 @@
 """A parsed object, carried into the memory's upright frame with the depth points that it rests on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from scene_describer.core.arrays import Array
+from scene_describer.core.boxes import Boxes
 from scene_describer.core.poses import transform
 from scene_describer.core.scene import Scene, SceneObject
 from scene_describer.geometry.upright import to_box
@@ -19,7 +20,7 @@ _WALL_CLEARANCE = 0.05
 @dataclass(frozen=True, eq=False)
 class Observation:
     source: SceneObject
-    box: Array
+    box: Boxes
     surface: Array
     whole: bool
     """False if the edge of the image cuts it, so that its cuboid may be only a part."""
@@ -46,9 +47,8 @@ def observations_of(scene: Scene, snapshot: Snapshot, pose: Array) -> list[Obser
         surface = _on_object(points[window][off_the_walls[window]], source)
         if not len(surface):  # A picture, a door or a window is part of its wall.
             surface = _on_object(points[window][usable[window]], source)
-        box = to_box(source.cuboid, pose[:3, :3])
-        box[:3] += pose[:3, 3]
-        box[3:6] = np.maximum(box[3:6], 0.01)
+        box = to_box(source.cuboid, pose)
+        box = replace(box, size=np.maximum(box.size, 0.01))
         whole = min(left, top, 1 - left - width, 1 - top - height) > _BORDER
         sightings.append(Observation(source, box, transform(pose, _thinned(surface)), bool(whole)))
     return sightings

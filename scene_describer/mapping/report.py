@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from scene_describer.core.arrays import Array, Vector
+from scene_describer.core.arrays import Vector
+from scene_describer.core.boxes import Boxes
 from scene_describer.core.cuboid import Cuboid
 from scene_describer.core.poses import transform
 from scene_describer.core.scene import Change, SceneObject, Visibility
@@ -40,16 +41,16 @@ class Reporter:
         previous = None if event.previous is None else self._cuboid(event.previous)
         return Change(event.kind, self._stamp, self.object(event.track, sighting), previous)
 
-    def _cuboid(self, box: Array) -> Cuboid:
+    def _cuboid(self, box: Boxes) -> Cuboid:
         """Stands on this frame's up vector, which may differ slightly from the memory's."""
-        heading = self._upright @ self._view.to_camera[:3, :3] @ (np.cos(box[6]), np.sin(box[6]), 0)
-        center = self._upright @ transform(self._view.to_camera, box[:3])
-        return to_cuboid(np.array([*center, *box[3:6], np.arctan2(heading[1], heading[0])]), self._upright)
+        heading = self._upright @ self._view.to_camera[:3, :3] @ (np.cos(box.yaw), np.sin(box.yaw), 0)
+        center = self._upright @ transform(self._view.to_camera, box.center)
+        return to_cuboid(Boxes(center, box.size, np.arctan2(heading[1], heading[0])), self._upright)
 
     def _look_for(self, track: Track) -> tuple[Visibility, tuple[int, int, int, int]]:
         """An object that the parser missed is still visible if the depth shows its surface in its place."""
         snapshot, to_camera = self._view.snapshot, self._view.to_camera
-        points = track.surface if len(track.surface) else track.box[None, :3]
+        points = track.surface if len(track.surface) else track.box.center[None]
         probe = snapshot.probe(points, to_camera)
         if probe.in_view < 0.3:
             return Visibility.OUT_OF_VIEW, _NO_BOX

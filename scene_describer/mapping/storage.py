@@ -12,6 +12,7 @@ import safetensors.numpy
 from safetensors import SafetensorError, safe_open
 
 from scene_describer.core.arrays import Array
+from scene_describer.core.boxes import Boxes
 from scene_describer.core.errors import InputError
 from scene_describer.mapping.memory import Memory
 
@@ -70,6 +71,8 @@ def _checksum(records: str, arrays: dict[str, Array]) -> str:
 
 
 def _encode(value: Any, arrays: dict[str, Array]) -> Any:
+    if isinstance(value, Boxes):
+        value = value.to_array()
     if isinstance(value, np.ndarray):
         arrays[key := str(len(arrays))] = np.ascontiguousarray(value)
         return key
@@ -87,6 +90,8 @@ def _decode(kind: Any, value: Any, arrays: dict[str, Array]) -> Any:
     origin, inner = get_origin(kind), get_args(kind)
     if type(None) in inner:
         return None if value is None else _decode(inner[0], value, arrays)
+    if kind is Boxes:
+        return Boxes.from_array(arrays[value].reshape(7))
     if kind == Array:
         return arrays[value]
     if origin in (list, tuple):

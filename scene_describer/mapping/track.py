@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from scene_describer.core.arrays import Array
+from scene_describer.core.boxes import Boxes
 from scene_describer.core.scene import SURE_OBJECT
 from scene_describer.mapping.keyframe import PERSON
 from scene_describer.mapping.observation import Observation
@@ -21,8 +22,7 @@ _NAME_HYSTERESIS = 1.3
 @dataclass(eq=False)
 class Track:
     id: int
-    box: Array
-    """x, y, z, dx, dy, dz, yaw."""
+    box: Boxes
     surface: Array
     """(n, 3) points measured on the object."""
     born: float
@@ -133,9 +133,9 @@ def _voted(votes: dict[str, float], choice: str, weight: float) -> dict[str, flo
     return dict(sorted(faded.items(), key=lambda item: -item[1])[:_MAX_VOTES])
 
 
-def _blend(box: Array, other: Array, share: float) -> Array:
+def _blend(box: Boxes, other: Boxes, share: float) -> Boxes:
     """A weighted mean of two boxes. A box turned by a quarter with its sides swapped is the same box."""
-    quarters = round((other[6] - box[6]) / (np.pi / 2))
-    matched = other[[0, 1, 2, 4, 3, 5, 6]] if quarters % 2 else other.copy()
-    matched[6] -= quarters * np.pi / 2
-    return box + share * (matched - box)
+    quarters = round(float(other.yaw - box.yaw) / (np.pi / 2))
+    size = other.size[[1, 0, 2]] if quarters % 2 else other.size
+    matched = Boxes(other.center, size, other.yaw - quarters * np.pi / 2)
+    return Boxes.from_array(box.to_array() + share * (matched.to_array() - box.to_array()))

@@ -22,8 +22,8 @@ class Classifier:
         logits -= logits.max(axis=-1, keepdims=True)
         return logits - np.log(np.exp(logits).sum(axis=-1, keepdims=True))
 
-    def chance(self, features: Array) -> Array:
-        """The probability of the second of two classes."""
+    def probability(self, features: Array) -> Array:
+        """Of the second of two classes."""
         return np.exp(self.log_probabilities(features)[..., 1])
 
     def log_odds(self, features: Array) -> Array:

@@ -20,6 +20,7 @@ def save_arrays(arrays: dict[str, Array], path: Path, **metadata: str) -> None:
 
 
 def load_arrays(path: Path) -> tuple[dict[str, Any], dict[str, str]]:
+    """The arrays and the metadata; InputError if the file is missing, damaged or of another version."""
     if not path.is_file():
         raise InputError(f"{path.parent} has no {path.name}; `train vision --output` makes such a folder")
     try:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from scene_describer.core.arrays import Array, as_vector
+from scene_describer.core.arrays import as_vector
 from scene_describer.core.errors import InputError
 from scene_describer.core.frame import Frame
 from scene_describer.core.scene import Room, Scene, SceneObject, View, Wall
@@ -102,21 +102,22 @@ def interpret(sight: EncodedFrame, models: ParserModels, exact: bool = False, un
     selection = select_objects(
         candidates, room_features(output), labeller.potentials, labeller.crf_weights, labeller.priors, exact
     )
-    confidences = without_doubles(labeller.confidence.chance(selection.evidence), selection)
+    confidences = without_doubles(labeller.confidence.probability(selection.evidence), selection)
     masks = candidates.masks[selection.regions]
-    looks = measure_appearance(
+    appearance = measure_appearance(
         frame.color,
         output,
         cells,
         masks,
         selection.classes,
         candidates.extents[selection.regions],
+        candidates.cut_off[selection.regions],
         candidates.layout.floor,
         categories,
         labeller.priors,
     )
-    attributes = judge_attributes(looks, models.attributes, categories)
-    evidence = saliency_evidence(looks, masks, cells.shape, selection.boxes, len(categories))
+    attributes = judge_attributes(appearance, models.attributes, categories)
+    evidence = saliency_evidence(appearance, masks, cells.shape, selection.boxes, len(categories))
     saliencies = judge_saliency(evidence, selection.classes, selection.room_beliefs, models.saliency)
 
     rotation = cells.rotation.astype(float)
@@ -167,7 +168,7 @@ def _unnamed_objects(
     share = sight.output.probabilities @ flags(models.categories, ("otherprop", "otherfurniture"))
     masks = connected_pieces(np.where(share > 0.4, 0, -1), sight.cells)[:_MAX_UNNAMED]
     reach, see_through = np.ones(len(masks)), np.zeros(len(masks), bool)
-    boxes: Array = measure_extents(masks, sight.cells, candidates.layout, reach, see_through).boxes
+    boxes = measure_extents(masks, sight.cells, candidates.layout, reach, see_through).boxes
     size = sight.frame.camera.width, sight.frame.camera.height
     cuboids = to_cuboids(boxes, sight.cells.rotation.astype(float))
     found = zip(masks, cuboids, pixel_boxes(masks, sight.cells.shape, size), strict=True)

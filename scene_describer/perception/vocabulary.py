@@ -14,8 +14,8 @@ SHIPPED_MODELS = Path(__file__).parent.parent / "models"
 SHIPPED_NAMES = SHIPPED_MODELS / "names.csv"
 SEE_THROUGH = ("mirror", "window")
 
-_MIN_NAMES = 3
-_MAX_ROWS = 254
+_MIN_NAMES = 3  # The CRF gives each region three guesses.
+_MAX_ROWS = 254  # Class images are 8-bit, with one value for unlabelled pixels.
 
 
 @dataclass(frozen=True)

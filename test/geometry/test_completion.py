@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from support.box_world import observe, render, standing, up_at
 
+from scene_describer.core.boxes import Boxes
 from scene_describer.geometry.completion import SizePriors, complete_boxes, rest_on_supports
 from scene_describer.geometry.extents import Extents, measure_extents
 from scene_describer.geometry.upright import box_iou
@@ -34,7 +35,7 @@ def test_a_box_is_recovered_at_any_yaw(seed):
     )
     (found,) = fit(*render([box], UP), priors_of((1.1, 0.7, 0.8)))
     assert box_iou(found, box) > 0.7
-    assert abs(np.sin(2 * (found[6] - box[6]))) < 0.25
+    assert abs(np.sin(2 * (found.yaw - box.yaw))) < 0.25
 
 
 def test_a_wardrobe_seen_only_from_the_front_gets_its_depth_behind_that_face():
@@ -45,7 +46,7 @@ def test_a_wardrobe_seen_only_from_the_front_gets_its_depth_behind_that_face():
 def test_a_half_hidden_object_reaches_the_floor():
     dresser, screen = standing(0, 3.2, (1, 0.5, 1)), standing(0, 2.2, (2, 0.1, 0.85))
     (found,) = fit(*render([dresser, screen], UP), priors_of((1, 0.5, 1)))
-    assert found[2] - found[5] / 2 == pytest.approx(-1.3, abs=0.03)
+    assert found.bottom == pytest.approx(-1.3, abs=0.03)
 
 
 def test_a_chair_behind_a_table_extends_under_it():
@@ -62,15 +63,15 @@ def test_flying_pixels_and_background_do_not_stretch_a_box():
     rim = (owner == 0) & (np.roll(owner, 6, axis=1) != 0)
     depth[rim] = np.random.default_rng(0).uniform(2.3, 4.5, rim.sum())
     owner[np.roll(owner, 4, axis=1) == 0] = 0
-    assert fit(depth, owner, priors_of((0.5, 0.5, 0.9)))[0, 3:5].max() < 0.75
+    assert fit(depth, owner, priors_of((0.5, 0.5, 0.9))).size[0, :2].max() < 0.75
 
 
 def test_a_mirror_stays_on_its_wall():
     depth, owner = render([standing(0.3, 4.49, (1, 0.02, 1), base=0.8)], UP)
     depth[owner == 0] += 3
     (found,) = fit(depth, owner, priors_of((1, 0.05, 1), stands=False), see_through=True)
-    assert found[:2] == pytest.approx((0.3, 4.5), abs=0.1)
-    assert sorted(found[3:5]) == pytest.approx([0.1, 1], abs=0.15)
+    assert found.center[:2] == pytest.approx((0.3, 4.5), abs=0.1)
+    assert sorted(found.size[:2]) == pytest.approx([0.1, 1], abs=0.15)
 
 
 def test_a_monitor_comes_down_to_its_desk_but_a_picture_above_does_not():
@@ -79,9 +80,11 @@ def test_a_monitor_comes_down_to_its_desk_but_a_picture_above_does_not():
         standing(0, 2, (0.5, 0.1, 0.4), base=0.85),
         standing(0, 2.3, (0.5, 0.05, 0.4), base=1.5),
     )
-    rested = rest_on_supports(np.stack([desk, monitor, picture]), priors_of(*[(1, 1, 1)] * 3, stands=False))
-    assert rested[1] == pytest.approx(standing(0, 2, (0.5, 0.1, 0.5), base=0.75))
-    assert rested[2] == pytest.approx(picture)
+    rested = rest_on_supports(
+        Boxes.stacked([desk, monitor, picture]), priors_of(*[(1, 1, 1)] * 3, stands=False)
+    )
+    assert (rested[1].bottom, rested[1].top) == pytest.approx((desk.top, monitor.top))
+    assert rested[2].to_array() == pytest.approx(picture.to_array())
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -94,4 +97,4 @@ def test_with_room_either_way_the_long_side_follows_the_longer_seen_one(seed):
     (box,) = complete_boxes(
         hidden, priors_of((0.7, 0.5, 0.5)), cells, replace(layout, walls=np.zeros((0, 3)))
     )
-    assert box[3:5].argmax() == seen[:2].argmax()
+    assert box.size[:2].argmax() == seen[:2].argmax()

@@ -11,7 +11,7 @@ def test_a_box_survives_the_optical_frame_and_its_z_is_up(up):
     cuboid = to_cuboid(box, rotation)
     assert np.linalg.det(rotation) == pytest.approx(1)
     assert cuboid.axes[:, 2] == pytest.approx(up)
-    assert to_box(cuboid, rotation) == pytest.approx(box)
+    assert to_box(cuboid, rotation).to_array() == pytest.approx(box.to_array())
 
 
 def test_a_level_camera_has_x_right_and_y_forward():

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from support.rooms import UP, bedroom, dining_room, random_scene, scene_of, thing
 
+from scene_describer.core.boxes import Boxes
 from scene_describer.core.scene import Wall
 from scene_describer.geometry.upright import shared_footprint, to_box, upright_rotation
 from scene_describer.graph.build import build_graph
@@ -117,14 +118,16 @@ def test_relations_agree_with_their_inverses_and_with_the_camera(seed):
 def test_pair_measurements_match_slow_geometry():
     cuboids = [one.cuboid for one in random_scene(3, furniture=5).objects]
     boxes = upright_boxes(cuboids, UP)
-    np.testing.assert_allclose(boxes, [to_box(one, upright_rotation(UP)) for one in cuboids], atol=1e-9)
+    np.testing.assert_allclose(
+        boxes, [to_box(one, upright_rotation(UP)).to_array() for one in cuboids], atol=1e-9
+    )
     corners = footprints(boxes)
     steps = np.linspace(0, 1, 80)[:, None, None]
     outlines = (steps * corners + (1 - steps) * np.roll(corners, 1, axis=1)).transpose(1, 0, 2)
     outlines = outlines.reshape(len(boxes), -1)
     gaps = measure_pairs(boxes).gap
     for first, second in zip(*np.triu_indices(len(boxes), 1), strict=True):
-        if shared_footprint(boxes[first], boxes[second]) > 0:
+        if shared_footprint(*Boxes.from_array(boxes[[first, second]])) > 0:
             assert gaps[first, second] < 0
         else:
             nearest = np.abs(outlines[first][:, None] - outlines[second]).min()

@@ -80,13 +80,13 @@ def test_a_bad_file_is_refused_and_the_memory_stays(saved, spoil, message):
 def test_any_changed_byte_is_refused(saved):
     _, path, _ = saved
     whole, random = path.read_bytes(), np.random.default_rng(0)
-    expected = storage.read_memory(path).memories[0].tracks[0].box
+    expected = storage.read_memory(path).memories[0].tracks[0].box.to_array()
     for place in [*random.integers(0, 3000, 60), *random.integers(0, len(whole), 20)]:
         path.write_bytes(whole[:place] + bytes([whole[place] ^ 1]) + whole[place + 1 :])
         with pytest.raises(InputError):
             storage.read_memory(path)
     path.write_bytes(whole)
-    assert (storage.read_memory(path).memories[0].tracks[0].box == expected).all()
+    assert (storage.read_memory(path).memories[0].tracks[0].box.to_array() == expected).all()
 
 
 def test_the_file_stops_growing(saved, monkeypatch):

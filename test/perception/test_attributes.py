@@ -18,7 +18,7 @@ def attributes(rgb, light=DAYLIGHT, label="chair", size=(0.5, 0.85), cut_off=0.0
     mask = np.zeros(SHAPE, bool)
     mask[20:40, 20:40] = True
     color = (np.where(mask[..., None], rgb, WHITE) * light).astype(np.uint8)
-    looks = Appearance(
+    appearance = Appearance(
         np.array([LABELS.index(label)]),
         np.array([mask.sum()]),
         color_features(balanced_lab(color, SHAPE, ~mask.ravel()), mask.reshape(1, -1)),
@@ -26,7 +26,7 @@ def attributes(rgb, light=DAYLIGHT, label="chair", size=(0.5, 0.85), cut_off=0.0
         np.log([[*size, np.prod(size)]]),
         np.array([cut_off]),
     )
-    return judge_attributes(looks, MODELS.attributes, MODELS.categories)[0][0]
+    return judge_attributes(appearance, MODELS.attributes, MODELS.categories)[0][0]
 
 
 @pytest.mark.parametrize("light", [DAYLIGHT, WARM], ids=["daylight", "warm light"])

@@ -1,6 +1,7 @@
 import numpy as np
 from support.box_world import observe, render, standing, up_at
 
+from scene_describer.core.boxes import Boxes
 from scene_describer.perception.cuboids.regions import pixel_boxes, propose_regions
 from scene_describer.perception.network.channels import INSTANCE_CHANNELS, OFFSET, SEED, TIGHTNESS
 
@@ -13,9 +14,9 @@ def best_overlaps(boxes, classes):
     probabilities = np.eye(3, dtype=np.float32)[np.where(owners < 0, 0, np.array(classes)[owners.clip(0)])]
     cues = np.zeros((len(owners), INSTANCE_CHANNELS), np.float32)
     noise = np.random.default_rng(0).normal(0, 0.03, cells.points.shape)
-    cues[:, OFFSET] = np.array(boxes)[owners.clip(0), :3] - cells.points + noise
+    cues[:, OFFSET] = Boxes.stacked(boxes).center[owners.clip(0)] - cells.points + noise
     cues[:, SEED], cues[:, TIGHTNESS] = 2, 4
-    masks = propose_regions(probabilities, cues, cells, np.array([False, True, True]))
+    masks, _, _ = propose_regions(probabilities, cues, cells, np.array([False, True, True]))
     truths = owners == np.arange(len(boxes))[:, None]
     return [((masks & truth).sum(axis=1) / (masks | truth).sum(axis=1)).max() for truth in truths]
 

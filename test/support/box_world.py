@@ -1,8 +1,9 @@
 """Exact depth images of upright boxes in a room, for geometry with known answers."""
 
 import numpy as np
-from transforms3d.euler import euler2mat
+from scipy.spatial.transform import Rotation
 
+from scene_describer.core.boxes import Boxes
 from scene_describer.core.camera import Camera
 from scene_describer.geometry.extents import turned
 from scene_describer.geometry.room_layout import Cells, find_layout
@@ -16,11 +17,11 @@ SHAPE = (96, 128)
 
 def up_at(pitch, roll=0):
     """The up vector of a camera that looks `pitch` degrees down."""
-    return euler2mat(np.radians(pitch), 0, np.radians(roll)) @ (0, -1, 0)
+    return Rotation.from_euler("xz", (pitch, roll), degrees=True).apply((0, -1, 0))
 
 
 def standing(x, y, size, yaw=0.0, base=0.0):
-    return np.array([x, y, FLOOR + base + size[2] / 2, *size, yaw])
+    return Boxes.from_array([x, y, FLOOR + base + size[2] / 2, *size, yaw])
 
 
 def render(boxes, up, room_yaw=0.0, far_wall=4.5):
@@ -44,6 +45,6 @@ def observe(depth, owner, up):
 
 
 def _crossings(rays, box):
-    directions, center = turned(rays[None], -box[6:])[0] + 1e-9, turned(box[None, :3], -box[6:])[0]
-    sides = np.stack([(center - box[3:6] / 2) / directions, (center + box[3:6] / 2) / directions])
+    directions, center = turned(rays[None], -box.yaw)[0] + 1e-9, turned(box.center[None], -box.yaw)[0]
+    sides = np.stack([(center - box.size / 2) / directions, (center + box.size / 2) / directions])
     return sides.min(axis=0).max(axis=-1), sides.max(axis=0).min(axis=-1)

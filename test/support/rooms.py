@@ -5,6 +5,7 @@ from random import Random
 
 import numpy as np
 
+from scene_describer.core.boxes import Boxes
 from scene_describer.core.scene import Room, Scene, SceneObject, Visibility, Wall
 from scene_describer.geometry.upright import to_cuboid, upright_rotation
 
@@ -30,7 +31,7 @@ _ATTRIBUTES = ("white", "orange", "black", "wooden", "bright", "large", "small",
 
 def thing(id, name, x, y, size, bottom=0.0, yaw=0.0, **fields):
     """An object whose underside is `bottom` above the floor."""
-    box = np.array([x, y, bottom + size[2] / 2 - CAMERA_HEIGHT, *size, yaw])
+    box = Boxes.from_array([x, y, bottom + size[2] / 2 - CAMERA_HEIGHT, *size, yaw])
     scale = 520 / max(y, 0.5)
     box2d = (0, 0, min(640, int(size[0] * scale)), min(480, int(size[2] * scale)))
     return replace(SceneObject(id, name, name, 0.9, 0.5, to_cuboid(box, _ROTATION), box2d), **fields)

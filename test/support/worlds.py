@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from transforms3d.euler import euler2mat
+from scipy.spatial.transform import Rotation
 
 from scene_describer.core.camera import Camera
 from scene_describer.core.cuboid import Cuboid
@@ -34,7 +34,7 @@ class Block:
 def looking(yaw=0.0, x=0.0, y=0.0):
     """A camera 1.3 m up and tilted down, turned left from the y axis by `yaw` degrees."""
     pose = np.eye(4)
-    pose[:3, :3] = euler2mat(np.radians(-105), 0, np.radians(yaw))
+    pose[:3, :3] = Rotation.from_euler("xz", (-105, yaw), degrees=True).as_matrix()
     pose[:3, 3] = x, y, 1.3
     return pose
 

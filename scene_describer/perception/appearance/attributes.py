@@ -11,17 +11,17 @@ from scene_describer.geometry.extents import Extents
 from scene_describer.geometry.room_layout import Cells, cell_counts
 from scene_describer.perception.appearance.colors import COLORS, GLARE, balanced_lab, color_features
 from scene_describer.perception.classifier import Classifier
-from scene_describer.perception.cuboids.outlines import Outlines
 from scene_describer.perception.network.parser_network import NetworkOutput
 from scene_describer.perception.vocabulary import Category, flags
 
-SURE_COLOR = 0.55
-SURE_WOOD = 0.8
+SURE_COLOR = 0.55  # The probability from which a colour is said.
+SURE_WOOD = 0.8  # Higher, since only a model labelled wood for training.
 LIGHT_SOURCES = ("window", "blinds", "lamp", "light", "chandelier")
 
 COLORLESS = ("window", "mirror", "person", "picture", "light", "chandelier", "books", "whiteboard")
 _SIZELESS = ("person", "clothes", "books", "paper", "counter", "stairs", "headboard", "drawer", "light")
-_MIN_CELLS = 6
+_WHOLE = 0.12  # The share of an outline that may be cut off, as by what stands before its foot.
+_MIN_CELLS = 6  # In a smaller region, the background tints most cells.
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,24 +57,19 @@ def measure_appearance(
     masks: Array,
     classes: Array,
     extents: Extents,
+    cut_off: Array,
     floor: float,
     categories: Sequence[Category],
     priors: SizePriors,
 ) -> Appearance:
+    """`cut_off` is that of the masks' `Outlines`, and `floor` is the floor's z."""
     lab = balanced_lab(color, cells.shape, output.probabilities @ flags(categories, ("wall", "ceiling")))
     # Sizes are of the seen part, since the hidden part is only the class's prior.
     width = (extents.high - extents.low)[:, :2].max(axis=1)
     height = np.maximum(extents.high[:, 2] - np.where(priors.stands[classes], floor, extents.low[:, 2]), 0.01)
     sizes = np.log(np.column_stack([width, height, width * height]))
-    cut_off = Outlines.of(masks, cells).cut_off()
-    return Appearance(
-        classes,
-        cell_counts(masks),
-        color_features(lab, masks),
-        _pooled(output.tokens, masks, cells.shape),
-        sizes,
-        cut_off,
-    )
+    tokens = _pooled(output.tokens, masks, cells.shape)
+    return Appearance(classes, cell_counts(masks), color_features(lab, masks), tokens, sizes, cut_off)
 
 
 def _pooled(tokens: Array, masks: Array, shape: tuple[int, int]) -> Array:
@@ -89,16 +84,17 @@ def _pooled(tokens: Array, masks: Array, shape: tuple[int, int]) -> Array:
 
 
 def judge_attributes(
-    looks: Appearance, models: AttributeModels, categories: Sequence[Category]
+    appearance: Appearance, models: AttributeModels, categories: Sequence[Category]
 ) -> list[tuple[tuple[str, ...], str]]:
     """Each object's sure attributes and its likeliest colour."""
-    colors = np.exp(models.color.log_probabilities(looks.color_evidence(len(categories))))[:, : len(COLORS)]
-    clear = looks.cell_counts >= _MIN_CELLS
-    colored = clear & (colors.max(axis=1) >= SURE_COLOR) & ~flags(categories, COLORLESS)[looks.classes]
-    wooden = clear & (models.wood.chance(looks.wood_evidence()) >= SURE_WOOD)
+    classes, evidence = appearance.classes, appearance.color_evidence(len(categories))
+    colors = np.exp(models.color.log_probabilities(evidence))[:, : len(COLORS)]
+    clear = appearance.cell_counts >= _MIN_CELLS
+    colored = clear & (colors.max(axis=1) >= SURE_COLOR) & ~flags(categories, COLORLESS)[classes]
+    wooden = clear & (models.wood.probability(appearance.wood_evidence()) >= SURE_WOOD)
     # Glare has no colour of its own: the camera's pixels are simply full.
-    bright = flags(categories, LIGHT_SOURCES)[looks.classes] & (looks.colors[:, GLARE] ** 2 > 0.5)
-    sizes = np.where(clear & ~flags(categories, _SIZELESS)[looks.classes], _size_words(looks, models), "")
+    bright = flags(categories, LIGHT_SOURCES)[classes] & (appearance.colors[:, GLARE] ** 2 > 0.5)
+    sizes = np.where(clear & ~flags(categories, _SIZELESS)[classes], _size_words(appearance, models), "")
     judged = []
     for row, color in enumerate(COLORS[index] for index in colors.argmax(axis=1)):
         words = (
@@ -111,9 +107,9 @@ def judge_attributes(
     return judged
 
 
-def _size_words(looks: Appearance, models: AttributeModels) -> Array:
-    low, high = np.moveaxis(models.size_levels[looks.classes], 2, 0)
-    wide, tall, large = (looks.sizes > high).T
+def _size_words(appearance: Appearance, models: AttributeModels) -> Array:
+    low, high = np.moveaxis(models.size_levels[appearance.classes], 2, 0)
+    wide, tall, large = (appearance.sizes > high).T
     # A part that is hidden or out of view may be any size, so only a whole object can be called small.
-    small = (looks.sizes[:, 2] < low[:, 2]) & (looks.cut_off < 0.12)
+    small = (appearance.sizes[:, 2] < low[:, 2]) & (appearance.cut_off < _WHOLE)
     return np.select([large, tall, wide, small], ["large", "tall", "wide", "small"], "")

@@ -43,15 +43,8 @@ def color_features(lab: Array, masks: Array) -> Array:
     hues = np.exp(9 * (np.cos(np.arctan2(yellowness, redness) - _HUES[:, None]) - 1))
     tinted, vivid = np.clip(chroma / 14 - 0.2, 0, 1), np.clip(chroma / 25 - 0.5, 0, 1)
     dark = levels[:2].sum(axis=0)
-    bins = np.vstack(
-        [
-            levels * (1 - tinted),
-            hues * tinted * dark,
-            hues * tinted * (1 - dark),
-            hues * vivid,
-            lightness > 95,
-        ]
-    )
+    grays, glare = levels * (1 - tinted), lightness > 95
+    bins = np.vstack([grays, hues * tinted * dark, hues * tinted * (1 - dark), hues * vivid, glare])
     weights = averaging(masks)
     mean = weights @ lab
     spread = np.sqrt(np.maximum(weights @ lab**2 - mean**2, 0))

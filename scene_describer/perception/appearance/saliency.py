@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from scene_describer.core.arrays import Array
+from scene_describer.core.boxes import Boxes
 from scene_describer.perception.appearance.attributes import Appearance
 from scene_describer.perception.classifier import Classifier
 
@@ -18,19 +19,19 @@ class SaliencyModels:
 
 
 def saliency_evidence(
-    looks: Appearance, masks: Array, shape: tuple[int, int], boxes: Array, class_count: int
+    appearance: Appearance, masks: Array, shape: tuple[int, int], boxes: Boxes, class_count: int
 ) -> Array:
     rows, columns = np.indices(shape).reshape(2, -1)
     off_center = np.hypot(rows / shape[0] - 0.5, columns / shape[1] - 0.5).astype(np.float32)
     measures = [
-        np.log(looks.cell_counts / masks.shape[1]),
-        masks @ off_center / looks.cell_counts,
-        np.log(boxes[:, 3:6].prod(axis=1)),
-        np.log(np.linalg.norm(boxes[:, :3], axis=1) + 0.1),
-        looks.colors[:, -1],
+        np.log(appearance.cell_counts / masks.shape[1]),
+        masks @ off_center / appearance.cell_counts,
+        np.log(boxes.volume),
+        np.log(np.linalg.norm(boxes.center, axis=1) + 0.1),
+        appearance.colors[:, -1],
     ]
-    return np.column_stack([*measures, np.eye(class_count)[looks.classes]])
+    return np.column_stack([*measures, np.eye(class_count)[appearance.classes]])
 
 
 def judge_saliency(evidence: Array, classes: Array, room_beliefs: Array, models: SaliencyModels) -> Array:
-    return np.sqrt(models.in_frame.chance(evidence) * (room_beliefs @ models.in_room)[classes])
+    return np.sqrt(models.in_frame.probability(evidence) * (room_beliefs @ models.in_room)[classes])

@@ -10,10 +10,10 @@ from scipy.special import softmax
 from scene_describer.core.arrays import Array
 
 BACKGROUND = 0
-MAX_EXACT_CUBOIDS = 7
+MAX_EXACT_CUBOIDS = 7  # Each one more multiplies the time by the number of its states.
 
 _MAX_SWEEPS = 60
-_TOLERANCE = 1e-3
+_TOLERANCE = 1e-3  # The change in any probability under which the beliefs have settled.
 _STEPS = [0.5**halvings for halvings in range(12)]
 _log = logging.getLogger(__name__)
 

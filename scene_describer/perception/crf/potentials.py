@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import logit
 
 from scene_describer.core.arrays import Array
+from scene_describer.core.boxes import Boxes
 from scene_describer.perception.classifier import Classifier
 from scene_describer.perception.crf.inference import Field
 from scene_describer.perception.cuboids.candidates import Candidates
@@ -16,7 +17,8 @@ CUBOID_TERMS = ("bias", "cuboid appearance", "cuboid geometry", "wholeness")
 PAIR_TERMS = ("object-object", "close-to", "on-top-of", "overlap", "same place")
 TERMS = ("scene appearance", "scene-object", *CUBOID_TERMS, *PAIR_TERMS)
 
-_CLOSE = 0.3
+_APART = 0.3  # The containment under which two regions are two things, not rivals for one.
+_CLOSE = 0.3  # Metres between the sides of two boxes that count as close.
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +57,7 @@ class Potentials:
 
 
 def room_features(output: NetworkOutput) -> Array:
+    """What the room is judged from: the image vector, the mean token and the root of each class's area."""
     pooled, areas = (
         np.full(len(rows), 1 / len(rows), np.float32) @ rows
         for rows in (output.tokens.reshape(-1, output.tokens.shape[2]), output.probabilities)
@@ -66,13 +69,12 @@ def compute_potentials(candidates: Candidates, room_evidence: Array, models: Pot
     guesses = candidates.guesses
     rows = np.arange(len(guesses))[:, None]
     by_geometry = models.geometry.log_probabilities(candidates.geometry_features) - models.log_frequencies
+    wholeness = models.wholeness.log_odds(candidates.shape_features)
     cuboids = {
         "bias": np.ones(guesses.shape),
         "cuboid appearance": logit(candidates.probabilities[rows, guesses].clip(1e-4, 0.98)),
         "cuboid geometry": by_geometry[rows, guesses].clip(-5, 3),
-        "wholeness": np.broadcast_to(
-            models.wholeness.log_odds(candidates.shape_features)[:, None], guesses.shape
-        ),
+        "wholeness": np.broadcast_to(wholeness[:, None], guesses.shape),
     }
 
     def spread(pairwise: Array) -> Array:
@@ -82,7 +84,7 @@ def compute_potentials(candidates: Candidates, room_evidence: Array, models: Pot
     def looked_up(table: Array) -> Array:
         return table.take(guesses, 0).take(guesses, 2)
 
-    apart = candidates.containment < 0.3
+    apart = candidates.containment < _APART
     close, on_top = spatial_context(candidates.extents.boxes)
     stacked = spread(on_top & apart) * looked_up(models.on_top_of)
     sizes = candidates.voted_sizes[:, 0]
@@ -100,14 +102,12 @@ def compute_potentials(candidates: Candidates, room_evidence: Array, models: Pot
     )
 
 
-def spatial_context(boxes: Array) -> tuple[Array, Array]:
-    """For each pair of upright boxes, whether they are close, and whether the first is on the second."""
-    cosine, sine = np.abs(np.cos(boxes[:, 6])), np.abs(np.sin(boxes[:, 6]))
-    spans = np.stack(
-        [cosine * boxes[:, 3] + sine * boxes[:, 4], sine * boxes[:, 3] + cosine * boxes[:, 4], boxes[:, 5]]
-    )
-    offsets = np.abs(boxes.T[:3, :, None] - boxes.T[:3, None], order="C")
+def spatial_context(boxes: Boxes) -> tuple[Array, Array]:
+    """For each pair of boxes, whether they are close, and whether the first is on the second."""
+    cosine, sine, (length, width, height) = np.abs(np.cos(boxes.yaw)), np.abs(np.sin(boxes.yaw)), boxes.size.T
+    spans = np.stack([cosine * length + sine * width, sine * length + cosine * width, height])
+    offsets = np.abs(boxes.center.T[..., None] - boxes.center.T[:, None], order="C")
     close = (offsets - (spans[..., None] + spans[:, None]) / 2).max(axis=0) < _CLOSE
-    rise = (boxes[:, 2] - boxes[:, 5] / 2)[:, None] - (boxes[:, 2] + boxes[:, 5] / 2)
+    rise, higher = boxes.bottom[:, None] - boxes.top, boxes.center[:, None, 2] > boxes.center[:, 2]
     over = (offsets[:2] < spans[:2, None] / 2 + 0.1).all(axis=0)
-    return close, over & (rise < 0.15) & (rise > -0.4 * boxes[:, 5]) & (boxes[:, None, 2] > boxes[:, 2])
+    return close, over & (rise < 0.15) & (rise > -0.4 * height) & higher

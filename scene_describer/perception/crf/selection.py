@@ -6,14 +6,15 @@ import numpy as np
 from scipy.special import softmax
 
 from scene_describer.core.arrays import Array
+from scene_describer.core.boxes import Boxes
 from scene_describer.geometry.completion import SizePriors, complete_boxes, rest_on_supports
 from scene_describer.geometry.upright import beyond_sides
 from scene_describer.perception.crf.inference import cuboid_scores, infer
-from scene_describer.perception.crf.potentials import PotentialModels, compute_potentials
+from scene_describer.perception.crf.potentials import CUBOID_TERMS, PotentialModels, compute_potentials
 from scene_describer.perception.cuboids.candidates import Candidates
 
-_RIVAL_CONTAINMENT = 0.6
-_CENTER_VOTE, _SIZE_VOTE = 0.45, 0.25
+_RIVAL_CONTAINMENT = 0.6  # Regions that share more of the smaller are of one object.
+_CENTER_VOTE, _SIZE_VOTE = 0.45, 0.25  # The heads' share in a footprint; the rest is the depth's.
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +24,7 @@ class Selection:
     room_beliefs: Array
     regions: Array
     classes: Array
-    boxes: Array
+    boxes: Boxes
     evidence: Array
     """What its confidence is computed from."""
 
@@ -52,19 +53,15 @@ def select_objects(
 
     extents, own_priors = candidates.extents[regions], priors[classes]
     boxes = complete_boxes(extents, own_priors, candidates.cells, candidates.layout)
-    boxes = np.where(own_priors.stands[:, None], _with_votes(boxes, candidates, regions), boxes)
-    boxes = rest_on_supports(boxes, own_priors)
+    boxes = rest_on_supports(_with_votes(boxes, candidates, regions, own_priors.stands), own_priors)
     seen_volume = (extents.high - extents.low).prod(axis=1)
     earlier = np.tri(len(regions), k=-1, dtype=bool) & (classes[:, None] == classes)
-    gaps = np.linalg.norm(boxes[:, None, :3] - boxes[:, :3], axis=2) / boxes[:, 3:5].max(axis=1)
+    gaps = np.linalg.norm(boxes.center[:, None] - boxes.center, axis=2) / boxes.size[:, :2].max(axis=1)
     evidence = [
         scores[regions, states],
         np.log(softmax(scores[regions], axis=1).max(axis=1)),
-        *(
-            potentials.cuboids[term][regions, states]
-            for term in ("cuboid appearance", "cuboid geometry", "wholeness")
-        ),
-        np.log(seen_volume / boxes[:, 3:6].prod(axis=1)),
+        *(potentials.cuboids[term][regions, states] for term in CUBOID_TERMS if term != "bias"),
+        np.log(seen_volume / boxes.volume),
         np.where(earlier, gaps, 1.5).min(axis=1, initial=1.5),
         np.log(own_priors.size.prod(axis=1)),
         candidates.shape_features[regions],
@@ -75,15 +72,14 @@ def select_objects(
 def without_doubles(confidences: Array, selection: Selection) -> Array:
     """Halves the confidence of an object whose centre lies in a surer one of its class, as a piece of it."""
     boxes, classes = selection.boxes, selection.classes
-    holds = (beyond_sides(boxes, boxes[:, :3]) < 0).all(axis=2) & (classes[:, None] == classes)
+    holds = (beyond_sides(boxes, boxes.center) < 0).all(axis=2) & (classes[:, None] == classes)
     return confidences / (1 + (holds & (confidences[:, None] > confidences)).any(axis=0))
 
 
-def _with_votes(boxes: Array, candidates: Candidates, regions: Array) -> Array:
-    """Footprints moved part of the way to the heads' votes, whose errors are not those of the depth."""
-    sides = candidates.voted_sizes[regions, :2]
-    sides = np.where(boxes[:, 3:4] >= boxes[:, 4:5], sides, sides[:, ::-1])
-    blended = boxes.copy()
-    blended[:, :2] += _CENTER_VOTE * (candidates.voted_centers[regions, :2] - boxes[:, :2])
-    blended[:, 3:5] *= (sides / boxes[:, 3:5]) ** _SIZE_VOTE
-    return blended
+def _with_votes(boxes: Boxes, candidates: Candidates, regions: Array, rows: Array) -> Boxes:
+    """Some footprints moved part of the way to the heads' votes, whose errors are not those of the depth."""
+    center, size, sides = boxes.center.copy(), boxes.size.copy(), candidates.voted_sizes[regions, :2]
+    sides = np.where(size[:, :1] >= size[:, 1:2], sides, sides[:, ::-1])
+    center[rows, :2] += _CENTER_VOTE * (candidates.voted_centers[regions] - center)[rows, :2]
+    size[rows, :2] *= (sides / size[:, :2])[rows] ** _SIZE_VOTE
+    return Boxes(center, size, boxes.yaw)

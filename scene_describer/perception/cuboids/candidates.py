@@ -11,7 +11,7 @@ from scene_describer.geometry.completion import SizePriors
 from scene_describer.geometry.extents import Extents, measure_extents
 from scene_describer.geometry.room_layout import Cells, RoomLayout, averaging, cell_counts, find_layout
 from scene_describer.perception.cuboids.outlines import DEPTH_EDGE, Outlines
-from scene_describer.perception.cuboids.regions import mask_overlaps, propose_regions
+from scene_describer.perception.cuboids.regions import propose_regions
 from scene_describer.perception.network.channels import ELEVATION, EMBEDDING, LOG_SIZE, OFFSET, SEED
 from scene_describer.perception.vocabulary import SEE_THROUGH, Category, flags
 
@@ -31,6 +31,7 @@ class Candidates:
     probabilities: Array
     guesses: Array
     extents: Extents
+    cut_off: Array
     voted_centers: Array
     voted_sizes: Array
     """The heads' own idea of the whole object: long side, short side and height."""
@@ -45,9 +46,10 @@ class Candidates:
 def find_candidates(
     probabilities: Array, cues: Array, cells: Cells, categories: Sequence[Category], priors: SizePriors
 ) -> Candidates:
+    """`probabilities` and `cues` are the network's output, with one row for each of the `cells`."""
     layout = _layout(probabilities, cues, cells, categories)
     is_object = np.array([bool(category.name) for category in categories])
-    masks = propose_regions(probabilities, cues, cells, is_object)
+    masks, iou, containment = propose_regions(probabilities, cues, cells, is_object)
     areas, mean = cell_counts(masks), averaging(masks)
     pooled = mean @ probabilities
     guesses = np.argsort(-pooled * is_object, axis=1, kind="stable")[:, :GUESSES]
@@ -59,20 +61,15 @@ def find_candidates(
     votes = np.column_stack([cells.points + cues[:, OFFSET], cues[:, EMBEDDING]])
     mean_votes, mean_cues = mean @ votes, mean @ cues
     scatter = np.maximum(mean @ votes**2 - mean_votes**2, 0)
-    iou, containment = mask_overlaps(masks)
-    outline = _outline(masks, cells, probabilities, likeliest, votes[:, 3:].copy())
+    rim = Outlines.of(masks, cells)
+    outline = _outline(rim, probabilities, likeliest, votes[:, 3:].copy())
     sides = extents.high - extents.low
     log_sides = np.log(np.column_stack([sides[:, :2].max(axis=1), sides[:, :2].min(axis=1), sides[:, 2]]))
     heights = np.column_stack([extents.low[:, 2], extents.high[:, 2], extents.main_height]) - layout.floor
-    to_walls = extents.boxes[:, :2] @ layout.walls[:, :2].T + layout.walls[:, 2]
+    to_walls = extents.boxes.center[:, :2] @ layout.walls[:, :2].T + layout.walls[:, 2]
     log_area = np.log(mean @ cells.widths**2 * areas)
-    geometry = [
-        log_sides,
-        heights.clip(-0.5, 3),
-        extents.level_share,
-        log_area,
-        to_walls.min(axis=1, initial=1.5).clip(0),
-    ]
+    to_nearest_wall = to_walls.min(axis=1, initial=1.5).clip(0)
+    geometry = [log_sides, heights.clip(-0.5, 3), extents.level_share, log_area, to_nearest_wall]
     shape = [
         np.log(areas / masks.shape[1]),
         log_area - 2 * np.log(priors.size[likeliest]).mean(axis=1),
@@ -98,6 +95,7 @@ def find_candidates(
         probabilities=pooled,
         guesses=guesses,
         extents=extents,
+        cut_off=rim.cut_off(),
         voted_centers=mean_votes[:, :3],
         voted_sizes=np.exp(mean_cues[:, LOG_SIZE]),
         geometry_features=np.column_stack(geometry),
@@ -116,10 +114,9 @@ def _layout(probabilities: Array, cues: Array, cells: Cells, categories: Sequenc
     return find_layout(cells, floor, wall, float(unseen))
 
 
-def _outline(masks: Array, cells: Cells, probabilities: Array, classes: Array, embeddings: Array) -> Array:
+def _outline(rim: Outlines, probabilities: Array, classes: Array, embeddings: Array) -> Array:
     """Shares of each outline that meet the image's edge, something nearer, something farther and more of the
     same class, and the mean change of embedding across it."""
-    rim = Outlines.of(masks, cells)
     change = np.einsum("nk->n", np.abs(embeddings.take(rim.beyond, 0) - embeddings.take(rim.cell, 0)))
     evidence = (
         rim.at_border,

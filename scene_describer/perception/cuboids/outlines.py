@@ -7,7 +7,7 @@ import numpy as np
 from scene_describer.core.arrays import Array
 from scene_describer.geometry.room_layout import Cells
 
-DEPTH_EDGE = 0.04
+DEPTH_EDGE = 0.04  # The step in log depth that counts as an occlusion; a slanted surface gives less.
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,13 +34,8 @@ class Outlines:
         rims = [np.flatnonzero(framed.ravel() > np.roll(framed.ravel(), -step)) for step in steps]
         region, place = np.divmod(np.concatenate(rims), numbers.size)
         cell, beyond = numbers.take(place), numbers.take(place + np.repeat(steps, [len(rim) for rim in rims]))
-        return cls(
-            region,
-            cell,
-            beyond,
-            beyond < 0,
-            np.log(cells.widths[beyond] / cells.widths[cell]) * (beyond >= 0),
-        )
+        depth_step = np.log(cells.widths[beyond] / cells.widths[cell]) * (beyond >= 0)
+        return cls(region, cell, beyond, beyond < 0, depth_step)
 
     def mean(self, values: Array) -> Array:
         return np.bincount(self.region, values) / np.bincount(self.region)

@@ -8,17 +8,18 @@ from scene_describer.core.arrays import Array
 from scene_describer.geometry.room_layout import Cells, cell_counts
 from scene_describer.perception.network.channels import EMBEDDING, MEMBER_RADIUS, OFFSET, SEED, TIGHTNESS
 
-MAX_REGIONS = 64
+MAX_REGIONS = 64  # The CRF's cost grows with the square of this.
 _MAX_SEEDS = 40
-_MIN_CELLS = 3
-_MIN_SEED_SCORE = 0.1
-_MIN_CLASS_SHARE = 0.25
-_LOOSE = 1.45
-_DUPLICATE_IOU = 0.8
+_MIN_CELLS = 3  # Fewer give no extent to measure.
+_MIN_SEED_SCORE = 0.1  # The IoU that the heads expect of the region, times their belief in its class.
+_MIN_CLASS_SHARE = 0.25  # The likeliest class's mean probability under which no label would be sure.
+_LOOSE = 1.45  # Times the member radius: a second, wider region for objects that the first cuts short.
+_JOIN = 0.08  # The step in log depth under which neighbouring cells are of one surface.
+_DUPLICATE_IOU = 0.8  # Regions that overlap more would give the same cuboid.
 
 
-def propose_regions(probabilities: Array, cues: Array, cells: Cells, is_object: Array) -> Array:
-    """A (regions, cells) mask, the most promising first."""
+def propose_regions(probabilities: Array, cues: Array, cells: Cells, is_object: Array) -> tuple[Array, ...]:
+    """A (regions, cells) mask, the most promising first, and its `mask_overlaps`."""
     objects = probabilities * is_object.astype(np.float32)
     share, likeliest = probabilities @ is_object, objects.argmax(axis=1)
     peak = objects[np.arange(len(objects)), likeliest]
@@ -26,8 +27,9 @@ def propose_regions(probabilities: Array, cues: Array, cells: Cells, is_object: 
     masks = np.concatenate([_grown(objects, share, peak, cues, cells), pieces])
     areas = cell_counts(masks)
     masks = masks[(areas >= _MIN_CELLS) & (masks @ peak > _MIN_CLASS_SHARE * areas)]
-    iou = mask_overlaps(masks)[0]
-    return masks[~np.triu(iou > _DUPLICATE_IOU, 1).any(axis=0)][:MAX_REGIONS]
+    iou, containment = mask_overlaps(masks)
+    kept = np.flatnonzero(~np.triu(iou > _DUPLICATE_IOU, 1).any(axis=0))[:MAX_REGIONS]
+    return masks[kept], iou[np.ix_(kept, kept)], containment[np.ix_(kept, kept)]
 
 
 def mask_overlaps(masks: Array) -> tuple[Array, Array]:
@@ -79,13 +81,8 @@ def _distance_factors(centers: Array, cues: Array) -> tuple[Array, Array]:
     tightness, embeddings = np.exp(np.clip(cues[:, TIGHTNESS], -3, 4)), cues[:, EMBEDDING]
     center_squares, squares = (np.einsum("nk,nk->n", part, part) for part in (centers, embeddings))
     ones = np.ones_like(squares)
-    as_seed = [
-        -2 * tightness * centers.T,
-        -2 * embeddings.T,
-        tightness,
-        ones,
-        tightness * center_squares + squares,
-    ]
+    constant = tightness * center_squares + squares
+    as_seed = [-2 * tightness * centers.T, -2 * embeddings.T, tightness, ones, constant]
     return np.vstack(as_seed).T, np.vstack([centers.T, embeddings.T, center_squares, squares, ones])
 
 
@@ -96,7 +93,7 @@ def connected_pieces(classes: Array, cells: Cells) -> Array:
     joints = np.zeros([2 * side - 1 for side in cells.shape], np.uint8)
     joints[::2, ::2] = classes >= 0
     for axis, between in enumerate((joints[1::2, ::2], joints[::2, 1::2])):
-        between[:] = (np.diff(classes, axis=axis) == 0) & (np.abs(np.diff(log_depth, axis=axis)) < 0.08)
+        between[:] = (np.diff(classes, axis=axis) == 0) & (np.abs(np.diff(log_depth, axis=axis)) < _JOIN)
     pieces = cv2.connectedComponents(joints, connectivity=4)[1][::2, ::2].ravel()
     sizes = np.bincount(pieces)[1:]
     largest = np.argsort(-sizes, kind="stable")[:16]

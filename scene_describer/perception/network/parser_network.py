@@ -12,7 +12,7 @@ from scene_describer.perception.network.runtime import Runner, compile_module, h
 from scene_describer.sensors.image_files import read_color
 from scene_describer.sensors.sample import SAMPLE
 
-_CALIBRATION_STRIDE = 9
+_CALIBRATION_STRIDE = 9  # Every so many of the sample's frames set the 8-bit ranges.
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +20,7 @@ class NetworkOutput:
     probabilities: Array
     """(cells, classes)"""
     cues: Array
-    """(cells, channels), as laid out in `network_inputs`."""
+    """(cells, channels), as laid out in `channels`."""
     tokens: Array
     """The backbone's last layer: (rows, columns, channels)."""
     image_vector: Array

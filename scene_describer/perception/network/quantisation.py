@@ -8,7 +8,7 @@ from scene_describer.perception.network.dinov2 import Attention, by_head, joined
 
 _LEVELS = 255
 _SIGNED_LEVELS = 127
-_HEADROOM = 1.3
+_HEADROOM = 1.3  # Times the range seen in calibration, since other images reach further.
 
 
 class _QuantisedLinear(nn.Module):

@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 
 from scene_describer.core.arrays import Array
+from scene_describer.core.boxes import Boxes
 from scene_describer.core.errors import InputError
 from scene_describer.core.frame import Frame
 from scene_describer.core.tables import read_table
@@ -108,11 +109,11 @@ class DataSet:
             for row in read_table(self.root / "families.csv", "family", "class_ids", "fine_ids", "words")
         ]
 
-    def boxes(self) -> dict[str, list[tuple[str, Array]]]:
-        """Each frame's labels and upright boxes (x, y, z, dx, dy, dz, yaw)."""
+    def boxes(self) -> dict[str, list[tuple[str, Boxes]]]:
+        """Each frame's labels and upright boxes."""
         return {
             row["frame"]: [
-                (box["class"].replace("_", " "), np.array([*box["center"], *box["size"], box["yaw"]]))
+                (box["class"].replace("_", " "), Boxes.from_array([*box["center"], *box["size"], box["yaw"]]))
                 for box in row["boxes"]
             ]
             for _, row in json_lines(self.root / "boxes3d.jsonl")

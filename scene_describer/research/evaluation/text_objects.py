@@ -11,6 +11,7 @@ from scipy import ndimage
 from tqdm import tqdm
 
 from scene_describer.core.arrays import Array, as_vector
+from scene_describer.core.boxes import Boxes
 from scene_describer.core.errors import InputError
 from scene_describer.core.scene import Room, Scene, SceneObject
 from scene_describer.geometry.upright import to_cuboid
@@ -83,7 +84,7 @@ def _scene(data: DataSet, labelled: LabelledFrame, categories: Sequence[Category
                 np.column_stack([columns[part], rows[part]]) * _STRIDE
             )
             saliency = float(np.sqrt(part.sum() / fine.size))
-            cuboid = to_cuboid(box, labelled.rotation)
+            cuboid = to_cuboid(Boxes.from_array(box), labelled.rotation)
             objects.append(
                 SceneObject(len(objects), label, name, 1.0, saliency, cuboid, (left, top, width, height))
             )

@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from scene_describer.core.arrays import Array
+from scene_describer.core.boxes import Boxes
 from scene_describer.core.scene import Scene
 from scene_describer.geometry.upright import box_iou, to_box
 from scene_describer.graph.relations import relation_margins
@@ -24,11 +23,11 @@ class RelationTally:
     true: Counter[str] = field(default_factory=Counter)
 
     def add(
-        self, spoken: Sequence[Relation], scene: Scene, boxes: Sequence[tuple[str, Array]], rotation: Array
+        self, spoken: Sequence[Relation], scene: Scene, boxes: Sequence[tuple[str, Boxes]], rotation: Array
     ) -> None:
         matches = _match(scene, boxes, rotation)
         margins = relation_margins(
-            np.reshape([box for _, box in boxes], (-1, 7)), [label for label, _ in boxes]
+            Boxes.stacked([box for _, box in boxes]).to_array(), [label for label, _ in boxes]
         )
         for edge in spoken:
             self.spoken[edge.relation] += 1
@@ -39,7 +38,7 @@ class RelationTally:
                 )
 
 
-def _match(scene: Scene, boxes: Sequence[tuple[str, Array]], rotation: Array) -> dict[int, int]:
+def _match(scene: Scene, boxes: Sequence[tuple[str, Boxes]], rotation: Array) -> dict[int, int]:
     """From object id to box, one to one, the most confident object first."""
     matches: dict[int, int] = {}
     for one in sorted(speakable(scene), key=lambda one: -one.confidence):

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from scene_describer.core.arrays import Array
+from scene_describer.core.boxes import Boxes
 from scene_describer.core.scene import Scene
 from scene_describer.graph.build import build_graph
 from scene_describer.graph.relations import RELATIONS
@@ -57,7 +58,7 @@ def rouge_table(
 def relations_table(
     scenes: Sequence[Scene],
     frames: Sequence[LabelledFrame],
-    boxes: Mapping[str, list[tuple[str, Array]]],
+    boxes: Mapping[str, list[tuple[str, Boxes]]],
     grammar: Grammar,
 ) -> str:
     tally = RelationTally()

@@ -42,18 +42,12 @@ class Outcome:
         return self.delay is not None and self.delay <= DEADLINE
 
 
-def world_box(item: SceneObject, pose: Array) -> Array:
-    box = to_box(item.cuboid, pose[:3, :3])
-    box[:3] += pose[:3, 3]
-    return box
-
-
 def largest_identities(
     parsed: Sequence[Scene], tracked: Sequence[Scene], poses: Sequence[Array], count: int = 3
 ) -> list[Identity]:
     """How well the largest objects keep their ids. The parser and the true poses alone say what they are."""
     found = [
-        (index, item, world_box(item, pose))
+        (index, item, to_box(item.cuboid, pose))
         for index, (scene, pose) in enumerate(zip(parsed, poses, strict=True))
         for item in scene.objects
         if not item.doubtful
@@ -88,7 +82,8 @@ def match_changes(
         for index, (change, pose) in enumerate(reports):
             if not change.subject or change.kind.value != step["kind"] or change.stamp < step["stamp"]:
                 continue
-            if np.linalg.norm(world_box(change.subject, pose)[:2] - step["center"][:2]) <= _PLACE_TOLERANCE:
+            offset = to_box(change.subject.cuboid, pose).center - step["center"]
+            if np.hypot(*offset[:2]) <= _PLACE_TOLERANCE:
                 outcome = Outcome(
                     step["kind"], step["label"], change.stamp - step["stamp"], change.subject.label
                 )

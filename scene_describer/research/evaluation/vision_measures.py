@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from scene_describer.core.arrays import Array
+from scene_describer.core.boxes import Boxes
 from scene_describer.core.scene import SceneObject
 from scene_describer.geometry.upright import box_iou
 from scene_describer.research.datasets.nyu import DataSet, Family
@@ -21,11 +22,11 @@ class Detection:
     frame: str
     label: str
     confidence: float
-    box: Array
+    box: Boxes
 
 
 def average_precisions(
-    detections: Sequence[Detection], truth: Mapping[str, Sequence[tuple[str, Array]]]
+    detections: Sequence[Detection], truth: Mapping[str, Sequence[tuple[str, Boxes]]]
 ) -> dict[str, float]:
     """All-point AP for each class of `truth`. Each detection may claim only the box that it overlaps most."""
     precisions = {}

@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 import cv2
 import numpy as np
 import open3d
-from transforms3d.axangles import axangle2mat
+from scipy.spatial.transform import Rotation
 
 from scene_describer.core.arrays import Array
 from scene_describer.core.errors import InputError
@@ -40,7 +40,7 @@ class Part:
     glow: float = 0.0
 
     def placed(self, position: Array, yaw: float) -> "Part":
-        turn = axangle2mat((0, 0, 1), yaw).T
+        turn = Rotation.from_euler("z", yaw).as_matrix().T
         return replace(self, corners=self.corners @ turn + position, normals=self.normals @ turn)
 
 

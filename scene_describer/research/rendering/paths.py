@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from transforms3d.euler import euler2mat
+from scipy.spatial.transform import Rotation
 
 from scene_describer.core.arrays import Array
 
@@ -19,24 +19,14 @@ def sway(period: float) -> CameraPath:
     def pose(time: float) -> Array:
         phase = 2 * np.pi * time / period
         sine, cosine = np.sin(phase), np.cos(phase)
-        return _pose(
-            np.array(
-                [
-                    2.9 + 0.16 * sine,
-                    0.85 + 0.08 * cosine,
-                    1.35 + 0.02 * sine,
-                    -12 + cosine,
-                    sine,
-                    3.5 + 4 * sine,
-                ]
-            )
-        )
+        position = 2.9 + 0.16 * sine, 0.85 + 0.08 * cosine, 1.35 + 0.02 * sine
+        return _pose(np.array([*position, -12 + cosine, sine, 3.5 + 4 * sine]))
 
     return pose
 
 
 def wander(seed: int) -> CameraPath:
-    """Appearance to and fro across the room while drifting about, by hand, and never repeats itself."""
+    """Pans to and fro across the room while drifting about, by hand, and never repeats itself."""
     random = np.random.default_rng(seed)
     middle = np.array([2.5, 0.85, 1.35, -16, 0, 0])
     reaches = np.array([[0.5, 0.3, 0.08, 3, 1.5, 36], [0.06, 0.05, 0.02, 1.5, 1, 5]])
@@ -47,7 +37,8 @@ def wander(seed: int) -> CameraPath:
 
 def _pose(state: Array) -> Array:
     """From x, y and z, then pitch, roll and yaw in degrees."""
-    pitch, roll, yaw = np.radians(state[3:])
+    pitch, roll, yaw = state[3:]
+    turn = Rotation.from_euler("yxz", (roll, pitch, yaw), degrees=True).as_matrix()
     pose = np.eye(4)
-    pose[:3, :3], pose[:3, 3] = euler2mat(roll, pitch, yaw, "syxz") @ _OPTICAL_TO_UPRIGHT, state[:3]
+    pose[:3, :3], pose[:3, 3] = turn @ _OPTICAL_TO_UPRIGHT, state[:3]
     return pose

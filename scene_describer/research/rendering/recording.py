@@ -10,10 +10,10 @@ import cv2
 import numpy as np
 import yaml
 from tqdm import tqdm
-from transforms3d.quaternions import mat2quat
 
 from scene_describer.core.arrays import Array
 from scene_describer.core.camera import Camera
+from scene_describer.core.poses import to_quaternion
 from scene_describer.research.rendering.paths import CameraPath
 from scene_describer.research.rendering.renderer import Renderer
 from scene_describer.research.rendering.rooms import SIZE, FurnishedRoom, Item
@@ -71,15 +71,16 @@ def record(
 
 def _truth(room: FurnishedRoom, steps: Sequence[Step], poses: Sequence[Array]) -> dict[str, Any]:
     def described(item: Item) -> dict[str, Any]:
-        box = np.round(item.box, 3).tolist()
-        return {"label": item.label, "center": box[:3], "size": box[3:6], "yaw": box[6]}
+        return {"label": item.label} | {
+            key: np.round(part, 3).tolist() for key, part in vars(item.box).items()
+        }
 
     used = [*room.items, *(item for step in steps for item in step.items)]
     return {
         "version": TRUTH_VERSION,
         "room": room.label,
         "objects": [
-            described(item) | {"in_view": any(in_view(item.box[:3], pose) for pose in poses)}
+            described(item) | {"in_view": any(in_view(item.box.center, pose) for pose in poses)}
             for item in room.items
         ],
         "changes": [
@@ -91,7 +92,7 @@ def _truth(room: FurnishedRoom, steps: Sequence[Step], poses: Sequence[Array]) -
 
 
 def _tum_pose(pose: Array) -> str:
-    return " ".join(f"{value:.6f}" for value in (*pose[:3, 3], *np.roll(mat2quat(pose[:3, :3]), -1)))
+    return " ".join(f"{value:.6f}" for value in (*pose[:3, 3], *to_quaternion(pose[:3, :3])))
 
 
 def _write_index(path: Path, columns: str, rows: Sequence[str]) -> None:

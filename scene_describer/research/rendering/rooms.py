@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from scene_describer.core.arrays import Array
+from scene_describer.core.boxes import Boxes
 from scene_describer.research.rendering.interior import picture, shell, window
 from scene_describer.research.rendering.meshes import Model, Part, load_model
 
@@ -27,10 +28,9 @@ class Item:
     yaw: float = 0.0
 
     @property
-    def box(self) -> Array:
-        return np.array(
-            [*self.position[:2], self.position[2] + self.model.size[2] / 2, *self.model.size, self.yaw]
-        )
+    def box(self) -> Boxes:
+        size = self.model.size
+        return Boxes(self.position + size * (0, 0, 0.5), size, np.array(self.yaw))
 
     @property
     def parts(self) -> list[Part]:

@@ -89,7 +89,7 @@ def _propose(
 ) -> Step | None:
     def watched(item: Item) -> bool:
         moments = time + np.array([-1, 0, WATCHED_FOR / 2, WATCHED_FOR])
-        return all(in_view(item.box[:3], path(moment), border=0.08) for moment in moments)
+        return all(in_view(item.box.center, path(moment), border=0.08) for moment in moments)
 
     if old and not watched(old):
         return None
@@ -98,7 +98,7 @@ def _propose(
     for _ in range(30):
         x, y, yaw = random.uniform((0.6, 2.6, -0.9), (4.4, 3.9, 0.9))
         new = replace(old, position=np.array([x, y, 0]), yaw=yaw) if old else standing(*movable, x, y, yaw)
-        roomy = new.box + np.array([0, 0, 0, 0.25, 0.25, 0, 0])
+        roomy = new.box.grown((0.25, 0.25, 0))
         clear = not any(shared_footprint(roomy, item.box) for item in room.items if item.model.size[2] > 0.1)
         if clear and watched(new) and (not old or np.linalg.norm(new.position - old.position) >= 0.8):
             return Step(time, old, new)

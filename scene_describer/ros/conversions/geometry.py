@@ -6,13 +6,12 @@ from typing import Any
 
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Point, Pose, Quaternion, Vector3
-from transforms3d.quaternions import mat2quat
 
 from scene_describer import msg
 from scene_describer.core.arrays import Array, Vector
 from scene_describer.core.cuboid import Cuboid
 from scene_describer.core.errors import InputError
-from scene_describer.core.poses import rigid_transform
+from scene_describer.core.poses import rigid_transform, to_quaternion
 
 _MAX_COORDINATE = 1e8  # Metres. Even coordinates on a map of the Earth are smaller.
 
@@ -43,7 +42,7 @@ def from_quaternion(message: Quaternion) -> tuple[float, float, float, float]:
 
 
 def to_pose(pose: Array) -> Pose:
-    w, x, y, z = map(float, mat2quat(pose[:3, :3]))
+    x, y, z, w = to_quaternion(pose[:3, :3])
     return Pose(position=to_xyz(pose[:3, 3], Point), orientation=Quaternion(x=x, y=y, z=z, w=w))
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from scene_describer.core.arrays import Array
+from scene_describer.core.boxes import Boxes
 from scene_describer.geometry.completion import SizePriors
 from scene_describer.perception.crf.potentials import room_features
 from scene_describer.perception.cuboids.candidates import Candidates, find_candidates
@@ -31,7 +32,7 @@ class Case:
     room: int
     fold: int
     true_classes: Array
-    true_boxes: Array
+    true_boxes: Boxes
     overlaps: Array
     """(candidates, true objects): intersection over union, in cells."""
     class_shares: Array

@@ -8,6 +8,7 @@ import numpy as np
 from tqdm import tqdm
 
 from scene_describer.core.arrays import Array
+from scene_describer.core.boxes import Boxes
 from scene_describer.geometry.completion import SizePriors, complete_boxes
 from scene_describer.geometry.extents import Extents, measure_extents
 from scene_describer.geometry.gravity import estimate_up
@@ -34,7 +35,7 @@ class Annotation:
     cells: Cells
     layout: RoomLayout
     floor_seen: bool
-    boxes: Array
+    boxes: Boxes
 
     @property
     def masks(self) -> Array:
@@ -96,7 +97,7 @@ def find_fragments(source: LabelledFrame, data: DataSet, categories: Sequence[Ca
             found += [index] * len(large)
     floor_seen = visible_floor(cells, floor_cells) is not None
     return Annotation(
-        source, classes, instances, np.array(found, int), cells, layout, floor_seen, np.zeros((0, 7))
+        source, classes, instances, np.array(found, int), cells, layout, floor_seen, Boxes.stacked([])
     )
 
 
@@ -108,7 +109,7 @@ def seen_extents(annotation: Annotation, reach: Array, categories: Sequence[Cate
 
 
 def learn_size_priors(annotations: Sequence[Annotation], categories: Sequence[Category]) -> SizePriors:
-    """Each class's usual size. Larger sightings weigh more, since a hidden part only makes one look small."""
+    """Each class's usual size. Larger examples weigh more, since a hidden part only makes one look small."""
     classes = np.concatenate([annotation.categories for annotation in annotations])
     widths, areas = np.concatenate([_apparent_size(annotation) for annotation in annotations]).T
 
@@ -117,7 +118,10 @@ def learn_size_priors(annotations: Sequence[Annotation], categories: Sequence[Ca
         for index in np.unique(classes[np.broadcast_to(usable, classes.shape)]):
             members = (classes == index) & usable
             weights = np.minimum(areas[members], np.quantile(areas[members], 0.75))
-            levels[index] = np.quantile(values[members], level, weights=weights, method="inverted_cdf")
+            order = np.argsort(values[members])
+            levels[index] = values[members][
+                order[weights[order].cumsum().searchsorted(level * weights.sum())]
+            ]
         return levels
 
     # Depth smears along the ray at every edge, so only widths across the ray can bound a class.
@@ -165,11 +169,9 @@ def join_fragments(annotation: Annotation, priors: SizePriors, categories: Seque
             if touching[piece, larger] and areas[piece] > 0.1 * areas[larger]:
                 continue  # Side by side with nothing between them: the labels call them two objects.
             box = annotation.boxes[larger]
-            outside = beyond_sides(box[None], points[piece])[0]
-            slack = np.append(
-                np.clip(priors.reach[category] - box[3:5], 0.05, 0.3 * priors.size[category, 0] + 0.05) * 0.6,
-                0.3 * box[5],
-            )
+            outside = beyond_sides(box, points[piece])[0]
+            room = np.clip(priors.reach[category] - box.size[:2], 0.05, 0.3 * priors.size[category, 0] + 0.05)
+            slack = np.append(0.6 * room, 0.3 * box.height)
             inside = (outside < slack).all(axis=1).mean()
             if inside > max(best, 0.6):
                 owner[piece], best = larger, inside

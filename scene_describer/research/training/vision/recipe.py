@@ -20,7 +20,7 @@ from scene_describer.research.datasets.nouns import Nouns
 from scene_describer.research.datasets.nyu import DataSet, LabelledFrame
 from scene_describer.research.training.vision.cases import RoomCase, make_case
 from scene_describer.research.training.vision.instances import annotate
-from scene_describer.research.training.vision.specimens import all_looks, make_specimen
+from scene_describer.research.training.vision.labelled_objects import joined_appearance, measure_objects
 from scene_describer.research.training.vision.texts import texts_by_frame, texts_by_room_type
 from scene_describer.research.training.vision.train_attributes import (
     ask_teacher,
@@ -75,7 +75,7 @@ def train_vision(data: DataSet, categories: tuple[Category, ...], recipe: Recipe
         )
         for fold in (0, 1)
     ]
-    cases, specimens, room_cases = [], [], []
+    cases, labelled, room_cases = [], [], []
     for annotation, views, fold in zip(
         tqdm(annotations, "held-out scores", unit="frame"), examples, folds, strict=True
     ):
@@ -86,18 +86,18 @@ def train_vision(data: DataSet, categories: tuple[Category, ...], recipe: Recipe
             make_case(annotation, number, each, room, fold, categories, priors)
             for number, each in enumerate(outputs[:_CASE_VIEWS])
         ]
-        specimens.append(make_specimen(annotation, outputs[0], categories, priors))
+        labelled.append(measure_objects(annotation, outputs[0], categories, priors))
     heads = _heads(halves[0], examples, recipe, "heads")
     del examples
 
     _log.info("Fitting the CRF.")
     labeller = fit_labeller(cases, room_cases, len(rooms), priors)
     nouns = Nouns(categories)
-    taught = ask_teacher(specimens, categories, recipe.teacher_crops, recipe.device, recipe.cache)
+    taught = ask_teacher(labelled, categories, recipe.teacher_crops, recipe.device, recipe.cache)
     attributes = fit_attributes(
-        all_looks(specimens), human_colors(specimens, nouns, data, frame_texts), taught, categories
+        joined_appearance(labelled), human_colors(labelled, nouns, data, frame_texts), taught, categories
     )
-    saliency = fit_saliency(specimens, frame_texts, room_texts, nouns, rooms, len(categories))
+    saliency = fit_saliency(labelled, frame_texts, room_texts, nouns, rooms, len(categories))
     save_heads(heads, output / HEADS_FILE)
     save_models(ParserModels(categories, rooms, labeller, attributes, saliency), output)
 

@@ -18,7 +18,7 @@ from scene_describer.perception.vocabulary import Category, flags
 from scene_describer.research.datasets.nouns import Nouns
 from scene_describer.research.datasets.nyu import DataSet
 from scene_describer.research.training.vision.fitting import fit_classifier
-from scene_describer.research.training.vision.specimens import Specimen, all_looks
+from scene_describer.research.training.vision.labelled_objects import LabelledObjects, joined_appearance
 from scene_describer.research.training.vision.views import cached_array
 
 _OTHER_COLORS = ("yellow", "orange")
@@ -31,8 +31,8 @@ _CLASS_SCALE = 0.7
 
 
 @dataclass(frozen=True, eq=False)
-class Taught:
-    """The teacher's labels for some rows of the looks."""
+class TeacherLabels:
+    """The teacher's labels for some rows of the appearance."""
 
     rows: Array
     colors: Array
@@ -40,21 +40,23 @@ class Taught:
 
 
 def ask_teacher(
-    specimens: Sequence[Specimen], categories: Sequence[Category], count: int, device: str, cache: Path
-) -> Taught:
+    labelled: Sequence[LabelledObjects], categories: Sequence[Category], count: int, device: str, cache: Path
+) -> TeacherLabels:
     """SigLIP's opinion of `count` objects: model labels, for colours and materials seldom named."""
-    looks = all_looks(specimens)
-    owners = [(specimen.source, box) for specimen in specimens for box in specimen.boxes2d]
-    usable = np.flatnonzero((looks.cell_counts >= 25) & ~flags(categories, COLORLESS)[looks.classes])
+    appearance = joined_appearance(labelled)
+    owners = [(objects.source, box) for objects in labelled for box in objects.boxes2d]
+    usable = np.flatnonzero(
+        (appearance.cell_counts >= 25) & ~flags(categories, COLORLESS)[appearance.classes]
+    )
     if not count or not len(usable):
-        return Taught(usable[:0], np.zeros((0, OTHER_COLOR + 1)), np.zeros(0))
+        return TeacherLabels(usable[:0], np.zeros((0, OTHER_COLOR + 1)), np.zeros(0))
     from scene_describer.perception.naming.siglip import Siglip, crop
 
     # Most things are white or brown, so vivid ones are drawn more often.
-    chances = 0.3 + looks.colors[usable, -1]
+    weights = 0.3 + appearance.colors[usable, -1]
     rows = np.sort(
         np.random.default_rng(0).choice(
-            usable, min(count, len(usable)), replace=False, p=chances / chances.sum()
+            usable, min(count, len(usable)), replace=False, p=weights / weights.sum()
         )
     )
     siglip = Siglip(device=device)
@@ -68,50 +70,50 @@ def ask_teacher(
     logits = np.array(vectors, np.float32) @ prompts.reshape(len(words), len(_KINDS), -1).mean(axis=1).T
     colors = softmax(logits[:, : -len(_MATERIALS)], axis=1)
     colors = np.column_stack([colors[:, :OTHER_COLOR], colors[:, OTHER_COLOR:].sum(axis=1)])
-    return Taught(rows, colors, softmax(logits[:, -len(_MATERIALS) :], axis=1)[:, 0])
+    return TeacherLabels(rows, colors, softmax(logits[:, -len(_MATERIALS) :], axis=1)[:, 0])
 
 
 def human_colors(
-    specimens: Sequence[Specimen], nouns: Nouns, data: DataSet, texts: Mapping[str, Sequence[str]]
+    labelled: Sequence[LabelledObjects], nouns: Nouns, data: DataSet, texts: Mapping[str, Sequence[str]]
 ) -> dict[int, int]:
-    """The colour that people gave to each row of the looks, where their words can mean only one object."""
+    """The colour that people gave to each object, where their words can mean only one object."""
     said = defaultdict(list, {frame: nouns.colored(" . ".join(lines)) for frame, lines in texts.items()})
     for frame, category, color in nouns.color_answers(data, "train"):
         said[frame].append((category, color))
     labels, start = {}, 0
-    for specimen in specimens:
-        looks = specimen.looks
-        for category, color in said[specimen.source.name] if len(looks.classes) else ():
-            areas = looks.cell_counts * (looks.classes == category)
-            others = np.abs(looks.colors - looks.colors[areas.argmax()]).max(axis=1) > 0.4
+    for objects in labelled:
+        appearance = objects.appearance
+        for category, color in said[objects.source.name] if len(appearance.classes) else ():
+            areas = appearance.cell_counts * (appearance.classes == category)
+            others = np.abs(appearance.colors - appearance.colors[areas.argmax()]).max(axis=1) > 0.4
             if areas.any() and areas @ others < 0.3 * areas.sum():
                 labels[start + int(areas.argmax())] = COLORS.index(color) if color in COLORS else OTHER_COLOR
-        start += len(looks.classes)
+        start += len(appearance.classes)
     return labels
 
 
 def fit_attributes(
-    looks: Appearance, human: Mapping[int, int], taught: Taught, categories: Sequence[Category]
+    appearance: Appearance, human: Mapping[int, int], taught: TeacherLabels, categories: Sequence[Category]
 ) -> AttributeModels:
     sure = taught.colors.max(axis=1, initial=0) > 0.6
     rows = np.array([*human, *taught.rows[sure]], int)
-    evidence = looks.color_evidence(len(categories))
+    evidence = appearance.color_evidence(len(categories))
     color = fit_classifier(
         evidence[rows],
         np.array([*human.values(), *taught.colors[sure].argmax(axis=1)]),
         len(COLORS) + 1,
         _COLOR_PENALTY,
         weights=np.where(np.arange(len(rows)) < len(human), _HUMAN_WEIGHT, 1.0),
-        scale=np.append(np.full(looks.colors.shape[1], 0.1), np.full(len(categories), _CLASS_SCALE)),
+        scale=np.append(np.full(appearance.colors.shape[1], 0.1), np.full(len(categories), _CLASS_SCALE)),
     )
     clear = (taught.wooden > 0.6) | (taught.wooden < 0.3)
     wood = fit_classifier(
-        looks.wood_evidence()[taught.rows[clear]], taught.wooden[clear] > 0.5, 2, penalty=60
+        appearance.wood_evidence()[taught.rows[clear]], taught.wooden[clear] > 0.5, 2, penalty=60
     )
 
     levels = np.full((len(categories), 3, 2), np.nan)
     for category in range(len(categories)):
-        whole = looks.sizes[(looks.classes == category) & (looks.cut_off < 0.35)]
+        whole = appearance.sizes[(appearance.classes == category) & (appearance.cut_off < 0.35)]
         if len(whole) >= _MIN_SIZE_EXAMPLES:
             middle, (low, high) = np.median(whole, axis=0), np.quantile(whole, (0.12, 0.92), axis=0)
             # Where a class hardly varies, as tables in height, even a rare value is not worth a word.

@@ -7,28 +7,28 @@ import numpy as np
 from scene_describer.perception.appearance.saliency import SaliencyModels
 from scene_describer.research.datasets.nouns import Nouns
 from scene_describer.research.training.vision.fitting import fit_classifier
-from scene_describer.research.training.vision.specimens import Specimen
+from scene_describer.research.training.vision.labelled_objects import LabelledObjects
 
 _PRIOR_TEXTS = 30
 
 
 def fit_saliency(
-    specimens: Sequence[Specimen],
+    labelled: Sequence[LabelledObjects],
     frame_texts: Mapping[str, Sequence[str]],
     room_texts: Mapping[str, Sequence[str]],
     nouns: Nouns,
     rooms: Sequence[str],
     class_count: int,
 ) -> SaliencyModels:
-    evidence, mentioned = [specimens[0].saliency_evidence[:0]], []
+    evidence, mentioned = [labelled[0].saliency_evidence[:0]], []
     present, frames = np.zeros((len(rooms), class_count)), np.zeros((len(rooms), 1))
-    for specimen in specimens:
-        classes, areas = specimen.looks.classes, specimen.looks.cell_counts
-        present[rooms.index(specimen.source.room_type), np.unique(classes)] += 1
-        frames[rooms.index(specimen.source.room_type)] += 1
-        if specimen.source.name in frame_texts:
-            named = nouns.named(" . ".join(frame_texts[specimen.source.name]))
-            evidence.append(specimen.saliency_evidence)
+    for objects in labelled:
+        classes, areas = objects.appearance.classes, objects.appearance.cell_counts
+        present[rooms.index(objects.source.room_type), np.unique(classes)] += 1
+        frames[rooms.index(objects.source.room_type)] += 1
+        if objects.source.name in frame_texts:
+            named = nouns.named(" . ".join(frame_texts[objects.source.name]))
+            evidence.append(objects.saliency_evidence)
             # A word goes to the largest objects of its class; the texts do not say which was meant.
             mentioned += [
                 kind in named and area >= areas[classes == kind].max() / 2
@@ -43,6 +43,8 @@ def fit_saliency(
         for text in room_texts.get(room, ()):
             said[index, list(nouns.named(text))] += 1
             texts[index] += 1
-    chances = texts * (present + 0.5) / (frames + 2)
-    overall = (said.sum(axis=0) + 0.5) / (chances.sum(axis=0) + 1)
-    return SaliencyModels(in_frame, ((said + _PRIOR_TEXTS * overall) / (chances + _PRIOR_TEXTS)).clip(0.1, 1))
+    exposure = texts * (present + 0.5) / (frames + 2)
+    overall = (said.sum(axis=0) + 0.5) / (exposure.sum(axis=0) + 1)
+    return SaliencyModels(
+        in_frame, ((said + _PRIOR_TEXTS * overall) / (exposure + _PRIOR_TEXTS)).clip(0.1, 1)
+    )

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from scene_describer.core.arrays import Array
+from scene_describer.core.boxes import Boxes
 from scene_describer.core.frame import Frame
 from scene_describer.geometry.room_layout import Cells
 from scene_describer.geometry.surface import sample_surface
@@ -32,7 +33,7 @@ class View:
     log_sizes: Array
     elevations: Array
     """NaN where unknown."""
-    boxes: Array
+    boxes: Boxes
     """One row for each object of the annotation."""
 
 
@@ -69,20 +70,21 @@ def _encoded(color: Array, backbone: Backbone) -> Array:
 def make_view(frame: Frame, annotation: Annotation, number: int) -> tuple[Frame, Cells, View]:
     """View 0 is the frame as it is; every other number alters it in its own repeatable way."""
     classes, instances = annotation.classes, annotation.instances
-    up, boxes = annotation.cells.rotation[2].copy(), annotation.boxes.copy()
+    up, boxes = annotation.cells.rotation[2].copy(), annotation.boxes
     if number:
         random = np.random.default_rng([number, *frame.name.encode()])
         warp = random_view(frame.camera.width, frame.camera.height, random)
         frame = degrade(warp_frame(frame, warp), random)
         classes, instances = warp_labels(classes, warp, UNLABELLED), warp_labels(instances, warp)
-        up[0] *= np.sign(warp[0, 0])
-        boxes[:, [0, 6]] *= np.sign(warp[0, 0])
+        mirror = np.sign(warp[0, 0])
+        up[0] *= mirror
+        boxes = Boxes(boxes.center * (mirror, 1, 1), boxes.size, boxes.yaw * mirror)
     surface = sample_surface(
         frame.depth, frame.camera, (GRID[0] * SURFACE_PER_PATCH, GRID[1] * SURFACE_PER_PATCH)
     )
     cells = Cells.of(surface, up)
     instances = on_cells(instances, cells.shape)
-    centers, sides = np.vstack([np.zeros(3), boxes[:, :3]]), np.vstack([np.ones(3), boxes[:, 3:6]])
+    centers, sides = np.vstack([np.zeros(3), boxes.center]), np.vstack([np.ones(3), boxes.size])
     sides[:, :2] = np.sort(sides[:, :2], axis=1)[:, ::-1]
     elevations = np.where(
         cells.measured & annotation.floor_seen, cells.points[:, 2] - annotation.layout.floor, np.nan

@@ -10,6 +10,7 @@ from scene_describer.geometry.completion import SizePriors
 from scene_describer.geometry.extents import measure_extents
 from scene_describer.perception.appearance.attributes import Appearance, measure_appearance
 from scene_describer.perception.appearance.saliency import saliency_evidence
+from scene_describer.perception.cuboids.outlines import Outlines
 from scene_describer.perception.cuboids.regions import pixel_boxes
 from scene_describer.perception.network.parser_network import NetworkOutput
 from scene_describer.perception.vocabulary import SEE_THROUGH, Category, flags
@@ -19,16 +20,16 @@ from scene_describer.research.training.vision.views import make_view
 
 
 @dataclass(frozen=True, eq=False)
-class Specimen:
+class LabelledObjects:
     source: LabelledFrame
-    looks: Appearance
+    appearance: Appearance
     saliency_evidence: Array
     boxes2d: list[tuple[int, int, int, int]]
 
 
-def make_specimen(
+def measure_objects(
     annotation: Annotation, output: NetworkOutput, categories: Sequence[Category], priors: SizePriors
-) -> Specimen:
+) -> LabelledObjects:
     frame, cells, view = make_view(annotation.source.read(), annotation, 0)
     masks = view.instances == np.arange(1, len(annotation.categories) + 1)[:, None]
     visible = masks.sum(axis=1) >= 3
@@ -36,22 +37,23 @@ def make_specimen(
     extents = measure_extents(
         masks, cells, annotation.layout, priors.reach[classes], flags(categories, SEE_THROUGH)[classes]
     )
-    looks = measure_appearance(
-        frame.color, output, cells, masks, classes, extents, annotation.layout.floor, categories, priors
+    cut_off, floor = Outlines.of(masks, cells).cut_off(), annotation.layout.floor
+    appearance = measure_appearance(
+        frame.color, output, cells, masks, classes, extents, cut_off, floor, categories, priors
     )
     size = frame.camera.width, frame.camera.height
-    return Specimen(
+    return LabelledObjects(
         annotation.source,
-        looks,
-        saliency_evidence(looks, masks, cells.shape, view.boxes[visible], len(categories)),
+        appearance,
+        saliency_evidence(appearance, masks, cells.shape, view.boxes[visible], len(categories)),
         pixel_boxes(masks, cells.shape, size),
     )
 
 
-def all_looks(specimens: Sequence[Specimen]) -> Appearance:
+def joined_appearance(labelled: Sequence[LabelledObjects]) -> Appearance:
     return Appearance(
         *(
-            np.concatenate([getattr(each.looks, field.name) for each in specimens])
+            np.concatenate([getattr(each.appearance, field.name) for each in labelled])
             for field in fields(Appearance)
         )
     )
