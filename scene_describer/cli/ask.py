@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from scene_describer.cli.inputs import Batch, add_input_arguments, optional_positional
-from scene_describer.cli.outputs import Narrator, show
+from scene_describer.cli.outputs import Voice, show
 from scene_describer.core.errors import InputError
 from scene_describer.core.text_files import json_lines
 from scene_describer.graph.scene_graph import SceneGraph
@@ -40,13 +40,13 @@ def run(arguments: argparse.Namespace) -> int:
     rows = list(_read_questions(arguments.questions)) if arguments.questions else []
     session = _Session(arguments)
     answered = session.answer_rows(rows) if arguments.questions else session.converse(questions)
-    narrator = Narrator(arguments.speak)
+    voice = Voice(arguments.speak)
     for row, named in answered:
         if arguments.format == "jsonl":
             show(to_line(row))
         else:
             show(f"{row['frame']}: {row['text']}" if named else row["text"])
-        narrator.say(row["text"])
+        voice.say(row["text"])
     return 1 if session.batch.failures else 0
 
 

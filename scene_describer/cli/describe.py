@@ -5,7 +5,7 @@ from pathlib import Path
 
 from scene_describer.cli.inputs import Batch, add_input_arguments
 from scene_describer.cli.output_folder import OutputFolder
-from scene_describer.cli.outputs import Narrator, show
+from scene_describer.cli.outputs import Voice, show
 from scene_describer.core.scene import ChangeKind
 from scene_describer.language.captions.captioner import CAPTION_MODES
 from scene_describer.language.descriptions.describer import STYLES
@@ -38,19 +38,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     batch = Batch(arguments, style=arguments.style, level=arguments.level, caption=arguments.caption)
-    narrator = Narrator(arguments.speak)
-    introduced = False
+    voice = Voice(arguments.speak)
     folder = OutputFolder(arguments.output, audio=not arguments.no_audio) if arguments.output else None
     for result in batch.results():
         show(to_line(result.to_json()) if arguments.format == "jsonl" else _text(result, batch.count > 1))
         if folder:
             folder.add(result)
-        # A sequence is described aloud once for each room; after that only its changes are spoken.
-        narrator.say(result.news.text)
-        introduced &= all(change.kind is not ChangeKind.NEW_ROOM for change in result.scene.changes)
-        if not introduced:
-            narrator.say(result.text)
-            introduced = result.frame.stamp is not None
+        voice.say(result.announcement.text)
     return 1 if batch.failures else 0
 
 

@@ -17,7 +17,7 @@ from scene_describer.sensors.folders import open_pair
 from scene_describer.sensors.source import PendingFrame
 from scene_describer.sensors.sources import open_source
 
-_DESCRIBER_OPTIONS = ("preset", "device", "backbone", "models", "exact", "own_names", "grammar", "seed")
+_DESCRIBER_OPTIONS = ("preset", "device", "backbone", "models", "exact", "own_names", "own_names_model", "grammar", "seed")
 _log = logging.getLogger(__name__)
 
 
@@ -56,6 +56,7 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME,NAME",
         help="further things to recognise, with no training",
     )
+    models.add_argument("--own-names-model", type=Path, metavar="DIR", help="a local copy of SigLIP")
     models.add_argument("--grammar", type=Path, metavar="FILE", help="templates in place of the shipped ones")
 
     parser.add_argument("--format", choices=("text", "jsonl"), default="text")

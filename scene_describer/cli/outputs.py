@@ -39,7 +39,7 @@ def show(line: str) -> None:
         sys.stdout.flush()
 
 
-class Narrator:
+class Voice:
     """Speaks if asked to. A missing engine or sound card is reported once, and the text goes on."""
 
     def __init__(self, enabled: bool) -> None:

@@ -1,50 +1,119 @@
-"""When a narrator describes the room."""
+"""From scenes to words: what is said, and when."""
 
-import math
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 
-from scene_describer.core.scene import ChangeKind, Scene, View, Visibility
+from scene_describer.core.errors import InputError, check_type
+from scene_describer.core.scene import Scene
+from scene_describer.graph.build import build_graph
+from scene_describer.graph.scene_graph import SceneGraph
+from scene_describer.language.captions.captioner import CAPTION_MODES, Captioner, with_caption
+from scene_describer.language.description import Description
+from scene_describer.language.descriptions.changes import describe_changes
+from scene_describer.language.descriptions.describer import STYLES, describe
+from scene_describer.language.descriptions.paper_planner import LEVELS
+from scene_describer.language.dialogue.answer import Answer
+from scene_describer.language.dialogue.answerer import Answerer
+from scene_describer.language.dialogue.ranker import load_ranker
+from scene_describer.language.grammar import load_grammar
+from scene_describer.pipeline.speaking_policy import SpeakingPolicy
 
-MODES = ("on_change", "periodic", "on_request")
-_BLIND_FOR = 3.0
-"""Seconds for which a dark or covered camera is borne in silence."""
-_NEW_KINDS = 3
-"""A view with this many kinds of object that no description has met is worth one of its own."""
+
+@dataclass(frozen=True)
+class Wording:
+    style: str = "normal"
+    level: int | None = None
+    caption: str = "off"
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        check_type("seed", self.seed, int, "a whole number")
+        for name, choices in (("style", STYLES), ("level", (*LEVELS, None)), ("caption", CAPTION_MODES)):
+            if (value := getattr(self, name)) not in choices:
+                raise InputError(f"unknown {name} {value!r}; choose from {', '.join(map(str, choices))}")
 
 
-class Narration:
-    """Describes a room once. Times are seconds on any steady clock."""
+@dataclass(frozen=True)
+class Announcement:
+    """What is worth saying unasked. It may have no sentences."""
 
-    def __init__(self) -> None:
-        self._known: set[str] | None = None
-        """The labels of all that was there when this room was described; None before that."""
-        self._described_at = -math.inf
-        self._blind_since: float | None = None
-        self._said_blind = False
+    description: Description
+    describes_room: bool
 
-    def is_news(self, scene: Scene, now: float) -> bool:
-        """Whether, in the mode on_change, this scene should be described in full."""
-        if scene.view is not View.CLEAR:
-            self._blind_since = now if self._blind_since is None else self._blind_since
-            return not self._said_blind and now - self._blind_since >= _BLIND_FOR
-        self._blind_since, self._said_blind = None, False
-        if any(change.kind is ChangeKind.NEW_ROOM for change in scene.changes):
-            self._known = None
-        if self._known is None:
-            return True
-        # What has just appeared is reported as a change.
-        self._known |= {change.subject.label for change in scene.changes if change.subject}
-        in_view = {
-            one.label for one in scene.objects if not one.doubtful and one.visibility is Visibility.VISIBLE
-        }
-        new = in_view - self._known
-        return bool(new) if not self._known else len(new) >= max(_NEW_KINDS, len(in_view) / 2)
+
+class Narrator:
+    """Speaks of the latest scene. Times are seconds on any steady clock."""
+
+    def __init__(self, grammar: Path | None = None, ranker: Path | None = None, seed: int = 0) -> None:
+        self._grammar = load_grammar(grammar)
+        self._answerer = Answerer(self._grammar, seed, load_ranker(ranker))
+        self.forget()
+
+    def forget(self) -> None:
+        """The scene, the conversation, and all that has been said."""
+        self._scene: Scene | None = None
+        self._graph: SceneGraph | None = None
+        self._descriptions: dict[Wording, Description] = {}
+        self._policy, self._reports = SpeakingPolicy(), 0
+        self._answerer.forget()
+
+    def observe(self, scene: Scene) -> None:
+        self._scene, self._graph, self._descriptions = scene, None, {}
+        if scene.changes:
+            self._reports += 1
+            self._answerer.observe(self.graph)
+
+    @property
+    def graph(self) -> SceneGraph:
+        """Built on first use, since most scenes of a live camera are never spoken of."""
+        self._graph = self._graph or build_graph(self._latest())
+        return self._graph
+
+    def description(self, wording: Wording) -> Description:
+        """The paragraph, which does not count as having been said."""
+        if wording not in self._descriptions:
+            words = describe(
+                self.graph, seed=wording.seed, level=wording.level, style=wording.style, grammar=self._grammar
+            )
+            if wording.caption != "off":
+                words = with_caption(words, self._captioner.caption_scene(self._latest()), wording.caption)
+            self._descriptions[wording] = words
+        return self._descriptions[wording]
+
+    def news(self, wording: Wording) -> Description:
+        """What has just appeared, moved or gone. The words vary from one report to the next."""
+        if not self._latest().changes:
+            return Description(())
+        return describe_changes(self.graph, seed=wording.seed + self._reports - 1, grammar=self._grammar)
+
+    def describe(self, wording: Wording, now: float) -> Description:
+        """The paragraph, which counts as said."""
+        description = self.description(wording)
+        self._policy.described(self._latest(), now)
+        return description
+
+    def announce(self, wording: Wording, now: float | None) -> Announcement:
+        """The news, and the paragraph too if the room is new. A still has no `now`, and is always new."""
+        news = self.news(wording)
+        if now is None:
+            return Announcement(self.description(wording), True)
+        if not self._policy.is_news(self._latest(), now):
+            return Announcement(news, False)
+        return Announcement(Description(news.sentences + self.describe(wording, now).sentences), True)
 
     def is_due(self, period: float, now: float) -> bool:
-        return now - self._described_at >= period
+        """Whether the last description is `period` seconds old."""
+        return self._policy.is_due(period, now)
 
-    def described(self, scene: Scene, now: float) -> None:
-        self._described_at = now
-        if scene.view is View.CLEAR:
-            self._known = (self._known or set()) | {one.label for one in scene.objects if not one.doubtful}
-        else:
-            self._said_blind = True
+    def ask(self, question: str, *, guess: bool = False) -> Answer:
+        return self._answerer.ask(self.graph, question, guess=guess)
+
+    @cached_property
+    def _captioner(self) -> Captioner:
+        return Captioner()
+
+    def _latest(self) -> Scene:
+        if self._scene is None:
+            raise InputError("there is no scene to ask about yet; call describe first")
+        return self._scene

@@ -1,7 +1,7 @@
-"""A frame in; its scene, graph and words out."""
+"""The Python API: an estimator joined to a narrator."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -28,6 +28,10 @@ from scene_describer.language.grammar import load_grammar
 from scene_describer.mapping.odometry import Odometry
 from scene_describer.mapping.tracker import Tracker
 from scene_describer.perception.naming.own_names import OwnNames
+from scene_describer.perception.naming.own_names import clean_names
+from scene_describer.perception.region_source import RegionSource
+from scene_describer.pipeline.estimator import EstimatorSettings, SceneEstimator
+from scene_describer.pipeline.narrator import Narrator, Wording
 from scene_describer.pipeline.scene_json import description_to_json, to_json
 from scene_describer.visualization.overlay import draw_overlay
 
@@ -41,6 +45,8 @@ class Result:
     description: Description
     news: Description
     """What this frame shows to have appeared, moved or gone. Always empty for a still."""
+    announcement: Description = field(default_factory=lambda: Description(()))
+    """What the language node would say unasked: the news, and the paragraph if the room is new."""
 
     @property
     def scene(self) -> Scene:
@@ -77,33 +83,23 @@ class SceneDescriber:
         ranker: PathName | None = None,
         caption: str = "off",
         seed: int = 0,
+        own_names_model: PathName | None = None,
+        region_sources: Sequence[RegionSource] = (),
     ) -> None:
-        check_type("seed", seed, int, "a whole number")
-        _check_choice("style", style, STYLES)
-        _check_choice("level", level, (*LEVELS, None))
-        _check_choice("caption", caption, CAPTION_MODES)
-        self._style, self._level, self._caption, self._seed = style, level, caption, seed
-        self._grammar = load_grammar(_path("grammar", grammar))
-        self._answerer = Answerer(self._grammar, seed, load_ranker(_path("ranker", ranker)))
-        self._captioner = None if caption == "off" else Captioner()
-        self._tracker, self._odometry = Tracker(), Odometry()
-        self._own_names = (
-            OwnNames(own_names, wait=True, device=device, on_named=self._tracker.set_own_name)
-            if own_names
-            else None
+        self._wording = Wording(style, level, caption, seed)
+        self._narrator = Narrator(_path("grammar", grammar), _path("ranker", ranker), seed)
+        settings = EstimatorSettings(
+            preset=preset,
+            device=device,
+            backbone=_path("backbone", backbone),
+            models=_path("models", models),
+            exact=exact,
+            own_names=clean_names(own_names) if own_names else (),
+            own_names_model=_path("own_names_model", own_names_model),
+            region_sources=tuple(region_sources),
         )
-        # The parser takes seconds to import, so it waits until the settings are known to be good.
-        from scene_describer.perception.parser import VisualParser
-
-        self._parser = VisualParser(
-            _path("backbone", backbone),
-            _path("models", models),
-            device,
-            preset,
-            exact,
-            unnamed=bool(own_names),
-        )
-        self._graph: SceneGraph | None = None
+        self._estimator = SceneEstimator(settings, Odometry())
+        self._estimator.load_parser()
 
     def describe(self, frame: Frame, pose: ArrayLike | None = None) -> Result:
         """A frame with a stamp continues the sequence; a frame without one is a still, described on its own.
@@ -111,53 +107,35 @@ class SceneDescriber:
         `pose` is the 4x4 transform from the optical frame to a fixed frame. Odometry stands in without it.
         """
         check_type("frame", frame, Frame, "one Frame from open_source or frame_from_arrays")
-        given = None if pose is None else checked_pose(pose)
-        scene = self._parser.parse(frame)
-        if frame.stamp is not None:
-            scene = self._tracker.update(frame, scene, self._odometry.pose(frame) if given is None else given)
-        if self._own_names:
-            scene = self._own_names.apply(frame, scene)
-        graph = self._graph = build_graph(scene)
-        self._answerer.observe(graph)
-        words = describe(graph, seed=self._seed, level=self._level, style=self._style, grammar=self._grammar)
-        if self._captioner:
-            words = with_caption(words, self._captioner.caption_scene(scene), self._caption)
-        return Result(frame, graph, words, describe_changes(graph, seed=self._seed, grammar=self._grammar))
+        narrator, wording = self._narrator, self._wording
+        narrator.observe(self._estimator.estimate(frame, None if pose is None else checked_pose(pose)))
+        announcement = narrator.announce(wording, frame.stamp).description
+        return Result(frame, narrator.graph, narrator.description(wording), narrator.news(wording), announcement)
 
     def ask(self, question: str, *, guess: bool = False) -> Answer:
         """With `guess`, what was not seen is answered from what is usual."""
         check_type("the question", question, str, "a string")
-        if self._graph is None:
-            raise InputError("there is no scene to ask about yet; call describe first")
-        return self._answerer.ask(self._graph, question, guess=guess)
+        return self._narrator.ask(question, guess=guess)
 
     def reset(self) -> None:
         """Forgets the sequence so far, as before another recording."""
-        self._tracker.clear()
+        self._estimator.clear_memory()
         self._start_over()
 
     def save_memory(self, path: PathName) -> None:
         """Writes the remembered objects, in the file format of the perception node."""
         file = user_path("the memory file", path)
         with errors_prefixed_with(file):
-            self._tracker.save(file)
+            self._estimator.save_memory(file)
 
     def load_memory(self, path: PathName) -> None:
         """Starts a new sequence with what a file remembers. A bad file changes nothing."""
-        self._tracker.load(user_path("the memory file", path))
+        self._estimator.load_memory(user_path("the memory file", path))
         self._start_over()
 
     def _start_over(self) -> None:
-        self._graph = None
-        self._answerer.forget()
-        self._odometry = Odometry()
-        if self._own_names:
-            self._own_names.forget()
-
-
-def _check_choice(setting: str, value: object, choices: Sequence[object]) -> None:
-    if value not in choices:
-        raise InputError(f"unknown {setting} {value!r}; choose from {', '.join(map(str, choices))}")
+        self._narrator.forget()
+        self._estimator.odometry = Odometry()
 
 
 def _path(setting: str, name: PathName | None) -> Path | None:

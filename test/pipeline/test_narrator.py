@@ -3,17 +3,17 @@ from dataclasses import replace
 from support.rooms import bedroom, dining_room, scene_of, thing
 
 from scene_describer.core.scene import View
-from scene_describer.pipeline.narrator import Narration
+from scene_describer.pipeline.narrator import Narrator, Wording
 
 DARK = scene_of(view=View.DARK)
 
 
 def described_at(scenes):
     """The seconds at which a narrator who sees one scene a second describes."""
-    narration, times = Narration(), []
+    narrator, times = Narrator(), []
     for now, scene in enumerate(scenes):
-        if narration.is_news(scene, now):
-            narration.described(scene, now)
+        narrator.observe(scene)
+        if narrator.announce(Wording(), now).describes_room:
             times.append(now)
     return times
 

@@ -121,7 +121,7 @@ def test_a_broken_memory_file_is_reported_and_not_overwritten(world, parser, tmp
 
 
 def test_models_that_fail_to_load_are_reported_and_tried_again(world, scenes, parser, monkeypatch):
-    monkeypatch.setattr(perception, "_RETRY_AFTER", 0.1)
+    monkeypatch.setattr(perception, "_RETRY_SECONDS", 0.1)
     obstacles = [InputError("cannot download")]
 
     def load(_):

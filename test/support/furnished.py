@@ -24,9 +24,9 @@ def result_of(scene):
 def see_a_bedroom(monkeypatch):
     class BedroomParser:
         def __init__(self, *settings, **options):
-            pass
+            self.models = None
 
-        def parse(self, frame):
+        def parse(self, frame, sources):
             return replace(bedroom(), frame=frame.name, stamp=frame.stamp)
 
     monkeypatch.setattr("scene_describer.perception.parser.VisualParser", BedroomParser)

@@ -22,11 +22,11 @@ from scene_describer.ros.runtime.newest_worker import NewestWorker
 from scene_describer.ros.runtime.transforms import TransformReader, TransformWriter
 
 _UPRIGHT_TO_X_FORWARD = np.array([[0, 1, 0], [-1, 0, 0], [0, 0, 1]])
-_PRELOAD_AFTER = 1.0
+_PRELOAD_DELAY_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
-class Shot:
+class ReceivedFrame:
     frame: Frame
     header: Header
 
@@ -34,11 +34,11 @@ class Shot:
 class Localisation(Protocol):
     fixed_frame: str
 
-    def follow(self, shot: Shot) -> None:
+    def follow(self, received: ReceivedFrame) -> None:
         """Is shown every frame, on the executor's thread."""
 
-    def locate(self, shot: Shot) -> tuple[Array | None, Vector | None]:
-        """The pose and the up vector, where they are known. It may take a while."""
+    def locate(self, received: ReceivedFrame) -> tuple[Array | None, Vector | None]:
+        """The pose and the up vector, where the robot gives them. It may take a while."""
 
     def in_fixed_frame(self, scene: Scene) -> Scene:
         """The scene with its camera pose in `fixed_frame`."""
@@ -53,12 +53,12 @@ class TfLocalisation:
         self.fixed_frame = fixed_frame
         self._health, self._transforms = node.health, TransformReader(node)
 
-    def follow(self, shot: Shot) -> None:
+    def follow(self, received: ReceivedFrame) -> None:
         pass
 
-    def locate(self, shot: Shot) -> tuple[Array | None, Vector | None]:
+    def locate(self, received: ReceivedFrame) -> tuple[Array | None, Vector | None]:
         try:
-            pose = self._transforms.lookup(self.fixed_frame, shot.header.frame_id, shot.frame.stamp)
+            pose = self._transforms.lookup(self.fixed_frame, received.header.frame_id, received.frame.stamp)
         except InputError as error:
             self._health.error(
                 "pose",
@@ -82,20 +82,20 @@ class TfLocalisation:
 class OdometryLocalisation:
     """The fixed frame lies on the floor below the first view, with x forward and z up."""
 
-    def __init__(self, node: BaseNode, budget: float, imu_topic: str) -> None:
+    def __init__(self, node: BaseNode, odometry: Odometry, imu_topic: str) -> None:
         self.fixed_frame = odometry_frame(node.get_namespace())
         self._health = node.health
-        self._odometry, self._imu = Odometry(budget), ImuUp(node, imu_topic)
+        self._odometry, self._imu = odometry, ImuUp(node, imu_topic)
         self._transforms = TransformWriter(node)
         self._level: Array | None = None
-        self._worker: NewestWorker[Shot] = NewestWorker(self._follow)
+        self._worker: NewestWorker[ReceivedFrame] = NewestWorker(self._follow)
         self._worker.start()
 
-    def follow(self, shot: Shot) -> None:
-        self._worker.offer(shot)
+    def follow(self, received: ReceivedFrame) -> None:
+        self._worker.offer(received)
 
-    def locate(self, shot: Shot) -> tuple[Array | None, Vector | None]:
-        return self._odometry.pose(shot.frame), self._imu.up(shot.header.frame_id)
+    def locate(self, received: ReceivedFrame) -> tuple[Array | None, Vector | None]:
+        return None, self._imu.up(received.header.frame_id)
 
     def in_fixed_frame(self, scene: Scene) -> Scene:
         pose = scene.camera_pose
@@ -105,7 +105,7 @@ class OdometryLocalisation:
             camera[2, 3] = scene.camera_height or 0.0
             self._level = camera @ np.linalg.inv(pose)
             # Loading takes a second, which should delay neither the first words nor the first change.
-            preload = Timer(_PRELOAD_AFTER, import_module, ["open3d"])
+            preload = Timer(_PRELOAD_DELAY_SECONDS, import_module, ["open3d"])
             preload.daemon = True
             preload.start()
         return replace(scene, camera_pose=None if pose is None or self._level is None else self._level @ pose)
@@ -120,10 +120,10 @@ class OdometryLocalisation:
     def close(self) -> None:
         self._worker.close()
 
-    def _follow(self, shot: Shot) -> float:
+    def _follow(self, received: ReceivedFrame) -> float:
         with self._health.guard("odometry"):
-            pose = self._odometry.follow(shot.frame)
+            pose = self._odometry.follow(received.frame)
             if pose is not None and self._level is not None:
                 # The camera's frame already has a parent in the driver's tree, so ours hangs below it.
-                self._transforms.send(shot.header, self.fixed_frame, np.linalg.inv(self._level @ pose))
+                self._transforms.send(received.header, self.fixed_frame, np.linalg.inv(self._level @ pose))
         return 0.0

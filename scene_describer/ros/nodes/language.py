@@ -1,7 +1,7 @@
-"""The node that owns what is said, and when."""
+"""The node around the narrator."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -21,60 +21,54 @@ from scene_describer.language.descriptions.facts import spoken_relations
 from scene_describer.language.dialogue.answerer import Answerer
 from scene_describer.language.dialogue.ranker import load_ranker
 from scene_describer.language.grammar import load_grammar
-from scene_describer.pipeline.narrator import MODES, Narration
+from scene_describer.pipeline.narrator import Narrator, Wording
 from scene_describer.ros.conversions.geometry import to_time
 from scene_describer.ros.conversions.scenes import from_scene, to_graph
 from scene_describer.ros.conversions.texts import to_answer, to_description
 from scene_describer.ros.runtime.base_node import LATCHED, BaseNode
 from scene_describer.ros.runtime.settings import optional_path, setting
 
-_STALE_AFTER = 15.0
-"""Seconds. Perception repeats even an unchanging scene more often than this."""
+_STALE_SECONDS = 15.0
+"""Perception repeats even an unchanging scene more often than this."""
+_MODES = ("on_change", "periodic", "on_request")
 _NOTHING_SEEN = "I haven't seen anything yet."
 _EVERY_SCENE = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
 @dataclass(frozen=True)
 class LanguageSettings:
-    mode: str = setting("on_change", "When to speak unasked.", choices=MODES)
-    period: float = setting(30.0, "Seconds between descriptions in the periodic mode.", within=(0.5, 86400))
-    style: str = setting("normal", "How much a description says.", choices=STYLES)
-    level: int = setting(-1, "The paper's generator at this level, or -1 for ours.", within=(-1, 5))
-    seed: int = setting(0, "Chooses among the wordings.", within=(0, 2**31 - 1))
-    caption: str = setting(
-        "off", "Adds OBJ2TEXT's one-sentence gist, or says only that.", choices=CAPTION_MODES
+    mode: str = setting(
+        "on_change", "The robot speaks unasked when something changes, periodically, or never.", choices=_MODES
     )
-    expiry: float = setting(20.0, "Seconds that a sentence may wait for the loudspeaker.", within=(0.1, 600))
-    grammar: str = setting("", "A grammar file of your own. Empty for the shipped one.", fixed=True)
-    ranker: str = setting("", "Your own output of train answers. Empty for the shipped one.", fixed=True)
+    period: float = setting(30.0, "In the periodic mode, this many seconds pass between descriptions.", within=(0.5, 86400))
+    style: str = setting("normal", "The style sets how much a description says.", choices=STYLES)
+    level: int = setting(
+        -1, "From 0 to 5, descriptions come from the generator of Lin et al. at that level; -1 selects ours.", within=(-1, 5)
+    )
+    seed: int = setting(0, "The seed chooses among wordings; the same seed gives the same words.", within=(0, 2**31 - 1))
+    caption: str = setting(
+        "off", "OBJ2TEXT's one-sentence gist is left out, added to a description, or said in its place.", choices=CAPTION_MODES
+    )
+    expiry: float = setting(
+        20.0, "A sentence that has waited this many seconds for the loudspeaker is dropped.", within=(0.1, 600)
+    )
+    grammar: str = setting("", "Sentences are worded by this grammar file. If it is empty, the shipped one is used.", fixed=True)
+    ranker: str = setting(
+        "", "Answers are ranked by this output of `train answers`. If it is empty, the shipped one is used.", fixed=True
+    )
 
-
-class _Sight:
-    """One message from perception. Its graph is built only if something needs it."""
-
-    def __init__(self, message: msg.Scene) -> None:
-        self.message, self.scene = message, from_scene(message)
-        self.graph_published = False
-        self._received = time.monotonic()
-
-    @property
-    def age(self) -> float:
-        return time.monotonic() - self._received
-
-    @cached_property
-    def graph(self) -> SceneGraph:
-        return build_graph(self.scene)
+    def wording(self, style: str = "") -> Wording:
+        return Wording(style or self.style, None if self.level < 0 else self.level, self.caption, self.seed)
 
 
 class LanguageNode(BaseNode[LanguageSettings]):
     def __init__(self, **options: Any) -> None:
         super().__init__("language", LanguageSettings(), **options)
-        self._grammar = load_grammar(optional_path(self.settings.grammar))
-        ranker = load_ranker(optional_path(self.settings.ranker))
-        self._answerer = Answerer(self._grammar, self.settings.seed, ranker)
-        self._narration = Narration()
-        self._sight: _Sight | None = None
-        self._reports = 0
+        settings = self.settings
+        self._narrator = Narrator(optional_path(settings.grammar), optional_path(settings.ranker), settings.seed)
+        self._scene: msg.Scene | None = None
+        self._received_at = 0.0
+        self._graph_published = False
         self._graphs = self.create_publisher(msg.SceneGraph, "scene_graph", LATCHED)
         self._descriptions = self.create_publisher(msg.Description, "description", LATCHED)
         self._texts = self.create_publisher(String, "text", LATCHED)
@@ -88,48 +82,33 @@ class LanguageNode(BaseNode[LanguageSettings]):
     def check(self) -> None:
         self.expect_publisher("objects", "perception")
         self.health.warning("scene", self._staleness())
-        if self._sight:
-            self._publish_graph(self._sight)
-            self._describe_periodically(self._sight)
-
-    @cached_property
-    def _captioner(self) -> Captioner:
-        return Captioner()
+        self._publish_graph()
+        self._describe_periodically()
 
     def _on_scene(self, message: msg.Scene) -> None:
-        first = self._sight is None
-        sight = self._sight = _Sight(message)
-        self._publish_graph(sight)
-        self._describe_periodically(sight)
+        scene = from_scene(message)
         # The changes in a first scene may be old ones, latched before this node started.
-        if sight.scene.changes and not first:
-            self._answerer.observe(sight.graph)
-        if self.settings.mode != "on_change":
-            return
-        changes = Description(())
-        if sight.scene.changes and not first:
-            self._reports += 1
-            changes = describe_changes(
-                sight.graph, seed=self.settings.seed + self._reports, grammar=self._grammar
-            )
-        if self._narration.is_news(sight.scene, time.monotonic()):
-            self._describe(sight, msg.Utterance.CHANGE, self.settings.style, changes)
-        elif changes.sentences:
-            self._tell(sight, changes, msg.Description.CHANGES, msg.Utterance.CHANGE)
+        self._narrator.observe(scene if self._scene else replace(scene, changes=()))
+        self._scene, self._received_at, self._graph_published = message, time.monotonic(), False
+        self._publish_graph()
+        self._describe_periodically()
+        if self.settings.mode == "on_change":
+            said = self._narrator.announce(self.settings.wording(), time.monotonic())
+            if said.description.sentences:
+                kind = msg.Description.ROOM if said.describes_room else msg.Description.CHANGES
+                self._tell(message, said.description, kind, msg.Utterance.CHANGE)
 
-    def _describe_periodically(self, sight: _Sight) -> None:
-        settings = self.settings
-        due = settings.mode == "periodic" and self._narration.is_due(settings.period, time.monotonic())
-        if due and sight.age < _STALE_AFTER:
-            self._describe(sight, msg.Utterance.NARRATION, settings.style)
+    def _describe_periodically(self) -> None:
+        due = self.settings.mode == "periodic" and self._narrator.is_due(self.settings.period, time.monotonic())
+        if due and self._scene and not self._staleness():
+            self._describe(self._scene, msg.Utterance.NARRATION)
 
     def _on_describe(self, request: srv.Describe.Request, response: srv.Describe.Response) -> None:
-        if self._sight is None:
+        if self._scene is None:
             raise InputError(
                 "nothing has been seen yet; see what rgbd_sync and perception say on /diagnostics"
             )
-        style = request.style.strip().lower() or self.settings.style
-        response.description = self._describe(self._sight, msg.Utterance.REQUEST, style)
+        response.description = self._describe(self._scene, msg.Utterance.REQUEST, request.style.strip().lower())
         response.message = self._staleness() or ""
 
     def _on_ask(self, request: srv.Ask.Request, response: srv.Ask.Response) -> None:
@@ -137,34 +116,21 @@ class LanguageNode(BaseNode[LanguageSettings]):
         response.message = self._staleness() or ""
 
     def _on_question(self, question: str) -> msg.Answer:
-        if self._sight:
-            answer = to_answer(self._answerer.ask(self._sight.graph, question), question, self._sight.message)
+        if self._scene:
+            answer = to_answer(self._narrator.ask(question), question, self._scene)
         else:
             answer = msg.Answer(question=question, status=msg.Answer.NOT_SEEN, text=_NOTHING_SEEN)
         self._answers.publish(answer)
         self._say(answer.text, msg.Utterance.REQUEST)
         return answer
 
-    def _describe(
-        self, sight: _Sight, priority: int, style: str, preface: Description | None = None
-    ) -> msg.Description:
-        settings = self.settings
-        level = None if settings.level < 0 else settings.level
-        description = describe(
-            sight.graph, seed=settings.seed, level=level, style=style, grammar=self._grammar
-        )
-        if settings.caption != "off":
-            with self.health.guard("caption"):
-                gist = self._captioner.caption_scene(sight.scene)
-                description = with_caption(description, gist, settings.caption)
-        if preface:
-            description = Description(preface.sentences + description.sentences)
-        self._narration.described(sight.scene, time.monotonic())
-        return self._tell(sight, description, msg.Description.ROOM, priority)
+    def _describe(self, scene: msg.Scene, priority: int, style: str = "") -> msg.Description:
+        description = self._narrator.describe(self.settings.wording(style), time.monotonic())
+        return self._tell(scene, description, msg.Description.ROOM, priority)
 
-    def _tell(self, sight: _Sight, description: Description, kind: str, priority: int) -> msg.Description:
-        relations = spoken_relations(sight.graph, description)
-        message = to_description(description, sight.message.header, kind, relations)
+    def _tell(self, scene: msg.Scene, description: Description, kind: str, priority: int) -> msg.Description:
+        relations = spoken_relations(self._narrator.graph, description)
+        message = to_description(description, scene.header, kind, relations)
         self._descriptions.publish(message)
         self._say(description.text, priority)
         return message
@@ -179,12 +145,12 @@ class LanguageNode(BaseNode[LanguageSettings]):
         self.get_logger().info(text)
         self.health.count("utterances")
 
-    def _publish_graph(self, sight: _Sight) -> None:
-        if not sight.graph_published and self._graphs.get_subscription_count():
-            sight.graph_published = True
-            self._graphs.publish(to_graph(sight.graph, sight.message))
+    def _publish_graph(self) -> None:
+        if self._scene and not self._graph_published and self._graphs.get_subscription_count():
+            self._graph_published = True
+            self._graphs.publish(to_graph(self._narrator.graph, self._scene))
 
     def _staleness(self) -> str | None:
-        if self._sight is None or self._sight.age < _STALE_AFTER:
+        if self._scene is None or time.monotonic() - self._received_at < _STALE_SECONDS:
             return None
-        return f"the newest scene is over {_STALE_AFTER:g} s old; see what rgbd_sync and perception say"
+        return f"the newest scene is over {_STALE_SECONDS:g} s old; see what rgbd_sync and perception say"

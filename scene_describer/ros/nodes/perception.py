@@ -1,4 +1,4 @@
-"""The node that owns the networks, the camera's pose and the memory."""
+"""The node around the scene estimator."""
 
 import time
 from collections.abc import Callable
@@ -15,67 +15,82 @@ from scene_describer.core.scene import Scene, View
 from scene_describer.mapping.stillness import Stillness
 from scene_describer.perception.network.presets import PRESETS
 from scene_describer.perception.network.runtime import DEVICES
-from scene_describer.ros.camera.localisation import Localisation, OdometryLocalisation, Shot, TfLocalisation
+from scene_describer.ros.camera.localisation import Localisation, OdometryLocalisation, ReceivedFrame, TfLocalisation
 from scene_describer.ros.conversions.images import from_rgbd
 from scene_describer.ros.conversions.scenes import to_scene
-from scene_describer.ros.memory_keeper import MemoryKeeper
 from scene_describer.ros.runtime.base_node import LATCHED, NEWEST, SILENCE_TIMEOUT, BaseNode
+from scene_describer.ros.memory_file import MemoryFile
+from scene_describer.mapping.odometry import Odometry
+from scene_describer.pipeline.estimator import EstimatorSettings, Parse, SceneEstimator, load_parser
 from scene_describer.ros.runtime.newest_worker import NewestWorker
 from scene_describer.ros.runtime.settings import optional_path, setting
 
-_RETRY_AFTER = 10.0
-_REFRESH_AFTER = 10.0
-"""Seconds after which even a view that has not changed is parsed again."""
+_RETRY_SECONDS = 10.0
+_REFRESH_SECONDS = 10.0
+"""After this long even a view that has not changed is parsed again."""
 _VIEW_FAULTS = {
     View.DARK: "the image is too dark to read; turn on a light, or check the camera's exposure",
     View.NO_DEPTH: "the depth image is nearly empty; uncover the sensor, or move it back from the obstacle",
 }
-Parse = Callable[[Frame], Scene]
 
 
 @dataclass(frozen=True)
 class PerceptionSettings:
-    preset: str = setting("default", "Trades speed against accuracy.", choices=tuple(PRESETS), fixed=True)
-    device: str = setting("auto", "Where the network runs.", choices=DEVICES, fixed=True)
+    preset: str = setting(
+        "default", "The size of the parser's input, which trades speed against accuracy.", choices=tuple(PRESETS), fixed=True
+    )
+    device: str = setting("auto", "The processor and precision on which the networks run.", choices=DEVICES, fixed=True)
     backbone: str = setting(
-        "", "A folder with the backbone's weights. Empty to download them once.", fixed=True
+        "", "The folder that holds the backbone's weights. If it is empty, they are downloaded once.", fixed=True
     )
-    models: str = setting("", "A folder of heads that you trained. Empty for the shipped ones.", fixed=True)
-    own_names: tuple[str, ...] = setting((), "Further names to give to objects that match them.", fixed=True)
+    models: str = setting(
+        "", "The folder that `train vision` wrote. If it is empty, the shipped models are used.", fixed=True
+    )
+    own_names: tuple[str, ...] = setting((), "Objects that look like one of these names are given it.", fixed=True)
     own_names_model: str = setting(
-        "", "A folder with SigLIP's weights. Empty to download them once.", fixed=True
+        "", "The folder that holds SigLIP's weights. If it is empty, they are downloaded once.", fixed=True
     )
-    rate: float = setting(4.0, "The most frames parsed a second.", within=(0.1, 60))
-    skip_still_frames: bool = setting(True, "Parse an unchanging view only every few seconds.")
-    fixed_frame: str = setting("", "A TF frame with z up, such as map. Empty for RGB-D odometry.", fixed=True)
-    odometry_budget: float = setting(0.15, "Its share of one core.", within=(0.01, 1), fixed=True)
+    rate: float = setting(4.0, "At most this many frames are parsed in a second.", within=(0.1, 60))
+    skip_still_frames: bool = setting(True, "If true, a view that does not change is parsed only every ten seconds.")
+    fixed_frame: str = setting(
+        "",
+        "Objects are remembered in this TF frame, whose z is up, such as map. If it is empty, RGB-D odometry is used.",
+        fixed=True,
+    )
+    odometry_budget: float = setting(
+        0.15, "Between parsed frames, RGB-D odometry may use this share of one core.", within=(0.01, 1), fixed=True
+    )
     imu_topic: str = setting(
-        "auto", "Gives the up vector without fixed_frame: a topic, auto or none.", fixed=True
+        "auto", "Without fixed_frame, this IMU topic tells which way is up; auto finds one, and none uses none.", fixed=True
     )
-    memory_file: str = setting("", "Loaded at the start; saved every minute and at the end.", fixed=True)
+    memory_file: str = setting(
+        "", "The remembered objects are loaded from this file at the start, and saved to it every minute and at the end.", fixed=True
+    )
 
-
-def load_parser(settings: PerceptionSettings) -> Parse:
-    from scene_describer.perception.parser import VisualParser
-
-    folders = optional_path(settings.backbone), optional_path(settings.models)
-    return VisualParser(*folders, settings.device, settings.preset, unnamed=bool(settings.own_names)).parse
+    def for_estimator(self) -> EstimatorSettings:
+        return EstimatorSettings(
+            preset=self.preset,
+            device=self.device,
+            backbone=optional_path(self.backbone),
+            models=optional_path(self.models),
+            own_names=self.own_names,
+            own_names_model=optional_path(self.own_names_model),
+            live=True,
+        )
 
 
 class PerceptionNode(BaseNode[PerceptionSettings]):
-    def __init__(self, load: Callable[[PerceptionSettings], Parse] = load_parser, **options: Any) -> None:
+    def __init__(self, load: Callable[[EstimatorSettings], Parse] = load_parser, **options: Any) -> None:
         super().__init__("perception", PerceptionSettings(), **options)
         settings = self.settings
-        self._memory = MemoryKeeper(settings.memory_file, self.health)
+        odometry = None if settings.fixed_frame else Odometry(settings.odometry_budget)
+        self._estimator = SceneEstimator(settings.for_estimator(), odometry, load)
+        self._memory = MemoryFile(optional_path(settings.memory_file), self._estimator, self.health)
         self._stillness = Stillness()
-        if settings.own_names:
-            self._memory.learn_names(
-                settings.own_names, optional_path(settings.own_names_model), settings.device
-            )
         self._localisation: Localisation = (
-            TfLocalisation(self, settings.fixed_frame)
-            if settings.fixed_frame
-            else OdometryLocalisation(self, settings.odometry_budget, settings.imu_topic)
+            OdometryLocalisation(self, odometry, settings.imu_topic)
+            if odometry
+            else TfLocalisation(self, settings.fixed_frame)
         )
         self._camera_frame = ""
         self._heard = self.started
@@ -90,8 +105,8 @@ class PerceptionNode(BaseNode[PerceptionSettings]):
         self.serve(srv.MemoryFile, "load_memory", self._load)
         self.serve(Trigger, "clear_memory", self._clear)
         self._closed = Event()
-        self._worker: NewestWorker[Shot] = NewestWorker(self._on_shot)
-        Thread(target=self._load_parser, args=(load,), daemon=True).start()
+        self._worker: NewestWorker[ReceivedFrame] = NewestWorker(self._on_frame)
+        Thread(target=self._load_parser, daemon=True).start()
 
     def check(self) -> None:
         silent = time.monotonic() - self._heard > SILENCE_TIMEOUT
@@ -106,19 +121,20 @@ class PerceptionNode(BaseNode[PerceptionSettings]):
         self._closed.set()
         self._worker.close()
         self._localisation.close()
-        self._memory.close()
+        self._memory.autosave(now=True)
+        self._estimator.close()
 
-    def _load_parser(self, load: Callable[[PerceptionSettings], Parse]) -> None:
+    def _load_parser(self) -> None:
         self.health.values["models"] = "loading"
         while not self._closed.is_set():
             try:
-                self._parse = load(self.settings)
+                self._estimator.load_parser()
             except Exception as error:
                 missing = isinstance(error, ImportError)
                 advice = "; activate the virtual environment that has the pip dependencies" if missing else ""
                 self.health.error("models", f"the models cannot be loaded: {error}{advice}")
                 self.health.values["models"] = "failed"
-                self._closed.wait(_RETRY_AFTER)
+                self._closed.wait(_RETRY_SECONDS)
             else:
                 self.health.error("models", None)
                 self.health.values["models"] = "loaded"
@@ -127,32 +143,32 @@ class PerceptionNode(BaseNode[PerceptionSettings]):
 
     def _on_rgbd(self, message: msg.Rgbd) -> None:
         self._heard = time.monotonic()
-        shot = Shot(from_rgbd(message), message.header)
+        received = ReceivedFrame(from_rgbd(message), message.header)
         self._camera_frame = message.header.frame_id
-        self._worker.offer(shot)
-        self._localisation.follow(shot)
+        self._worker.offer(received)
+        self._localisation.follow(received)
 
-    def _on_shot(self, shot: Shot) -> float:
+    def _on_frame(self, received: ReceivedFrame) -> float:
         with self.health.guard("parsing"):
-            refresh = _REFRESH_AFTER if self.settings.skip_still_frames else 0.0
-            if not self._stillness.passes(shot.frame, shot.frame.stamp or time.monotonic(), refresh):
+            refresh = _REFRESH_SECONDS if self.settings.skip_still_frames else 0.0
+            if not self._stillness.passes(received.frame, received.frame.stamp or time.monotonic(), refresh):
                 return 0.0
             started = time.monotonic()
-            self._publish(self._perceive(shot), shot)
+            self._publish(self._perceive(received), received)
             self.health.values["frame time (s)"] = f"{time.monotonic() - started:.3f}"
             self.health.count("frames")
-            self._memory.keep()
+            self._memory.autosave()
         return 1 / self.settings.rate
 
-    def _perceive(self, shot: Shot) -> Scene:
-        pose, up = self._localisation.locate(shot)
-        frame = replace(shot.frame, up_hint=up)
-        scene = self._memory.update(frame, self._parse(frame), pose)
+    def _perceive(self, received: ReceivedFrame) -> Scene:
+        pose, up = self._localisation.locate(received)
+        scene = self._estimator.estimate(replace(received.frame, up_hint=up), pose)
+        self.health.error("own names", self._estimator.naming_problem)
         self.health.warning("view", _VIEW_FAULTS.get(scene.view))
         return self._localisation.in_fixed_frame(scene)
 
-    def _publish(self, scene: Scene, shot: Shot) -> None:
-        message = to_scene(scene, shot.header, self._localisation.fixed_frame)
+    def _publish(self, scene: Scene, received: ReceivedFrame) -> None:
+        message = to_scene(scene, received.header, self._localisation.fixed_frame)
         self._objects.publish(message)
         self.health.values["objects"] = len(scene.objects)
         if self._detections and self._detections.get_subscription_count():
@@ -168,5 +184,5 @@ class PerceptionNode(BaseNode[PerceptionSettings]):
         self._stillness = Stillness()
 
     def _clear(self, _: Trigger.Request, __: Trigger.Response) -> None:
-        self._memory.clear()
+        self._estimator.clear_memory()
         self._stillness = Stillness()
