@@ -6,7 +6,6 @@ from pathlib import Path
 from scene_describer.cli.inputs import Batch, add_input_arguments
 from scene_describer.cli.output_folder import OutputFolder
 from scene_describer.cli.outputs import Voice, show
-from scene_describer.core.scene import ChangeKind
 from scene_describer.language.captions.captioner import CAPTION_MODES
 from scene_describer.language.descriptions.describer import STYLES
 from scene_describer.language.descriptions.paper_planner import LEVELS

@@ -17,7 +17,17 @@ from scene_describer.sensors.folders import open_pair
 from scene_describer.sensors.source import PendingFrame
 from scene_describer.sensors.sources import open_source
 
-_DESCRIBER_OPTIONS = ("preset", "device", "backbone", "models", "exact", "own_names", "own_names_model", "grammar", "seed")
+_DESCRIBER_OPTIONS = (
+    "preset",
+    "device",
+    "backbone",
+    "models",
+    "exact",
+    "own_names",
+    "own_names_model",
+    "grammar",
+    "seed",
+)
 _log = logging.getLogger(__name__)
 
 

@@ -36,7 +36,9 @@ def load_parser(settings: EstimatorSettings) -> Parse:
     from scene_describer.perception.parser import VisualParser
     from scene_describer.perception.unnamed_regions import UnnamedRegions
 
-    parser = VisualParser(settings.backbone, settings.models, settings.device, settings.preset, settings.exact)
+    parser = VisualParser(
+        settings.backbone, settings.models, settings.device, settings.preset, settings.exact
+    )
     unnamed = [UnnamedRegions(parser.models.categories)] if settings.own_names else []
     return lambda frame: parser.parse(frame, [*unnamed, *settings.region_sources])
 

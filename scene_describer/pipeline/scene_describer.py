@@ -9,27 +9,16 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from scene_describer.core.arrays import Array
-from scene_describer.core.errors import InputError, check_type
+from scene_describer.core.errors import check_type
 from scene_describer.core.frame import Frame
 from scene_describer.core.poses import checked_pose
 from scene_describer.core.scene import Scene
 from scene_describer.core.text_files import errors_prefixed_with, user_path
-from scene_describer.graph.build import build_graph
 from scene_describer.graph.scene_graph import SceneGraph
-from scene_describer.language.captions.captioner import CAPTION_MODES, Captioner, with_caption
 from scene_describer.language.description import Description
-from scene_describer.language.descriptions.changes import describe_changes
-from scene_describer.language.descriptions.describer import STYLES, describe
-from scene_describer.language.descriptions.paper_planner import LEVELS
 from scene_describer.language.dialogue.answer import Answer
-from scene_describer.language.dialogue.answerer import Answerer
-from scene_describer.language.dialogue.ranker import load_ranker
-from scene_describer.language.grammar import load_grammar
 from scene_describer.mapping.odometry import Odometry
-from scene_describer.mapping.tracker import Tracker
-from scene_describer.perception.naming.own_names import OwnNames
 from scene_describer.perception.naming.own_names import clean_names
-from scene_describer.perception.region_source import RegionSource
 from scene_describer.pipeline.estimator import EstimatorSettings, SceneEstimator
 from scene_describer.pipeline.narrator import Narrator, Wording
 from scene_describer.pipeline.scene_json import description_to_json, to_json
@@ -84,7 +73,6 @@ class SceneDescriber:
         caption: str = "off",
         seed: int = 0,
         own_names_model: PathName | None = None,
-        region_sources: Sequence[RegionSource] = (),
     ) -> None:
         self._wording = Wording(style, level, caption, seed)
         self._narrator = Narrator(_path("grammar", grammar), _path("ranker", ranker), seed)
@@ -96,7 +84,6 @@ class SceneDescriber:
             exact=exact,
             own_names=clean_names(own_names) if own_names else (),
             own_names_model=_path("own_names_model", own_names_model),
-            region_sources=tuple(region_sources),
         )
         self._estimator = SceneEstimator(settings, Odometry())
         self._estimator.load_parser()
@@ -110,7 +97,9 @@ class SceneDescriber:
         narrator, wording = self._narrator, self._wording
         narrator.observe(self._estimator.estimate(frame, None if pose is None else checked_pose(pose)))
         announcement = narrator.announce(wording, frame.stamp).description
-        return Result(frame, narrator.graph, narrator.description(wording), narrator.news(wording), announcement)
+        return Result(
+            frame, narrator.graph, narrator.description(wording), narrator.news(wording), announcement
+        )
 
     def ask(self, question: str, *, guess: bool = False) -> Answer:
         """With `guess`, what was not seen is answered from what is usual."""

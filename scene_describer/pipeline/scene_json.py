@@ -71,6 +71,7 @@ def object_to_json(item: SceneObject, positions: Sequence[str] = ()) -> Json:
         "likely_color": item.likely_color,
         "visibility": item.visibility.value,
         "last_seen": item.last_seen,
+        **({"parent": item.parent} if item.parent else {}),
     }
 
 
@@ -131,6 +132,7 @@ def object_from_json(record: Mapping[str, Any]) -> SceneObject:
             likely_color=str(record.get("likely_color", "")),
             visibility=Visibility(record.get("visibility", Visibility.VISIBLE)),
             last_seen=_optional(record.get("last_seen")),
+            parent=str(record.get("parent", "")),
         )
 
 

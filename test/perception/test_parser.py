@@ -9,10 +9,11 @@ from safetensors.numpy import save_file
 
 from scene_describer import Camera, InputError, frame_from_arrays, open_source
 from scene_describer.core.scene import View
+from scene_describer.perception.learned_instances import MAX_INSTANCES
 from scene_describer.perception.model_files import load_arrays
 from scene_describer.perception.models import HEADS_FILE, PARSER_FILE
 from scene_describer.perception.network.runtime import has_bfloat16
-from scene_describer.perception.parser import MAX_OBJECTS, VisualParser
+from scene_describer.perception.parser import VisualParser
 from scene_describer.perception.vocabulary import SHIPPED_MODELS
 from scene_describer.research.training.vision.augment import with_holes
 from scene_describer.sensors.sample import SAMPLE
@@ -89,7 +90,7 @@ def test_any_depth_and_lens_give_upright_finite_cuboids(parser, frame, seed):
     focal = random.uniform(250, 1200)
     color = np.roll(frame.color, random.integers(200), axis=seed % 2)
     scene = parser.parse(frame_from_arrays(color, depth, Camera(640, 480, focal, focal, 319.5, 239.5)))
-    assert len(scene.objects) <= MAX_OBJECTS and np.linalg.norm(scene.up) == pytest.approx(1, abs=1e-4)
+    assert len(scene.objects) <= MAX_INSTANCES and np.linalg.norm(scene.up) == pytest.approx(1, abs=1e-4)
     for one in scene.objects:
         left, top, width, height = one.box2d
         assert 0 <= left < left + width <= 640 and 0 <= top < top + height <= 480

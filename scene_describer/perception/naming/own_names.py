@@ -25,8 +25,8 @@ _MAX_WAITING = 4
 _MAX_PER_FRAME = 30
 _MAX_REMEMBERED = 2000
 _MIN_SIDE = 16
-_PATIENCE = 4
-"""Sightings for which an object that the image's edge cuts may wait for a better view."""
+_CUT_OFF_OBSERVATIONS = 4
+"""Observations for which an object that the image's edge cuts may wait for a better view."""
 
 _log = logging.getLogger(__name__)
 
@@ -54,7 +54,7 @@ class OwnNames:
         self.problem = ""
         """Why no names are given, if the model could not be loaded or run."""
         self._wait, self._on_named = wait, on_named
-        self._sightings: OrderedDict[int, int] = OrderedDict()
+        self._observations: OrderedDict[int, int] = OrderedDict()
         self._pending: dict[int, Future[Match | None]] = {}
         self._verdicts: dict[int, Match | None] = {}
         self._crops: queue.SimpleQueue[tuple[Array, Future[Match | None]] | None] = queue.SimpleQueue()
@@ -89,7 +89,7 @@ class OwnNames:
         """Call this when ids start to mean other objects, as after loading a memory."""
         for job in self._pending.values():
             job.cancel()
-        for table in (self._sightings, self._pending, self._verdicts):
+        for table in (self._observations, self._pending, self._verdicts):
             table.clear()
 
     def close(self) -> None:
@@ -100,20 +100,16 @@ class OwnNames:
 
     def _is_due(self, item: SceneObject, scene: Scene, still: bool) -> bool:
         left, top, width, height = item.box2d
-        if (
-            item.visibility is not Visibility.VISIBLE
-            or min(width, height) < _MIN_SIDE
-            or item.label == "person"
-        ):
+        if item.visibility is not Visibility.VISIBLE or min(width, height) < _MIN_SIDE or item.kind.is_person:
             return False
-        count = self._sightings[item.id] = self._sightings.pop(item.id, 0) + 1
-        if len(self._sightings) > _MAX_REMEMBERED:
-            self._verdicts.pop(self._sightings.popitem(last=False)[0], None)
+        count = self._observations[item.id] = self._observations.pop(item.id, 0) + 1
+        if len(self._observations) > _MAX_REMEMBERED:
+            self._verdicts.pop(self._observations.popitem(last=False)[0], None)
         if item.id in self._verdicts or item.id in self._pending or item.name in self._names:
             return False
         whole = min(left, top, scene.image_size[0] - left - width, scene.image_size[1] - top - height) > 4
         # A live node passes over regions that last a single frame.
-        return still or count >= ((1 if self._wait else 2) if whole else _PATIENCE)
+        return still or count >= ((1 if self._wait else 2) if whole else _CUT_OFF_OBSERVATIONS)
 
     def _submit(self, identity: int, image: Array) -> None:
         if self._worker.ident is None:
@@ -125,9 +121,8 @@ class OwnNames:
         match = self._verdicts.get(item.id)
         if match is None:
             return item
-        return replace(
-            item, label=match.name, name=match.name, confidence=max(item.confidence, match.confidence)
-        )
+        confidence = max(item.confidence, match.confidence)
+        return replace(item, label=match.name, name=match.name, confidence=confidence, parent=item.kind.name)
 
     def _work(self, model: Path | None, device: str) -> None:
         matcher = None

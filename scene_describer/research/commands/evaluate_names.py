@@ -4,10 +4,9 @@ import argparse
 from contextlib import closing
 from pathlib import Path
 
-from scene_describer.perception.naming.own_names import OwnNames
 from scene_describer.perception.naming.own_names_matcher import NameMatcher
 from scene_describer.perception.naming.siglip import Siglip
-from scene_describer.perception.parser import VisualParser
+from scene_describer.pipeline.estimator import EstimatorSettings, SceneEstimator
 from scene_describer.research.datasets.nyu import DataSet
 from scene_describer.research.evaluation.own_names import NAMES, score_frames, score_regions, true_regions
 
@@ -33,14 +32,8 @@ def run(arguments: argparse.Namespace) -> int:
     print(f"{tally['confused']} given another listed name")
     print(f"true regions of other classes: {tally['false']}/{tally['others']} given a listed name")
 
-    parser = VisualParser(unnamed=True)
-    with closing(OwnNames(NAMES, wait=True)) as names:
-        tally = score_frames(
-            data,
-            arguments.split,
-            max(0, arguments.frames),
-            lambda frame: names.apply(frame, parser.parse(frame)),
-        )
+    with closing(SceneEstimator(EstimatorSettings(own_names=NAMES), None)) as estimator:
+        tally = score_frames(data, arguments.split, max(0, arguments.frames), estimator.estimate)
     print(f"end to end, {tally['frames']} frames with {tally['regions']} regions: ", end="")
     print(f"{tally['found']}/{tally['listed']} named; {tally['right']} names right, {tally['false']} false")
     return 0

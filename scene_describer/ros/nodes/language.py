@@ -2,7 +2,6 @@
 
 import time
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 from builtin_interfaces.msg import Duration
@@ -11,16 +10,10 @@ from std_msgs.msg import String
 
 from scene_describer import msg, srv
 from scene_describer.core.errors import InputError
-from scene_describer.graph.build import build_graph
-from scene_describer.graph.scene_graph import SceneGraph
-from scene_describer.language.captions.captioner import CAPTION_MODES, Captioner, with_caption
+from scene_describer.language.captions.captioner import CAPTION_MODES
 from scene_describer.language.description import Description
-from scene_describer.language.descriptions.changes import describe_changes
-from scene_describer.language.descriptions.describer import STYLES, describe
+from scene_describer.language.descriptions.describer import STYLES
 from scene_describer.language.descriptions.facts import spoken_relations
-from scene_describer.language.dialogue.answerer import Answerer
-from scene_describer.language.dialogue.ranker import load_ranker
-from scene_describer.language.grammar import load_grammar
 from scene_describer.pipeline.narrator import Narrator, Wording
 from scene_describer.ros.conversions.geometry import to_time
 from scene_describer.ros.conversions.scenes import from_scene, to_graph
@@ -38,23 +31,39 @@ _EVERY_SCENE = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 @dataclass(frozen=True)
 class LanguageSettings:
     mode: str = setting(
-        "on_change", "The robot speaks unasked when something changes, periodically, or never.", choices=_MODES
+        "on_change",
+        "The robot speaks unasked when something changes, periodically, or never.",
+        choices=_MODES,
     )
-    period: float = setting(30.0, "In the periodic mode, this many seconds pass between descriptions.", within=(0.5, 86400))
+    period: float = setting(
+        30.0, "In the periodic mode, this many seconds pass between descriptions.", within=(0.5, 86400)
+    )
     style: str = setting("normal", "The style sets how much a description says.", choices=STYLES)
     level: int = setting(
-        -1, "From 0 to 5, descriptions come from the generator of Lin et al. at that level; -1 selects ours.", within=(-1, 5)
+        -1,
+        "From 0 to 5, descriptions come from the generator of Lin et al. at that level; -1 selects ours.",
+        within=(-1, 5),
     )
-    seed: int = setting(0, "The seed chooses among wordings; the same seed gives the same words.", within=(0, 2**31 - 1))
+    seed: int = setting(
+        0, "The seed chooses among wordings; the same seed gives the same words.", within=(0, 2**31 - 1)
+    )
     caption: str = setting(
-        "off", "OBJ2TEXT's one-sentence gist is left out, added to a description, or said in its place.", choices=CAPTION_MODES
+        "off",
+        "OBJ2TEXT's one-sentence gist is left out, added to a description, or said in its place.",
+        choices=CAPTION_MODES,
     )
     expiry: float = setting(
-        20.0, "A sentence that has waited this many seconds for the loudspeaker is dropped.", within=(0.1, 600)
+        20.0,
+        "A sentence that has waited this many seconds for the loudspeaker is dropped.",
+        within=(0.1, 600),
     )
-    grammar: str = setting("", "Sentences are worded by this grammar file. If it is empty, the shipped one is used.", fixed=True)
+    grammar: str = setting(
+        "", "Sentences are worded by this grammar file. If it is empty, the shipped one is used.", fixed=True
+    )
     ranker: str = setting(
-        "", "Answers are ranked by this output of `train answers`. If it is empty, the shipped one is used.", fixed=True
+        "",
+        "Answers are ranked by this output of `train answers`. If it is empty, the shipped one is used.",
+        fixed=True,
     )
 
     def wording(self, style: str = "") -> Wording:
@@ -65,7 +74,9 @@ class LanguageNode(BaseNode[LanguageSettings]):
     def __init__(self, **options: Any) -> None:
         super().__init__("language", LanguageSettings(), **options)
         settings = self.settings
-        self._narrator = Narrator(optional_path(settings.grammar), optional_path(settings.ranker), settings.seed)
+        self._narrator = Narrator(
+            optional_path(settings.grammar), optional_path(settings.ranker), settings.seed
+        )
         self._scene: msg.Scene | None = None
         self._received_at = 0.0
         self._graph_published = False
@@ -99,7 +110,9 @@ class LanguageNode(BaseNode[LanguageSettings]):
                 self._tell(message, said.description, kind, msg.Utterance.CHANGE)
 
     def _describe_periodically(self) -> None:
-        due = self.settings.mode == "periodic" and self._narrator.is_due(self.settings.period, time.monotonic())
+        due = self.settings.mode == "periodic" and self._narrator.is_due(
+            self.settings.period, time.monotonic()
+        )
         if due and self._scene and not self._staleness():
             self._describe(self._scene, msg.Utterance.NARRATION)
 
@@ -108,7 +121,9 @@ class LanguageNode(BaseNode[LanguageSettings]):
             raise InputError(
                 "nothing has been seen yet; see what rgbd_sync and perception say on /diagnostics"
             )
-        response.description = self._describe(self._scene, msg.Utterance.REQUEST, request.style.strip().lower())
+        response.description = self._describe(
+            self._scene, msg.Utterance.REQUEST, request.style.strip().lower()
+        )
         response.message = self._staleness() or ""
 
     def _on_ask(self, request: srv.Ask.Request, response: srv.Ask.Response) -> None:

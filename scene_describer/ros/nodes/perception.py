@@ -10,18 +10,22 @@ from typing import Any
 from std_srvs.srv import Trigger
 
 from scene_describer import msg, srv
-from scene_describer.core.frame import Frame
 from scene_describer.core.scene import Scene, View
+from scene_describer.mapping.odometry import Odometry
 from scene_describer.mapping.stillness import Stillness
 from scene_describer.perception.network.presets import PRESETS
 from scene_describer.perception.network.runtime import DEVICES
-from scene_describer.ros.camera.localisation import Localisation, OdometryLocalisation, ReceivedFrame, TfLocalisation
+from scene_describer.pipeline.estimator import EstimatorSettings, Parse, SceneEstimator, load_parser
+from scene_describer.ros.camera.localisation import (
+    Localisation,
+    OdometryLocalisation,
+    ReceivedFrame,
+    TfLocalisation,
+)
 from scene_describer.ros.conversions.images import from_rgbd
 from scene_describer.ros.conversions.scenes import to_scene
-from scene_describer.ros.runtime.base_node import LATCHED, NEWEST, SILENCE_TIMEOUT, BaseNode
 from scene_describer.ros.memory_file import MemoryFile
-from scene_describer.mapping.odometry import Odometry
-from scene_describer.pipeline.estimator import EstimatorSettings, Parse, SceneEstimator, load_parser
+from scene_describer.ros.runtime.base_node import LATCHED, NEWEST, SILENCE_TIMEOUT, BaseNode
 from scene_describer.ros.runtime.newest_worker import NewestWorker
 from scene_describer.ros.runtime.settings import optional_path, setting
 
@@ -37,34 +41,52 @@ _VIEW_FAULTS = {
 @dataclass(frozen=True)
 class PerceptionSettings:
     preset: str = setting(
-        "default", "The size of the parser's input, which trades speed against accuracy.", choices=tuple(PRESETS), fixed=True
+        "default",
+        "The size of the parser's input, which trades speed against accuracy.",
+        choices=tuple(PRESETS),
+        fixed=True,
     )
-    device: str = setting("auto", "The processor and precision on which the networks run.", choices=DEVICES, fixed=True)
+    device: str = setting(
+        "auto", "The processor and precision on which the networks run.", choices=DEVICES, fixed=True
+    )
     backbone: str = setting(
-        "", "The folder that holds the backbone's weights. If it is empty, they are downloaded once.", fixed=True
+        "",
+        "The folder that holds the backbone's weights. If it is empty, they are downloaded once.",
+        fixed=True,
     )
     models: str = setting(
         "", "The folder that `train vision` wrote. If it is empty, the shipped models are used.", fixed=True
     )
-    own_names: tuple[str, ...] = setting((), "Objects that look like one of these names are given it.", fixed=True)
+    own_names: tuple[str, ...] = setting(
+        (), "Objects that look like one of these names are given it.", fixed=True
+    )
     own_names_model: str = setting(
         "", "The folder that holds SigLIP's weights. If it is empty, they are downloaded once.", fixed=True
     )
     rate: float = setting(4.0, "At most this many frames are parsed in a second.", within=(0.1, 60))
-    skip_still_frames: bool = setting(True, "If true, a view that does not change is parsed only every ten seconds.")
+    skip_still_frames: bool = setting(
+        True, "If true, a view that does not change is parsed only every ten seconds."
+    )
     fixed_frame: str = setting(
         "",
-        "Objects are remembered in this TF frame, whose z is up, such as map. If it is empty, RGB-D odometry is used.",
+        "Objects are remembered in this TF frame, whose z is up. If it is empty, RGB-D odometry is used.",
         fixed=True,
     )
     odometry_budget: float = setting(
-        0.15, "Between parsed frames, RGB-D odometry may use this share of one core.", within=(0.01, 1), fixed=True
+        0.15,
+        "Between parsed frames, RGB-D odometry may use this share of one core.",
+        within=(0.01, 1),
+        fixed=True,
     )
     imu_topic: str = setting(
-        "auto", "Without fixed_frame, this IMU topic tells which way is up; auto finds one, and none uses none.", fixed=True
+        "auto",
+        "Without fixed_frame, this IMU topic tells which way is up; auto finds one, and none uses none.",
+        fixed=True,
     )
     memory_file: str = setting(
-        "", "The remembered objects are loaded from this file at the start, and saved to it every minute and at the end.", fixed=True
+        "",
+        "The memory is loaded from this file at the start, and saved to it every minute and at the end.",
+        fixed=True,
     )
 
     def for_estimator(self) -> EstimatorSettings:

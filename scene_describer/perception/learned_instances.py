@@ -1,0 +1,61 @@
+"""The regions that the heads propose and the CRF labels, with the room that they stand in."""
+
+import numpy as np
+
+from scene_describer.core.scene import Room
+from scene_describer.geometry.room_layout import RoomLayout
+from scene_describer.perception.appearance.attributes import judge_attributes, measure_appearance
+from scene_describer.perception.appearance.saliency import judge_saliency, saliency_evidence
+from scene_describer.perception.crf.potentials import room_features
+from scene_describer.perception.crf.selection import select_objects, without_doubles
+from scene_describer.perception.cuboids.candidates import find_candidates
+from scene_describer.perception.models import ParserModels
+from scene_describer.perception.region_source import EncodedFrame, Region
+
+MAX_INSTANCES = 48
+_MIN_CONFIDENCE = 0.05
+
+
+def learned_instances(
+    encoded: EncodedFrame, models: ParserModels, exact: bool = False
+) -> tuple[list[Region], Room, RoomLayout]:
+    """The surest region comes first. `exact` gives small scenes exact inference."""
+    frame, cells, output = encoded.frame, encoded.cells, encoded.output
+    labeller, categories = models.labeller, models.categories
+    candidates = find_candidates(output.probabilities, output.cues, cells, categories, labeller.priors)
+    selection = select_objects(
+        candidates, room_features(output), labeller.potentials, labeller.crf_weights, labeller.priors, exact
+    )
+    confidences = without_doubles(labeller.confidence.probability(selection.evidence), selection)
+    masks = candidates.masks[selection.regions]
+    appearance = measure_appearance(
+        frame.color,
+        output,
+        cells,
+        masks,
+        selection.classes,
+        candidates.extents[selection.regions],
+        candidates.cut_off[selection.regions],
+        candidates.layout.floor,
+        categories,
+        labeller.priors,
+    )
+    attributes = judge_attributes(appearance, models.attributes, categories)
+    evidence = saliency_evidence(appearance, masks, cells.shape, selection.boxes, len(categories))
+    saliencies = judge_saliency(evidence, selection.classes, selection.room_beliefs, models.saliency)
+
+    ranked = [row for row in np.argsort(-confidences, kind="stable") if confidences[row] >= _MIN_CONFIDENCE]
+    regions = [
+        Region(
+            masks[row].reshape(cells.shape),
+            float(confidences[row]),
+            categories[selection.classes[row]].name,
+            categories[selection.classes[row]].label,
+            selection.boxes[row],
+            float(saliencies[row]),
+            *attributes[row],
+        )
+        for row in ranked[:MAX_INSTANCES]
+    ]
+    room = int(selection.room_beliefs.argmax())
+    return regions, Room(models.rooms[room], float(selection.room_beliefs[room])), candidates.layout
