@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from scene_describer.core.arrays import Array, Vector
+from scene_describer.core.boxes import Boxes
 from scene_describer.core.cuboid import Cuboid
 from scene_describer.core.scene import Scene
 from scene_describer.geometry.upright import upright_rotation
@@ -14,19 +15,24 @@ from scene_describer.geometry.upright import upright_rotation
 _CORNERS = np.array([0.5 + 0.5j, 0.5 - 0.5j, -0.5 - 0.5j, -0.5 + 0.5j])
 
 
-def upright_boxes(cuboids: Sequence[Cuboid], up: Vector) -> Array:
-    """The (n, 7) upright boxes of cuboids: `geometry.upright.to_box` for many at once."""
+def upright_boxes(cuboids: Sequence[Cuboid], up: Vector) -> Boxes:
+    """The cuboids in the upright frame: x right, y forward, z up."""
     rotation = upright_rotation(up)
     rows = np.array([(*one.center, *one.size, *one.orientation) for one in cuboids], float).reshape(-1, 10)
     x, y, z, w = rows[:, 6:].T
     heading = rotation @ np.stack([w * w + x * x - y * y - z * z, 2 * (x * y + z * w), 2 * (x * z - y * w)])
-    return np.column_stack([rows[:, :3] @ rotation.T, rows[:, 3:6], np.arctan2(heading[1], heading[0])])
+    return Boxes(rows[:, :3] @ rotation.T, rows[:, 3:6], np.arctan2(heading[1], heading[0]))
 
 
-def footprints(boxes: Array) -> Array:
-    """The (n, 4) corners seen from above, as complex numbers x + iy."""
-    own = _CORNERS.real * boxes[:, 3:4] + 1j * _CORNERS.imag * boxes[:, 4:5]
-    return own * np.exp(1j * boxes[:, 6:7]) + boxes[:, 0:1] + 1j * boxes[:, 1:2]
+def centers(boxes: Boxes) -> Array:
+    """Seen from above, as complex numbers x + iy."""
+    return boxes.center[:, 0] + 1j * boxes.center[:, 1]
+
+
+def footprints(boxes: Boxes) -> Array:
+    """The (n, 4) corners seen from above, as complex numbers."""
+    own = _CORNERS.real * boxes.size[:, :1] + 1j * _CORNERS.imag * boxes.size[:, 1:2]
+    return own * np.exp(1j * boxes.yaw[:, None]) + centers(boxes)[:, None]
 
 
 def inward_normals(scene: Scene) -> Array:
@@ -35,21 +41,14 @@ def inward_normals(scene: Scene) -> Array:
     return normals[:, 0] + 1j * normals[:, 1]
 
 
-def from_walls(boxes: Array, scene: Scene) -> Array:
-    """(boxes, corners, walls): how far each corner of a footprint is in front of each wall."""
-    distances = [wall.distance for wall in scene.walls]
-    return (footprints(boxes)[..., None] * inward_normals(scene).conj()).real + distances
-
-
-def ranges(boxes: Array) -> Array:
+def ranges(boxes: Boxes) -> Array:
     """How far one walks from the camera to each box's nearest side."""
-    camera = -(boxes[:, 0] + 1j * boxes[:, 1]) * np.exp(-1j * boxes[:, 6])
-    return _outside(camera, boxes[:, 3] / 2, boxes[:, 4] / 2)
+    return _outside(-centers(boxes) * np.exp(-1j * boxes.yaw), *boxes.size[:, :2].T / 2)
 
 
-def bearings(boxes: Array) -> Array:
+def bearings(boxes: Boxes) -> Array:
     """Degrees to the right of straight ahead."""
-    return np.degrees(np.arctan2(boxes[:, 0], boxes[:, 1]))
+    return np.degrees(np.arctan2(boxes.center[:, 0], boxes.center[:, 1]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,11 +75,18 @@ class Pairs:
         """The shortest way from box to box."""
         return np.hypot(np.maximum(self.gap, 0), np.maximum(self.vertical_gap, 0))
 
+    @cached_property
+    def wider_half(self) -> Array:
+        return np.maximum(self.half_width, self.half_width.T)
 
-def measure_pairs(boxes: Array) -> Pairs:
-    centres = boxes[:, 0] + 1j * boxes[:, 1]
-    turn = np.exp(-1j * boxes[:, 6])
-    half_x, half_y = boxes[:, 3] / 2, boxes[:, 4] / 2
+    @cached_property
+    def narrower_half(self) -> Array:
+        return np.minimum(self.half_width, self.half_width.T)
+
+
+def measure_pairs(boxes: Boxes) -> Pairs:
+    centres, turn = centers(boxes), np.exp(-1j * boxes.yaw)
+    half_x, half_y = boxes.size[:, :2].T / 2
     offset = centres[:, None] - centres
     local = offset * turn
     clear_x, clear_y = np.abs(local.real) - half_x, np.abs(local.imag) - half_y
@@ -96,7 +102,7 @@ def measure_pairs(boxes: Array) -> Pairs:
     to_sight = sight.conj() / np.maximum(np.abs(sight), 1e-9)
     seen = offset * to_sight
     half_depth, half_width = _half_extents(to_sight / turn[:, None], half_x, half_y)
-    rise = (boxes[:, 2] - boxes[:, 5] / 2)[:, None] - (boxes[:, 2] + boxes[:, 5] / 2)
+    rise = boxes.bottom[:, None] - boxes.top
     return Pairs(
         gap=np.where(apart > 0, np.minimum(to_corner, to_corner.T), apart),
         inset=-np.maximum(clear_x, clear_y),

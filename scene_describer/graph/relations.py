@@ -1,160 +1,261 @@
-"""The pairwise rules.
+"""The registry of relations between two objects. docs/scene-graph.md states the rules in words.
 
-Each rule gives a margin in metres: how far the boxes could be off before it stops holding. A relation
-holds where its margin is positive. docs/scene-graph.md states the rules in words.
+Limits are metres, fitted to people's answers about NYU's training frames. Each has a slack: how much further
+a question stretches it, since "what is left of the bed?" admits anything over on that side.
 """
 
-from collections.abc import Collection, Sequence
-from functools import reduce
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from scene_describer.core.arrays import Array
-from scene_describer.graph import labels as kinds
-from scene_describer.graph.measurements import Pairs, measure_pairs
+from scene_describer.core.boxes import Boxes
+from scene_describer.core.ontology import Kind, Trait
+from scene_describer.graph.fit import Fit, below, over
+from scene_describer.graph.measurements import centers, measure_pairs
 
-INVERSES = {
-    "next-to": "next-to",
-    "near": "near",
-    "on-top-of": "under",
-    "above": "under",
-    "under": "above",
-    "in-front-of": "behind",
-    "behind": "in-front-of",
-    "to-left-of": "to-right-of",
-    "to-right-of": "to-left-of",
-}
-RELATIONS = (*INVERSES, "around")
-
-_NEVER = -1.0
+_UNLIKELY = 0.5
+"""The degree that is left to a pair which has the right geometry, but the wrong kinds."""
+_FEWEST_AROUND = 3
+_WIDEST_OPENING = np.radians(250)
+"""Chairs that leave more of the circle empty are a row beside the table."""
 
 
-def relation_margins(boxes: Array, labels: Sequence[str]) -> dict[str, Array]:
-    """For each relation, the (source, target) margins between (n, 7) upright boxes."""
-    pairs = measure_pairs(boxes)
-    on = _on_top_of(pairs, boxes, labels)
-    unstacked = np.maximum(on, on.T) <= 0
-    # Someone behind a desk shows only above it.
-    above = np.where(unstacked & ~_among(labels, {"person"})[:, None], _above(pairs, boxes), _NEVER)
-    left = np.where(unstacked, _to_left_of(pairs, boxes), _NEVER)
-    front = np.where(unstacked, _in_front_of(pairs, boxes, labels), _NEVER)
-    next_to = np.where(unstacked, _next_to(pairs, labels), _NEVER)
-    margins = {
-        "next-to": next_to,
-        "near": 0.9 - pairs.apart,
-        "on-top-of": on,
-        "above": above,
-        "under": np.maximum.reduce(
-            [_all(above, 1.1 - pairs.rise).T, on.T, _tucked_under(pairs, boxes, labels, on)]
-        ),
-        "in-front-of": front,
-        "behind": front.T,
-        "to-left-of": left,
-        "to-right-of": left.T,
-        "around": _around(next_to, boxes, labels),
-    }
-    for margin in margins.values():
-        np.fill_diagonal(margin, _NEVER)
-    return margins
+class Arrangement:
+    """Upright boxes and their kinds: all that a rule reads. Rows are sources, and columns targets."""
+
+    def __init__(self, boxes: Boxes, kinds: Sequence[Kind]) -> None:
+        self.boxes, self.kinds, self.pairs = boxes, kinds, measure_pairs(boxes)
+        self._distinct = ~np.eye(len(kinds), dtype=bool)
+        self._fits: dict[str, Fit] = {}
+
+    def fit(self, name: str) -> Fit:
+        if name not in self._fits:
+            self._fits[name] = RELATIONS[name].rule(self).only(self._distinct)
+        return self._fits[name]
+
+    def are(self, *names: str) -> Array:
+        return np.array([kind.is_a(*names) for kind in self.kinds], bool)
+
+    def have(self, trait: Trait) -> Array:
+        return np.array([trait in kind.traits for kind in self.kinds], bool)
+
+    def stand_on(self, place: str) -> Array:
+        return np.array([place in kind.stands_on for kind in self.kinds], bool)
+
+    @cached_property
+    def unstacked(self) -> Array:
+        """What rests on another object has no sideways relation to it."""
+        on = self.fit("on-top-of").margin > 0
+        return ~(on | on.T)
 
 
-def _on_top_of(pairs: Pairs, boxes: Array, labels: Sequence[str]) -> Array:
-    height, area = boxes[:, 5], boxes[:, 3] * boxes[:, 4]
-    seat, hung = _among(labels, kinds.SEATS), _among(labels, kinds.ON_WALLS)[:, None]
-    sunken = np.where(seat, np.maximum(height - 0.2, 0.15), np.clip(height / 2, 0.08, 0.2))
-    sunken = np.where(_among(labels, kinds.SHELVES), height + 0.05, sunken)
-    sunken = sunken + 0.15 * _among(labels, {"sink"})[:, None]
-    possible = (
-        ~_among(labels, kinds.NEVER_SUPPORTED)[:, None]
-        & ~_among(labels, kinds.NEVER_SUPPORT)
-        & ~(_among(labels, kinds.NEVER_ON_SEATS)[:, None] & seat)
-        & (area[:, None] < 1.5 * area)
-    )
-    # An object hides the part of its support behind it, so it may seem to be just past the far edge.
-    overhang = np.where((pairs.onward > 0) & (pairs.rise > -0.2) & ~hung, 0.25, 0.1)
-    clearance = np.where(hung, 0.08, 0.18)
-    # Depth misses a lamp's stem, and a pillow leans on a back that the cuboid may lack.
-    leaning = _among(labels, {"pillow"})[:, None] & seat
-    raised = leaning | (_among(labels, {"lamp"})[:, None] & ~seat)
-    resting = _all(
-        pairs.inset + np.where(leaning, 0.45, overhang),
-        np.where(raised, 0.45, clearance) - pairs.rise,
-        pairs.rise + sunken,
-    )
-    return np.where(possible, resting, _NEVER)
+Rule = Callable[[Arrangement], Fit]
 
 
-def _above(pairs: Pairs, boxes: Array) -> Array:
-    in_line = np.maximum(pairs.half_width, pairs.half_width.T) + 0.05 - np.abs(pairs.rightward)
-    allowed_overlap = np.minimum(0.15, np.minimum(boxes[:, 5:6], boxes[:, 5]) / 3)
-    return _all(pairs.rise + allowed_overlap, 1.6 - pairs.rise, 0.35 - pairs.gap, in_line)
+@dataclass(frozen=True)
+class RelationType:
+    name: str
+    rule: Rule
+    words: tuple[str, ...]
+    """Prepositions. The first is spoken where the grammar has no template, and all are understood."""
+    inverse: str
+    """What the target then is to the source; empty if there is no word for it."""
+    weight: float
+    """How much it tells a listener, as in the paper. At 0 it can be asked about, but is not in the graph."""
+    clear_margin: float
+    """Metres of margin from which errors in the cuboids would not upset it."""
+    closeness: float
+    """How surely it makes the two neighbours, from 0 to 1. At 1 it makes "near" needless."""
+    stacked: bool
+    """Whether it puts the source at the target's own spot, so that one bearing does for both."""
 
 
-def _tucked_under(pairs: Pairs, boxes: Array, labels: Sequence[str], on: Array) -> Array:
-    top = boxes[:, 2] + boxes[:, 5] / 2
-    possible = _among(labels, kinds.TABLES) & ~_among(labels, kinds.SEATS | kinds.TABLES)[:, None] & (on <= 0)
-    flush = _among(labels, kinds.BUILT_IN)[:, None] & _among(labels, {"counter"})
-    covered = _all(
-        pairs.inset + 0.25 * flush,
-        top + np.where(flush, 0.15, -0.03) - top[:, None],
-        0.5 - pairs.vertical_gap,
-    )
-    return np.where(possible, covered, _NEVER)
+RELATIONS: dict[str, RelationType] = {}
 
 
-def _to_left_of(pairs: Pairs, boxes: Array) -> Array:
-    return _all(
-        -pairs.rightward - 0.6 * np.maximum(pairs.half_width, pairs.half_width.T),
-        boxes[:, 0] - boxes[:, 0:1],
-        1.0 + pairs.half_depth + pairs.half_depth.T - np.abs(pairs.onward),
-        1.1 - pairs.gap,
-        0.3 - pairs.vertical_gap,
-    )
+def relation(
+    name: str,
+    *words: str,
+    inverse: str = "",
+    weight: float = 1.0,
+    clear_margin: float = 0.25,
+    closeness: float = 0.0,
+    stacked: bool = False,
+) -> Callable[[Rule], Rule]:
+    """Registers the rule that it decorates. See `RelationType` for the arguments."""
+
+    def register(rule: Rule) -> Rule:
+        RELATIONS[name] = RelationType(name, rule, words, inverse, weight, clear_margin, closeness, stacked)
+        return rule
+
+    return register
 
 
-def _in_front_of(pairs: Pairs, boxes: Array, labels: Sequence[str]) -> Array:
-    in_line = _all(
-        -pairs.onward - 0.3 * np.maximum(pairs.half_depth, pairs.half_depth.T),
-        np.maximum(pairs.half_width, pairs.half_width.T) + 0.15 - np.abs(pairs.rightward),
-    )
-    facing = np.where(_among(labels, kinds.FRONTED), _facing(boxes), _NEVER)
-    return _all(
-        np.maximum(in_line, facing), boxes[:, 1] - boxes[:, 1:2], 1.8 - pairs.gap, 0.4 - pairs.vertical_gap
-    )
-
-
-def _facing(boxes: Array) -> Array:
-    """Off the long side of the target that the camera sees, which people take for its front."""
-    centres = boxes[:, 0] + 1j * boxes[:, 1]
-    to_own = np.exp(-1j * boxes[:, 6]) * np.where(boxes[:, 3] >= boxes[:, 4], 1, 1j)
-    offset = (centres[:, None] - centres) * to_own
-    outward = offset.imag * np.sign((-centres * to_own).imag)
-    return _all(outward - boxes[:, 3:5].min(axis=1) / 2, boxes[:, 3:5].max(axis=1) / 2 - np.abs(offset.real))
-
-
-def _next_to(pairs: Pairs, labels: Sequence[str]) -> Array:
+@relation(
+    "next-to", "next to", "beside", "adjacent to", "alongside", inverse="next-to", weight=1.2, closeness=1
+)
+def _next_to(things: Arrangement) -> Fit:
+    pairs = things.pairs
     # A chair pushed in is still next to its table; anything else that deep is inside or on the other.
-    pushed_in = _among(labels, kinds.SEATS)[:, None] & _among(labels, kinds.TABLES)
-    outside = np.where(pushed_in | pushed_in.T, 1.0, 0.1 - np.maximum(pairs.inset, pairs.inset.T))
-    return _all(0.45 - pairs.gap, 0.05 - pairs.vertical_gap, outside)
+    pushed_in = things.have(Trait.BACKED)[:, None] & things.have(Trait.TABLETOP)
+    inset = np.where(pushed_in | pushed_in.T, -0.9, np.maximum(pairs.inset, pairs.inset.T))
+    beside = below(pairs.gap, 0.45, slack=0.35) & below(pairs.vertical_gap, 0.05, slack=0.6)
+    return (beside & below(inset, 0.1, slack=0.5)).only(things.unstacked)
 
 
-def _around(next_to: Array, boxes: Array, labels: Sequence[str]) -> Array:
-    margin = np.full_like(next_to, _NEVER)
-    centres = boxes[:, 0] + 1j * boxes[:, 1]
-    for target in np.flatnonzero(_among(labels, kinds.TABLES)):
-        for label in ("chair", "stool"):
-            group = np.flatnonzero((next_to[:, target] > 0) & _among(labels, {label}))
-            if len(group) >= 3:
-                angles = np.sort(np.angle(centres[group] - centres[target]))
-                if np.diff(angles, append=angles[0] + 2 * np.pi).max() < np.radians(250):
-                    margin[group, target] = next_to[group, target]
-    return margin
+@relation("near", "near", "close to", "by", "against", inverse="near", weight=0.1, closeness=0.6)
+def _near(things: Arrangement) -> Fit:
+    return below(things.pairs.apart, 0.9, slack=0.3)
 
 
-def _among(labels: Sequence[str], wanted: Collection[str]) -> Array:
-    return np.array([label in wanted for label in labels], bool)
+@relation(
+    "on-top-of",
+    "on",
+    "atop",
+    "upon",
+    inverse="under",
+    weight=12,
+    clear_margin=0.04,
+    closeness=1,
+    stacked=True,
+)
+def _on_top_of(things: Arrangement) -> Fit:
+    pairs, height, area = things.pairs, things.boxes.height, things.boxes.footprint_area
+    seat, hung = things.have(Trait.BACKED), things.stand_on("wall")
+    sunken = np.where(seat, np.maximum(height - 0.2, 0.15), np.clip(height / 2, 0.08, 0.2))
+    sunken = np.where(things.are("shelf"), height + 0.05, sunken) + 0.15 * things.are("sink")[:, None]
+    may_rest = np.where(seat, things.stand_on("seat")[:, None], things.stand_on("surface")[:, None])
+    # An object hides the part of its support behind it, so it may seem to be just past the far edge.
+    overhang = np.where((pairs.onward > 0) & (pairs.rise > -0.2) & ~hung[:, None], 0.25, 0.1)
+    clearance = np.where(hung[:, None], 0.08, 0.18)
+    # Depth misses a lamp's stem, and a pillow leans on a back that the cuboid may lack.
+    leaning = things.are("pillow")[:, None] & seat
+    raised = leaning | (things.are("lamp")[:, None] & ~seat)
+    resting = (
+        over(pairs.inset, -np.where(leaning, 0.45, overhang), slack=0.05)
+        & below(pairs.rise, np.where(raised, 0.45, clearance), slack=0.1)
+        & over(pairs.rise, -sunken, slack=height / 2)
+    )
+    possible = may_rest & ~hung & ~things.have(Trait.BEARS_NOTHING)
+    return resting.only(area[:, None] < 1.5 * area).only(possible, _UNLIKELY)
 
 
-def _all(*margins: Array) -> Array:
-    return reduce(np.minimum, margins)
+@relation("above", "above", "over", inverse="under", weight=2.5, clear_margin=0.12, closeness=1, stacked=True)
+def _above(things: Arrangement) -> Fit:
+    pairs, height = things.pairs, things.boxes.height
+    allowed_overlap = np.minimum(0.15, np.minimum(height[:, None], height) / 3)
+    higher = over(pairs.rise, -allowed_overlap, slack=(height[:, None] + height) / 2 - allowed_overlap - 0.15)
+    in_line = below(np.abs(pairs.rightward), pairs.wider_half + 0.05, slack=pairs.narrower_half + 0.05)
+    fit = higher & below(pairs.rise, 1.6, slack=1) & below(pairs.gap, 0.35, slack=0.25) & in_line
+    # Someone behind a desk shows only above it.
+    return fit.only(things.unstacked & ~things.are("person")[:, None], _UNLIKELY)
+
+
+@relation(
+    "under",
+    "under",
+    "below",
+    "beneath",
+    inverse="above",
+    weight=1.5,
+    clear_margin=0.12,
+    closeness=1,
+    stacked=True,
+)
+def _under(things: Arrangement) -> Fit:
+    pairs, top, on = things.pairs, things.boxes.top, things.fit("on-top-of")
+    table = things.have(Trait.TABLETOP)
+    flush = things.have(Trait.BUILT_IN)[:, None] & things.are("counter")
+    tucked = (
+        over(pairs.inset, -0.25 * flush, slack=0.05)
+        & below(top[:, None], top + np.where(flush, 0.15, -0.03), slack=0.05)
+        & below(pairs.vertical_gap, 0.5, slack=0.3)
+    ).only(table & ~(table | things.have(Trait.BACKED))[:, None] & (on.margin <= 0), _UNLIKELY)
+    fit = (things.fit("above") & below(pairs.rise, 1.1, slack=1.5)).inverted | on.inverted | tucked
+    # Whoever asks what is under a lamp means its table, and not also the bed beside that.
+    passed_over = on.strictly.any(axis=1) & ~on.strictly.T
+    return Fit(fit.margin, fit.degree * np.where(passed_over, _UNLIKELY, 1))
+
+
+@relation("in-front-of", "in front of", "before", inverse="behind")
+def _in_front_of(things: Arrangement) -> Fit:
+    pairs, forward = things.pairs, things.boxes.center[:, 1]
+    lead = 0.3 * np.maximum(pairs.half_depth, pairs.half_depth.T)
+    in_line = below(np.abs(pairs.rightward), pairs.wider_half + 0.15, slack=pairs.narrower_half + 0.25)
+    nearer = over(-pairs.onward, lead, slack=lead - 0.1) & in_line
+    return (
+        (nearer | _off_long_side(things.boxes).only(things.have(Trait.FRONTED) | things.stand_on("wall")))
+        & below(forward[:, None], forward, slack=0.5)
+        & below(pairs.gap, 1.8, slack=0.7)
+        & below(pairs.vertical_gap, 0.4, slack=1.5)
+    ).only(things.unstacked)
+
+
+@relation("behind", "behind", "beyond", inverse="in-front-of")
+def _behind(things: Arrangement) -> Fit:
+    return things.fit("in-front-of").inverted
+
+
+@relation("to-left-of", "to the left of", inverse="to-right-of")
+def _to_left_of(things: Arrangement) -> Fit:
+    pairs, across = things.pairs, things.boxes.center[:, 0]
+    return (
+        over(-pairs.rightward, 0.6 * pairs.wider_half, slack=0.3 * pairs.wider_half)
+        & below(across[:, None], across, slack=0.5)
+        & below(np.abs(pairs.onward), 1.0 + pairs.half_depth + pairs.half_depth.T, slack=1)
+        & below(pairs.gap, 1.1, slack=0.9)
+        & below(pairs.vertical_gap, 0.3, slack=1.5)
+    ).only(things.unstacked)
+
+
+@relation("to-right-of", "to the right of", inverse="to-left-of")
+def _to_right_of(things: Arrangement) -> Fit:
+    return things.fit("to-left-of").inverted
+
+
+@relation("around", "around", "surrounding", weight=15, clear_margin=0.01, stacked=True)
+def _around(things: Arrangement) -> Fit:
+    """A description says it of a ring of seats. A question means whatever is next to the target."""
+    beside, spots = things.fit("next-to"), centers(things.boxes)
+    ring = np.zeros(beside.margin.shape, bool)
+    for target in np.flatnonzero(things.have(Trait.TABLETOP)):
+        for seat in ("chair", "stool"):
+            group = np.flatnonzero((beside.margin[:, target] > 0) & things.are(seat))
+            if len(group) >= _FEWEST_AROUND:
+                angles = np.sort(np.angle(spots[group] - spots[target]))
+                ring[group, target] = np.diff(angles, append=angles[0] + 2 * np.pi).max() < _WIDEST_OPENING
+    return beside.only(ring, otherwise=1)
+
+
+@relation("in", "in", "inside of", "inside", "within", weight=0)
+def _in(things: Arrangement) -> Fit:
+    pairs, area = things.pairs, things.boxes.footprint_area
+    within = over(pairs.inset, 0, slack=0.05) & below(pairs.vertical_gap, 0, slack=0)
+    on = things.fit("on-top-of")
+    return within.only(area[:, None] < area) | on.only(on.strictly).only(False, _UNLIKELY)
+
+
+def between(boxes: Boxes, first: Array, second: Array) -> Fit:
+    """What lies between one of the objects in the mask `first` and one in `second`, seen from above."""
+    spots, level = centers(boxes), boxes.center[:, 2]
+    start, span = spots[first][:, None], spots[second] - spots[first][:, None]
+    length = np.abs(span)
+    along = (spots[:, None, None] - start) * span.conj() / np.maximum(length, 1e-6)
+    aside = np.abs(along.imag) - boxes.size[:, :2].max(axis=1)[:, None, None] / 2
+    abreast = np.abs(level[:, None] - level[first]) < (boxes.height[:, None] + boxes.height[first]) / 2
+    fit = below(aside, 0.15, slack=0.45).only(np.abs(along.real - length / 2) < 0.35 * length)
+    fit = fit.only(abreast[..., None], _UNLIKELY)
+    return Fit(fit.margin.max(axis=(1, 2), initial=-1), fit.degree.max(axis=(1, 2), initial=0))
+
+
+def _off_long_side(boxes: Boxes) -> Fit:
+    """Off that long side of the target which the camera sees, and which people take for its front."""
+    spots, sides = centers(boxes), boxes.size[:, :2]
+    to_own = np.exp(-1j * boxes.yaw) * np.where(sides[:, 0] >= sides[:, 1], 1, 1j)
+    offset = (spots[:, None] - spots) * to_own
+    outward = offset.imag * np.sign((-spots * to_own).imag)
+    abreast = below(np.abs(offset.real), sides.max(axis=1) / 2, slack=0.1)
+    return over(outward, sides.min(axis=1) / 2, slack=0) & abreast

@@ -1,17 +1,9 @@
 """Every relation that a tree may hold, with the written templates that stand in where none was learned."""
 
+from scene_describer.graph.relations import RELATIONS
+
 LINKS = {
-    "next-to": "next to {2}",
-    "near": "near {2}",
-    "on-top-of": "on {2}",
-    "above": "above {2}",
-    "under": "under {2}",
-    "in-front-of": "in front of {2}",
-    "behind": "behind {2}",
-    "to-left-of": "to the left of {2}",
-    "to-right-of": "to the right of {2}",
-    "around": "around {2}",
-    "in": "in {2}",
+    **{name: f"{entry.words[0]} {{2}}" for name, entry in RELATIONS.items()},
     "corner-of-room": "in the corner",
     "center-of-room": "in the middle of the room",
     "left-of-room": "on the left",

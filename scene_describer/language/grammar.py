@@ -10,7 +10,7 @@ from pathlib import Path
 
 from scene_describer.core.errors import InputError
 from scene_describer.core.text_files import errors_prefixed_with, read_text
-from scene_describer.graph.relations import INVERSES
+from scene_describer.graph.relations import RELATIONS
 from scene_describer.language.fallbacks import FALLBACKS, LINKS
 
 SHIPPED_GRAMMAR = Path(__file__).parents[1] / "models" / "grammar.txt"
@@ -153,8 +153,8 @@ def _parse_rule(fields: list[str]) -> tuple[str, Template]:
 
 
 def _is_flipped(relation: str, text: str) -> bool:
-    inverse = INVERSES.get(relation, relation)
-    if inverse == relation:
+    inverse = RELATIONS[relation].inverse if relation in RELATIONS else ""
+    if inverse in ("", relation):
         return False
     wrong = (LINKS[inverse], LINKS[relation].replace("{2}", "{1}"))
     return any(f" {words}" in f" {text}" for words in wrong)

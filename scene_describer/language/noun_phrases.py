@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from scene_describer.core.ontology import Trait
 from scene_describer.core.scene import SceneObject
 from scene_describer.language.english import number_of, plural, spell
 from scene_describer.language.tree import GAP, Node, Number, Tree, Word, node
@@ -9,12 +10,9 @@ from scene_describer.language.tree import GAP, Node, Number, Tree, Word, node
 SIZES = ("large", "small", "tall", "wide")
 MATERIALS = ("wooden", "bright")
 
-_UNCOUNTED = frozenset({"cabinet", "shelf", "curtain", "book", "drawer"})
-"""These come in runs and heaps, which the parser and a person would divide differently."""
-_ONE_PIECE = frozenset({"counter", "shower curtain", "headboard", "fireplace", "rug"})
-"""Several cuboids of these are parts of one thing."""
-_TAKES_SOME = frozenset({"book", "books", "clothes", "flowers"})
 _MOST_COUNTED = 8
+_CLEARLY_ASIDE = 0.12
+"""The difference in the tangent of two bearings, about 7 degrees, at which one is "the left one"."""
 
 
 def noun(group: Sequence[SceneObject]) -> Word:
@@ -23,7 +21,7 @@ def noun(group: Sequence[SceneObject]) -> Word:
     ids = tuple(one.id for one in group)
     if (
         (len(group) == 1 and not _is_run(group[0]))
-        or name in _ONE_PIECE
+        or group[0].kind.has(Trait.ONE_PIECE)
         or number_of(name) is not Number.SINGULAR
     ):
         return Word(name, ids, number_of(name))
@@ -32,13 +30,13 @@ def noun(group: Sequence[SceneObject]) -> Word:
 
 def is_counted(group: Sequence[SceneObject]) -> bool:
     """Whether a listener would take these for separate things."""
-    name = group[0].name
-    return name not in _UNCOUNTED and name not in _ONE_PIECE and number_of(name) is Number.SINGULAR
+    merging = group[0].kind.traits & {Trait.UNCOUNTED, Trait.ONE_PIECE}
+    return not merging and number_of(group[0].name) is Number.SINGULAR
 
 
 def shared_attributes(group: Sequence[SceneObject]) -> list[str]:
     """What can be said of every member. People are never described by colour or size."""
-    if group[0].label == "person":
+    if group[0].kind.is_person:
         return []
     return [word for word in group[0].attributes if all(word in one.attributes for one in group)]
 
@@ -65,7 +63,9 @@ def indefinite(
         return node("another" if further else "indet", head)
     if further:
         return node("more", head, Word("some"))
-    return node("some" if word.number is Number.MASS or group[0].name in _TAKES_SOME else "indet", head)
+    return node(
+        "some" if word.number is Number.MASS or group[0].kind.has(Trait.TAKES_SOME) else "indet", head
+    )
 
 
 def definite(group: Sequence[SceneObject], attributes: Sequence[str] = ()) -> Node:
@@ -81,7 +81,7 @@ def pronoun(group: Sequence[SceneObject], *, subject: bool = False) -> Word:
 def told_apart(one: SceneObject, rivals: Sequence[SceneObject]) -> Node:
     """Names `one` so that it cannot be taken for a like object among `rivals`."""
     others = [other for other in rivals if other.name == one.name and other.id != one.id]
-    if not others or noun([one]).number is not Number.SINGULAR or one.name in _ONE_PIECE:
+    if not others or noun([one]).number is not Number.SINGULAR or one.kind.has(Trait.ONE_PIECE):
         return definite([one])
     several = node("det", Word(plural(noun([one]).text), (one.id,), Number.PLURAL))
     if all(other.cuboid.center[2] > 0 for other in (one, *others)):
@@ -113,4 +113,4 @@ def _is_run(one: SceneObject) -> bool:
 
 def _is_left(first: SceneObject, second: SceneObject) -> bool:
     (first_x, _, first_z), (second_x, _, second_z) = first.cuboid.center, second.cuboid.center
-    return first_x < second_x and first_x / first_z < second_x / second_z - 0.12
+    return first_x < second_x and first_x / first_z < second_x / second_z - _CLEARLY_ASIDE

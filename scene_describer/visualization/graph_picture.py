@@ -12,7 +12,6 @@ from scene_describer.graph.scene_graph import Relation, SceneGraph
 from scene_describer.language.description import Description
 from scene_describer.language.descriptions.content import bulk, can_place
 from scene_describer.language.descriptions.facts import spoken_relations
-from scene_describer.language.descriptions.planner import PRIORS, clarity
 from scene_describer.visualization.markup import render
 from scene_describer.visualization.overlay import drawn_objects
 
@@ -67,9 +66,7 @@ def _links(graph: SceneGraph, objects: dict[int, SceneObject], spoken: list[Rela
     def chain(object_id: int) -> list[int]:
         return [object_id, *(chain(links[object_id].target) if object_id in links else ())]
 
-    telling = sorted(
-        graph.relations, key=lambda edge: -PRIORS[edge.relation] * clarity(edge.relation, edge.margin)
-    )
+    telling = sorted(graph.relations, key=lambda edge: -edge.weight * edge.clarity)
     for edge in (*spoken, *telling):
         source, target = objects.get(edge.source), objects.get(edge.target)
         if source is None or target is None or edge.source in links or edge.source in chain(edge.target):

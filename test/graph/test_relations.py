@@ -119,7 +119,7 @@ def test_pair_measurements_match_slow_geometry():
     cuboids = [one.cuboid for one in random_scene(3, furniture=5).objects]
     boxes = upright_boxes(cuboids, UP)
     np.testing.assert_allclose(
-        boxes, [to_box(one, upright_rotation(UP)).to_array() for one in cuboids], atol=1e-9
+        boxes.to_array(), [to_box(one, upright_rotation(UP)).to_array() for one in cuboids], atol=1e-9
     )
     corners = footprints(boxes)
     steps = np.linspace(0, 1, 80)[:, None, None]
@@ -127,7 +127,7 @@ def test_pair_measurements_match_slow_geometry():
     outlines = outlines.reshape(len(boxes), -1)
     gaps = measure_pairs(boxes).gap
     for first, second in zip(*np.triu_indices(len(boxes), 1), strict=True):
-        if shared_footprint(*Boxes.from_array(boxes[[first, second]])) > 0:
+        if shared_footprint(boxes[first], boxes[second]) > 0:
             assert gaps[first, second] < 0
         else:
             nearest = np.abs(outlines[first][:, None] - outlines[second]).min()

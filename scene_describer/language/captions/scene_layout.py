@@ -35,7 +35,7 @@ def scene_layout(scene: Scene) -> tuple[Layout, Facts]:
     """Of the sure, visible objects that COCO has a category for; largest first."""
     found = []
     for thing in plausible(scene) if scene.view is View.CLEAR else ():
-        counterpart = _COUNTERPARTS.get(thing.name.lower()) or _COUNTERPARTS.get(thing.label)
+        counterpart = _COUNTERPARTS.get(thing.name.lower()) or _COUNTERPARTS.get(thing.kind.label)
         if counterpart and min(thing.box2d[2:]) > 0:
             category, noun = counterpart
             found.append((_placed(thing, category, scene.image_size), noun, thing.id))

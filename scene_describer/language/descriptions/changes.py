@@ -8,9 +8,9 @@ from scene_describer.graph.build import build_graph
 from scene_describer.graph.scene_graph import SceneGraph
 from scene_describer.language import noun_phrases as phrases
 from scene_describer.language.description import Description
-from scene_describer.language.descriptions.content import bulk, can_place, speakable
+from scene_describer.language.descriptions.content import bulk, landmark_weight, speakable
 from scene_describer.language.descriptions.discourse import Statement, overstating_words
-from scene_describer.language.descriptions.planner import PRIORS, clarities
+from scene_describer.language.descriptions.planner import clarities
 from scene_describer.language.grammar import Grammar, load_grammar
 from scene_describer.language.realiser import Realiser
 from scene_describer.language.tree import Node, Tree, Word, node
@@ -18,6 +18,8 @@ from scene_describer.language.tree import Node, Tree, Word, node
 _PEOPLE = {ChangeKind.PERSON_CAME: "came", ChangeKind.PERSON_LEFT: "left"}
 
 _MOST_SENTENCES = 4
+_LEAST_WEIGHT = 0.02
+"""A landmark that weighs less tells less than a position does."""
 
 _Place = tuple[str, SceneObject | None]
 """A relation and its target, a position and None, or "" and None."""
@@ -27,7 +29,7 @@ def describe_changes(graph: SceneGraph, *, seed: int = 0, grammar: Grammar | Non
     """One sentence for each of the scene's changes; like changes in one place share a sentence."""
     scene = graph.scene
     changed = {change.subject.id for change in scene.changes if change.subject}
-    landmarks = [one for one in speakable(scene) if one.id not in changed and one.label != "person"]
+    landmarks = [one for one in speakable(scene) if one.id not in changed and not one.kind.moves]
     groups: dict[tuple[ChangeKind, str, _Place], list[Change]] = {}
     for change in sorted(scene.changes, key=_urgency):
         subject = change.subject
@@ -95,13 +97,11 @@ def _place(subject: SceneObject, landmarks: list[SceneObject], scene: Scene) -> 
     by_id = {one.id: one for one in landmarks}
     names = [one.name for one in landmarks]
     best: _Place = (next(iter(graph.positions[subject.id]), ""), None)
-    best_weight = 0.02
+    best_weight = _LEAST_WEIGHT
     for edge, clarity in zip(graph.relations, clarities(graph.relations), strict=True):
-        if edge.source != subject.id or edge.relation == "around":
-            continue
-        target = by_id[edge.target]
-        if edge.relation == "on-top-of" or can_place(subject, target):
-            weight = PRIORS[edge.relation] * clarity * min(bulk(target), 1.0) ** 0.25
+        if edge.source == subject.id:
+            target = by_id[edge.target]
+            weight = landmark_weight(edge, subject, target) * clarity
             weight /= names.count(target.name) * (3 if target.name == subject.name else 1)
             if weight > best_weight:
                 best, best_weight = (edge.relation, target), weight

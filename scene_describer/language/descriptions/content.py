@@ -2,65 +2,19 @@
 
 from dataclasses import dataclass
 
+from scene_describer.core.ontology import Trait
 from scene_describer.core.scene import Scene, SceneObject, Visibility
-from scene_describer.graph import labels as kinds
-from scene_describer.graph.scene_graph import SceneGraph
+from scene_describer.graph.scene_graph import Relation, SceneGraph
 
 _LARGE_FACE = 0.4
 """Square metres. Anything with such a face is a landmark that a listener can find."""
 _FIRM = 0.85
+"""The confidence at which an object is said for its own sake."""
 _LIKELY = 0.68
+"""The confidence at which it is counted with a firm one of its kind."""
 _PLAUSIBLE = 0.54
+"""The least confidence at which it is named unasked."""
 _DOMINANT_FAMILIES = 3
-_ALIKE = {
-    "night stand": "cabinet",
-    "desk": "table",
-    "coffee table": "table",
-    "monitor": "television",
-    "shower curtain": "curtain",
-    "dresser": "cabinet",
-    "drawer": "cabinet",
-    "blinds": "window",
-    "bookshelf": "shelves",
-    "book": "books",
-    "headboard": "bed",
-    "oven": "stove",
-}
-_CLUTTER = frozenset(
-    {
-        "pillow",
-        "clothes",
-        "books",
-        "book",
-        "paper",
-        "box",
-        "bag",
-        "bottle",
-        "towel",
-        "basket",
-        "stuffed animal",
-    }
-    | {"magazine", "shoe", "flower", "tray", "plate", "placemat"}
-)
-"""A heap of these has a large cuboid, but nobody finds the sofa by it."""
-_NO_LANDMARKS = _CLUTTER | kinds.OVERHEAD | {"person", "floor mat"}
-_CENTREPIECES = {
-    "bed": 3.0,
-    "sofa": 2.0,
-    "table": 1.5,
-    "desk": 1.5,
-    "counter": 1.5,
-    "toilet": 2.0,
-    "bathtub": 1.5,
-}
-_PARTS = {
-    "headboard": "bed",
-    "drawer": "cabinet",
-    "faucet": "sink",
-    "plant pot": "plant",
-    "book": "books",
-    "oven": "stove",
-}
 
 
 @dataclass(frozen=True)
@@ -88,9 +42,20 @@ def bulk(one: SceneObject) -> float:
 
 def can_place(source: SceneObject, target: SceneObject) -> bool:
     """Small things are placed by large ones. Two large things may place each other."""
-    if target.label in _NO_LANDMARKS or target.name == source.name:
+    if not _is_landmark(target) or target.name == source.name:
         return False
     return bulk(target) >= bulk(source) or bulk(target) >= max(_LARGE_FACE, bulk(source) / 3)
+
+
+def landmark_weight(edge: Relation, source: SceneObject, target: SceneObject) -> float:
+    """How well a clear edge would tell where its source is; 0 if nobody would put it so."""
+    if edge.relation == "around" or not (edge.relation == "on-top-of" or can_place(source, target)):
+        return 0.0
+    return edge.weight * min(bulk(target), 1.0) ** 0.25
+
+
+def _is_landmark(one: SceneObject) -> bool:
+    return not (one.kind.has(Trait.CLUTTER) or one.kind.overhead or one.kind.moves or one.kind.is_a("rug"))
 
 
 def interest(one: SceneObject, scene: Scene) -> float:
@@ -102,10 +67,9 @@ def choose_topics(graph: SceneGraph, limit: int) -> list[Topic]:
     """At most `limit` kinds of object, the most interesting first."""
     scene = graph.scene
     objects = sorted(_worth_the_risk(graph), key=lambda one: -interest(one, scene))
-    labels = {one.label for one in objects}
     by_name: dict[str, list[SceneObject]] = {}
     for one in objects:
-        if _PARTS.get(one.name) not in labels:
+        if not any(other.kind.name == one.kind.part_of for other in objects):
             by_name.setdefault(one.name, []).append(one)
     topics = []
     families: set[str] = set()
@@ -130,7 +94,7 @@ def _worth_the_risk(graph: SceneGraph) -> list[SceneObject]:
             best = max(members, key=_expected_area)
             kept[best.id] = best
     # Leaving out the like of a kept object would make their count wrong, and leaving out its table its place.
-    labels = {one.label for one in kept.values()}
+    names = {one.name for one in kept.values()}
     supports = {
         edge.target for edge in graph.relations if edge.relation == "on-top-of" and edge.source in kept
     }
@@ -138,8 +102,8 @@ def _worth_the_risk(graph: SceneGraph) -> list[SceneObject]:
         one
         for one in objects
         if one.id in kept
-        or (one.label in labels and (one.confidence >= _LIKELY or one.label == "chair"))
-        or (one.id in supports and one.label in kinds.TABLES | {"night stand"})
+        or (one.name in names and (one.confidence >= _LIKELY or one.kind.is_a("chair")))
+        or (one.id in supports and (one.kind.has(Trait.TABLETOP) or one.kind.is_a("nightstand")))
     ]
 
 
@@ -148,17 +112,17 @@ def _expected_area(one: SceneObject) -> float:
 
 
 def _family(one: SceneObject) -> str:
-    return _ALIKE.get(one.label, one.label)
+    return one.name if one.kind.is_root else one.kind.family
 
 
 def is_furniture(one: SceneObject) -> bool:
     """Whether it is large and part of the furnishing, so that a room may be introduced by it."""
-    backdrop = kinds.ON_WALLS | _NO_LANDMARKS | {"column"}
-    return one.label not in backdrop and (bulk(one) >= _LARGE_FACE or one.label in _CENTREPIECES)
+    backdrop = one.kind.on_wall or one.kind.is_a("column") or not _is_landmark(one)
+    return not backdrop and (bulk(one) >= _LARGE_FACE or one.kind.prominence > 1)
 
 
 def prominence(topic: Topic) -> float:
     """How well a topic opens a thread."""
     first = topic.members[0]
-    role = _CENTREPIECES.get(first.label, 0.6 if first.label in ("chair", "cabinet") else 1.0)
-    return topic.interest * min(bulk(first), 1.5) ** 0.5 * (role if is_furniture(first) else 0.25)
+    role = first.kind.prominence if is_furniture(first) else 0.25
+    return topic.interest * min(bulk(first), 1.5) ** 0.5 * role

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from scene_describer.core.ontology import Trait
 from scene_describer.core.scene import Room, Scene, SceneObject
-from scene_describer.graph import labels as kinds
 from scene_describer.graph.measurements import bearings, ranges, upright_boxes
 from scene_describer.language import noun_phrases as phrases
 from scene_describer.language.descriptions.planner import Fact, Group
@@ -20,16 +20,8 @@ _ROOM_NAMES = {
     "dinette": "dining area",
 }
 _EVIDENT_ROOM = 0.85
-_COLOURLESS = frozenset(
-    {"window", "mirror", "picture", "television", "monitor", "whiteboard", "books", "light", "plant", "paper"}
-    | {"toilet", "sink", "bathtub", "faucet", "laptop", "computer"}
-)
-"""Their colour is that of what they show or mirror, or goes without saying."""
-_USUALLY_WHITE = frozenset({"blinds", "toilet paper", "paper towel"})
-_MAY_BE_TALL = frozenset(
-    {"lamp", "plant", "vase", "mirror", "window", "cabinet", "dresser", "bookshelf", "shelves"}
-)
-_MAY_BE_WIDE = frozenset({"window", "mirror", "bed", "sofa", "desk", "dresser", "bookshelf", "door"})
+"""From this confidence, it "is" a kitchen rather than "looks like" one."""
+_SUITED = {"tall": Trait.MAY_BE_TALL, "wide": Trait.MAY_BE_WIDE, "bright": Trait.MAY_BE_BRIGHT}
 _ADJECTIVES_PER_PARAGRAPH = 4
 """For each adjective that the style allows a noun. More sound like an inventory."""
 
@@ -48,7 +40,8 @@ def room_name(room: Room) -> str:
 
 def overstating_words(relation: str, target: SceneObject | None) -> tuple[str, ...]:
     """Books on a shelf are not "on top of" it, and a first thing on it is not "also" there."""
-    inside = relation == "on-top-of" and target is not None and target.label in kinds.SEATS | kinds.SHELVES
+    recessed = target is not None and (target.kind.has(Trait.BACKED) or target.kind.is_a("shelf"))
+    inside = relation == "on-top-of" and recessed
     return ("also", "top", "atop") if inside else ("also",)
 
 
@@ -89,7 +82,7 @@ class Discourse:
         if isinstance(target, Node) and target.relation == "one-of":
             self._previous = []  # Nothing can point back to an object that was left vague.
         tree = node(relation, sources, target) if target else node(relation, sources)
-        sunken = any(group[0].label == "sink" for group in fact.sources)
+        sunken = any(group[0].kind.is_a("sink") for group in fact.sources)
         return Statement(tree, overstating_words(fact.relation, fact.target) + ("top",) * sunken)
 
     def locate(self, group: Group) -> Statement:
@@ -142,7 +135,7 @@ class Discourse:
         ]
         unrivalled = len(rivals) == 1 and not (plural and self._previous_listed)
         steady = self._pronouns in ([], [one])
-        if unrivalled and steady and set(rivals[0]) == set(whole) and one.label != "person":
+        if unrivalled and steady and set(rivals[0]) == set(whole) and not one.kind.is_person:
             return replace(phrases.pronoun(whole, subject=subject), objects=(one.id,))
         if len(whole) > 1:
             return node("det", word)
@@ -158,19 +151,14 @@ class Discourse:
 def _is_telling(adjective: str, group: Group) -> bool:
     one = group[0]
     # A heap of pillows is often one cuboid.
-    if adjective in one.name or (adjective in phrases.SIZES and one.label == "pillow"):
+    if adjective in one.name or (adjective in phrases.SIZES and one.kind.is_a("pillow")):
         return False
     if adjective in phrases.SIZES and not phrases.is_counted(group):
         return phrases.noun(group).number is Number.SINGULAR and adjective == "large"
-    if adjective == "tall":
-        return one.label in _MAY_BE_TALL
-    if adjective == "wide":
-        return one.label in _MAY_BE_WIDE
-    if adjective in phrases.SIZES:
-        return True
-    if adjective == "bright":
-        return one.label in ("window", "lamp", "light")
-    return one.label not in _COLOURLESS and not (adjective == "white" and one.label in _USUALLY_WHITE)
+    if adjective in _SUITED:
+        return one.kind.has(_SUITED[adjective])
+    obvious = one.kind.has(Trait.COLOR_UNSAID) or (adjective == "white" and one.kind.has(Trait.USUALLY_WHITE))
+    return adjective in phrases.SIZES or not obvious
 
 
 def spoken_distance(metres: float) -> str:

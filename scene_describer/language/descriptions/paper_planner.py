@@ -3,7 +3,6 @@
 from random import Random
 
 from scene_describer.core.scene import SceneObject
-from scene_describer.graph.relations import RELATIONS
 from scene_describer.graph.scene_graph import SceneGraph
 from scene_describer.language.grammar import Grammar
 from scene_describer.language.noun_phrases import modified, shared_attributes
@@ -12,7 +11,7 @@ from scene_describer.language.tree import Node, Tree, Word, node, objects_of
 LEVELS = range(6)
 _DIVERSITY, _SALIENCY, _SCENE, _ATTRIBUTES, _COREFERENCE = LEVELS[1:]
 
-_PAIRWISE = tuple(relation for relation in RELATIONS if relation not in ("under", "around"))
+_PAIRWISE = ("next-to", "near", "on-top-of", "above", "in-front-of", "behind", "to-left-of", "to-right-of")
 _STOPPING_WEIGHT = 0.002
 """The paper's tau, beside weights scaled to at most 1 for objects and to a sum of 1 for relations."""
 _MAX_SENTENCES = 5

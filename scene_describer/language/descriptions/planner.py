@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from random import Random
 
 from scene_describer.core.scene import SceneObject
+from scene_describer.graph.relations import RELATIONS
 from scene_describer.graph.scene_graph import Relation, SceneGraph
 from scene_describer.language.descriptions.content import (
     Topic,
@@ -21,25 +22,13 @@ from scene_describer.language.noun_phrases import is_counted
 
 Group = tuple[SceneObject, ...]
 
-PRIORS = {
-    "on-top-of": 12.0,
-    "around": 15.0,
-    "above": 2.5,
-    "under": 1.5,
-    "next-to": 1.2,
-    "in-front-of": 1.0,
-    "behind": 1.0,
-    "to-left-of": 1.0,
-    "to-right-of": 1.0,
-    "near": 0.1,
-}
-"""The paper's relation weights: how much each tells a listener."""
-
-_CLEAR_MARGIN = {"on-top-of": 0.04, "around": 0.01, "above": 0.12, "under": 0.12}
-_CLOSENESS = {"near": 0.6, "next-to": 1.0, "on-top-of": 1.0, "above": 1.0, "under": 1.0}
+STACKED = tuple(name for name, entry in RELATIONS.items() if entry.stacked)
 _CLEAR = 0.15
-STACKED = ("on-top-of", "above", "under", "around")
+"""The least clarity at which a relation is said."""
+_STRANGERS = 0.25
+"""The closeness of two objects that no relation makes neighbours."""
 _STOPPING_WEIGHT = 0.03
+"""The paper's tau: a fact that weighs less is not worth a sentence."""
 _MOST_LISTED = 3
 
 
@@ -52,20 +41,12 @@ class Fact:
     target: SceneObject | None = None
 
 
-def clarity(relation: str, margin: float) -> float:
-    """From 0 for a relation that barely holds to 1 for one that errors in the cuboids would not upset."""
-    return min(1.0, margin / _CLEAR_MARGIN.get(relation, 0.25)) ** 2
-
-
 def clarities(edges: Sequence[Relation]) -> list[float]:
     """The clarity of each edge, lowered where its objects are not neighbours."""
     closeness = {
-        (edge.source, edge.target): _CLOSENESS[edge.relation] for edge in edges if edge.relation in _CLOSENESS
+        (edge.source, edge.target): value for edge in edges if (value := RELATIONS[edge.relation].closeness)
     }
-    return [
-        clarity(edge.relation, edge.margin) * closeness.get((edge.source, edge.target), 0.25)
-        for edge in edges
-    ]
+    return [edge.clarity * closeness.get((edge.source, edge.target), _STRANGERS) for edge in edges]
 
 
 def plan_facts(graph: SceneGraph, topics: int, sentences: int, random: Random) -> list[Fact]:
@@ -120,11 +101,11 @@ class _Planner:
         pending = []
         for topic in self.pending:
             rest = tuple(one for one in topic.members if one.id not in known)
-            if topic.members[0].label == "pillow" and not any(one.id in self._resting for one in rest):
+            if topic.members[0].kind.is_a("pillow") and not any(one.id in self._resting for one in rest):
                 continue  # Whatever it lies on was missed, and any other place for it sounds wrong.
             if len(rest) == len(topic.members):
                 pending.append(topic)
-            elif rest and is_counted(rest) and (is_furniture(rest[0]) or rest[0].label == "person"):
+            elif rest and is_counted(rest) and (is_furniture(rest[0]) or rest[0].kind.is_person):
                 value = 0.6 * max(self._interest[one.id] for one in rest)
                 if value > self._least_interest:
                     pending.append(Topic(rest, value))
@@ -163,12 +144,12 @@ class _Planner:
                     )
                     if len(group) >= (3 if relation == "around" else 1):
                         fit = max(sources[one.id] for one in group) * self._share(group, topic)
-                        if PRIORS[relation] * fit > _STOPPING_WEIGHT:
+                        if RELATIONS[relation].weight * fit > _STOPPING_WEIGHT:
                             found.append((fit * topic.interest**0.5, group))
                 if found:
                     found = found[: _MOST_LISTED if relation == "on-top-of" else 2]
                     repeated = 0.4 if any(fact.relation == relation for fact in said) else 1.0
-                    weight = PRIORS[relation] * thread * repeated * sum(value for value, _ in found)
+                    weight = RELATIONS[relation].weight * thread * repeated * sum(value for value, _ in found)
                     yield weight, Fact(tuple(group for _, group in found), relation, target)
 
     def _fits(self, one: SceneObject, relation: str, target: SceneObject) -> bool:
@@ -176,7 +157,7 @@ class _Planner:
             return one.name != target.name
         if (
             one.id in self._resting
-            or one.label == "pillow"
+            or one.kind.is_a("pillow")
             or (target.id in self._resting and is_furniture(one))
         ):
             return False

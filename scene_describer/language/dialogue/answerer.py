@@ -14,7 +14,6 @@ from scene_describer.language.descriptions.describer import plan_paragraph
 from scene_describer.language.descriptions.discourse import Statement
 from scene_describer.language.dialogue import clarifying, facts, wording
 from scene_describer.language.dialogue.answer import Answer, Status
-from scene_describer.language.dialogue.evidence import gather
 from scene_describer.language.dialogue.lexicon import Lexicon, is_shipped
 from scene_describer.language.dialogue.parsing import Parser
 from scene_describer.language.dialogue.query import Kind, Query, Reference
@@ -132,7 +131,7 @@ class Answerer:
         handler = {Kind.EXISTS: facts.exists, Kind.COUNT: facts.count}.get(query.kind, facts.about)
         outcome = handler(query, grounding)
         if isinstance(outcome, Reply) and outcome.answers and _is_rankable(query, grounding, outcome):
-            chances = self._ranker.score(gather(query, grounding)).answers
+            chances = self._ranker.rank(query, grounding).answers
             return outcome.weighed(chances.get(",".join(sorted(outcome.answers)), 0), self._ranker.threshold)
         return outcome
 
@@ -157,7 +156,7 @@ class Answerer:
         return Reply(statements, list(dict.fromkeys(map(wording.answer_word, subjects))), subjects)
 
     def _guess(self, query: Query, grounding: Grounding, seen: Reply) -> Reply:
-        chances = self._ranker.score(gather(query, grounding)).answers
+        chances = self._ranker.rank(query, grounding).answers
         best = max(chances, key=chances.__getitem__)
         words = best.split(",")
         # The ranker knows nothing of remembered objects, of "it", or of names that users give.
@@ -224,7 +223,7 @@ def _remembered(objects: Sequence[SceneObject], scene: Scene) -> list[Node]:
     ages = [
         scene.stamp - one.last_seen for one in unseen if scene.stamp is not None and one.last_seen is not None
     ]
-    single = len(unseen) == 1 and unseen[0].label != "person"
+    single = len(unseen) == 1 and not unseen[0].kind.is_person
     pronoun = noun_phrases.pronoun(unseen) if single else Word("them")
     who: Tree = pronoun if len(unseen) == len(objects) else wording.counted(unseen)
     return [node("remembered", who, pronoun, Word(wording.spoken_age(max(ages)) if ages else "earlier"))]

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from scene_describer.core.arrays import Array
+from scene_describer.core.ontology import key_of
 from scene_describer.core.scene import SceneObject
 from scene_describer.language import noun_phrases
 from scene_describer.language.dialogue import wording
 from scene_describer.language.dialogue.answer import Status
-from scene_describer.language.dialogue.lexicon import key_of
 from scene_describer.language.dialogue.phrases import ORDINALS
 from scene_describer.language.dialogue.query import Constraint, Reference
 from scene_describer.language.dialogue.reply import Reply

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from scene_describer.core.arrays import Array
-from scene_describer.language.dialogue.links import heights, wall_gaps
 from scene_describer.language.dialogue.query import Constraint, Kind, Query, Reference
 from scene_describer.language.dialogue.situation import Grounding, color_of, has_quality
 
@@ -111,7 +110,7 @@ def _targets(constraint: Constraint, grounding: Grounding) -> Array:
 def _own_features(query: Query, grounding: Grounding, options: Array) -> Array:
     situation, subject = grounding.situation, query.subject
     objects, boxes, boxes2d = situation.objects, situation.boxes, situation.boxes2d
-    volumes, bottoms = boxes[:, 3:6].prod(axis=1), heights(situation.graph, boxes)
+    volumes, bottoms = boxes.volume, situation.placement.elevations
     mentioned = [
         target for constraint in _flattened(subject) for target in constraint.targets if target.nouns
     ]
@@ -120,9 +119,9 @@ def _own_features(query: Query, grounding: Grounding, options: Array) -> Array:
             [one.saliency for one in objects],
             [one.confidence for one in objects],
             situation.sure,
-            np.log(boxes[:, 3:5].max(axis=1) + 0.05),
-            np.log(boxes[:, 3:5].min(axis=1) + 0.05),
-            np.log(boxes[:, 5] + 0.05),
+            np.log(boxes.size[:, :2].max(axis=1) + 0.05),
+            np.log(boxes.size[:, :2].min(axis=1) + 0.05),
+            np.log(boxes.height + 0.05),
             bottoms.clip(-0.5, 3),
             np.log(situation.ranges + 0.3),
             boxes2d[:, :2] + boxes2d[:, 2:] / 2 - 0.5,
@@ -132,7 +131,7 @@ def _own_features(query: Query, grounding: Grounding, options: Array) -> Array:
             volumes / max(volumes[options].max(), 1e-6),
             grounding.extreme(subject, options & situation.sure) & bool(subject.extreme),
             np.log([situation.names.count(name) for name in situation.names]),
-            np.minimum(wall_gaps(situation.graph, boxes), 1.5),
+            np.minimum(situation.placement.wall_gaps, 1.5),
             [sum(has_quality(one, word) - 0.5 for word in subject.adjectives) for one in objects],
             [color_of(one) in one.attributes for one in objects],
             grounding.named(subject) & bool(subject.nouns),
@@ -185,10 +184,10 @@ def _pair_features(constraint: Constraint, targets: Array, grounding: Grounding)
             np.tanh(2 * pairs.gap[own, target]),
             np.tanh(3 * pairs.inset[own, target]),
             np.tanh(2 * pairs.rise[own, target]),
-            np.tanh(situation.boxes[:, 2] - situation.boxes[target, 2]),
+            np.tanh(situation.boxes.center[:, 2] - situation.boxes.center[target, 2]),
             np.array([one.confidence for one in situation.objects])[target],
             situation.areas[target] / max(situation.areas[targets].max(), 1e-6),
-            *(np.tanh(4 * situation.margins[name][own, target]) for name in _RULES),
+            *(np.tanh(4 * situation.relations[name].margin[own, target]) for name in _RULES),
         ]
     )
 

@@ -5,7 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from scene_describer.core.ontology import Trait
 from scene_describer.core.scene import Room, SceneObject
+from scene_describer.graph.positions import BEHIND_DEGREES
 from scene_describer.language import noun_phrases
 from scene_describer.language.descriptions.discourse import (
     Statement,
@@ -27,7 +29,6 @@ _MOST_PLACES = 3
 _DOMINANT = 4.0
 """An object with this many times the image area of its rivals is the one meant."""
 _UNSURE_COLOR = 0.5
-_BEHIND = 145
 _BEARINGS = ("left-of-room", "right-of-room", "front-of-camera", "far-away-from-camera")
 
 
@@ -157,7 +158,7 @@ def _size(query: Query, found: Sequence[SceneObject], situation: Situation, agai
     short, long = sorted(one.cuboid.size[:2])
     sides = {"long": long, "wide": short, "high": one.cuboid.size[2]}
     # Furniture against a wall is wide along it and deep across it; only a bed or a table is long.
-    if one.label not in ("bed", "table", "coffee table", "counter", "floor mat", "bathtub"):
+    if not one.kind.has(Trait.LONG):
         sides = {"wide": long, "deep": short, "high": one.cuboid.size[2]}
     asked = {"tall": "high", "high": "high", "height": "high", "wide": "wide", "width": "wide"}
     asked |= dict.fromkeys(("long", "length"), next(iter(sides)))
@@ -175,7 +176,7 @@ def _distance(_: Query, found: Sequence[SceneObject], situation: Situation, agai
     index = min(map(situation.index, found), key=lambda index: situation.ranges[index])
     one, metres = situation.objects[index], situation.ranges[index]
     bearing = situation.bearings[index]
-    direction = "behind me" if abs(bearing) > _BEHIND else spoken_bearing(bearing)
+    direction = "behind me" if abs(bearing) > BEHIND_DEGREES else spoken_bearing(bearing)
     who = _subject([one], situation, again) if len(found) == 1 else Word("the nearest", (one.id,))
     tree = node("located", who, Word(spoken_distance(metres)), Word(direction))
     return Reply([tree], [f"{metres:.1f}"], [one])
@@ -244,7 +245,7 @@ def _part(group: Sequence[SceneObject], found: Sequence[SceneObject]) -> Tree:
 
 
 def _subject(found: Sequence[SceneObject], situation: Situation, again: bool) -> Tree:
-    if again and found[0].label != "person":
+    if again and not found[0].kind.is_person:
         return noun_phrases.pronoun(found, subject=True)
     return noun_phrases.definite(found) if len(found) == 1 else wording.referred(found, situation)
 

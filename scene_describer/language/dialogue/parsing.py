@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from scene_describer.core.ontology import key_of
 from scene_describer.language.dialogue import phrases
-from scene_describer.language.dialogue.lexicon import Lexicon, words_of
+from scene_describer.language.dialogue.lexicon import Lexicon
 from scene_describer.language.dialogue.query import Constraint, Kind, Query, Reference
 from scene_describer.language.dialogue.spelling import mended
 from scene_describer.language.english import number_of
@@ -33,7 +34,7 @@ class Parser:
     def parse(self, question: str) -> Query:
         if len(question) > MAX_CHARACTERS:
             return Query(Kind.PHRASE, Reference(), (), understood=False)
-        typed = words_of(_CONTRACTED_NOT.sub(" not", question))
+        typed = key_of(_CONTRACTED_NOT.sub(" not", question)).split()
         words = tuple(mended(word, self._expected) for word in typed)
         text = phrases.UNITS.sub("", phrases.HERE.sub("", phrases.COURTESIES.sub("", " ".join(words))))
         text = self._compound.sub(lambda compound: compound[0].replace(" ", "_"), text)

@@ -7,6 +7,7 @@ Patterns match lower-case words without articles or punctuation.
 
 import re
 
+from scene_describer.graph.relations import RELATIONS
 from scene_describer.language.dialogue.query import Kind
 from scene_describer.language.english import NUMBERS
 
@@ -99,6 +100,10 @@ _EDGE = r"(?:(?:far|top|bottom|upper|lower|extreme) )?"
 _SIDE = r"(?: (?:hand|sides?|corner|end|most|top|bottom|part))"
 _ME = r"(?:me|you|us|camera)\b"
 _ENDS = r"(?=$| (?:and|on|in|at|near|close|next|behind|above|below|under|by)\b)"
+_ALONE = {"in-front-of": "front-of-camera", "behind": "far-away-from-camera", "under": "on-floor", "near": "close-to-camera"}  # fmt: skip
+_REGISTERED = [
+    (words.replace(" the ", " "), name, _ALONE.get(name, "")) for name, entry in RELATIONS.items() for words in entry.words
+]  # fmt: skip
 # A link with its meaning before a noun, and its meaning alone. Earlier ones win.
 _LINKS = (
     (rf"(?:(?:right|straight) )?(?:(?:in )?front of {_ME}|ahead(?: of {_ME})?)", "", "front-of-camera"),
@@ -109,18 +114,17 @@ _LINKS = (
         (rf"{_AT}{_EDGE}{side}(?:{_SIDE}* (?:of|to|from)|{_SIDE}+|{_ENDS})(?: {_ME})?", f"to-{side}-of", f"{side}-of-room")
         for side in ("left", "right")
     ),
-    (r"(?:in |at )?front(?: side)?(?: of| to)?|infront(?: of)?|before|(?:to |on |at )?opposite(?: side)?(?: of| to)?|facing", "in-front-of", "front-of-camera"),
-    (r"behind|beyond|(?:in|at|on) back(?:ground| side)?(?: of)?", "behind", "far-away-from-camera"),
+    (r"(?:in |at )?front(?: side)?(?: of| to)?|infront(?: of)?|(?:to |on |at )?opposite(?: side)?(?: of| to)?|facing", "in-front-of", "front-of-camera"),
+    (r"(?:in|at|on) back(?:ground| side)?(?: of)?", "behind", "far-away-from-camera"),
     (r"(?:in )?between|amidst", "between", ""),
     (r"(?:in|at|on) (?:center|centre|middle)(?: of)?", "on-top-of", "center-of-room"),
     (r"(?:in|at|on) corner(?: of)?", "on-top-of", "corner-of-room"),
-    (r"under(?:neath)?|beneath|below|(?:at|in|on) bottom(?: of)?", "under", "on-floor"),
-    (r"above|over", "above", ""),
-    (r"next to|beside|adjacent to|alongside|(?:on|at|by|to) sides?(?: of)?", "next-to", ""),
-    (r"near(?:by)?(?: to)?|close(?: to| by)?|by|against", "near", "close-to-camera"),
-    (r"around|surrounding", "around", ""),
-    (r"(?:on|at) top(?: of)?|atop|upon|onto|on|across|covering|covers", "on-top-of", ""),
-    (r"inside(?: of)?|within|in", "in", ""),
+    (r"underneath|(?:at|in|on) bottom(?: of)?", "under", "on-floor"),
+    (r"(?:on|at|by|to) sides?(?: of)?", "next-to", ""),
+    (r"nearby(?: to)?|near to|close(?: to| by)?", "near", "close-to-camera"),
+    (r"(?:on|at) top(?: of)?", "on-top-of", ""),
+    *sorted(_REGISTERED, key=lambda link: -len(link[0])),
+    (r"onto|across|covering|covers", "on-top-of", ""),
     (r"from|to", "from", ""),
     (r"at|with", "near", ""),
 )  # fmt: skip
@@ -130,6 +134,6 @@ LINK_MEANINGS = tuple((relation, place) for _, relation, place in _LINKS)
 _PATTERNS = " ".join(pattern.pattern for pattern in (LINK, COURTESIES, HERE, *(one for _, one in OPENINGS)))
 FUNCTION_WORDS = frozenset(
     {*re.findall(r"[a-z]{2,}", re.sub(r"\\[bd]", " ", _PATTERNS.replace("u?", "")))}
-    | {*ADJECTIVES, *EXTREMES, *ORDINALS, *NUMBERS[2:], *PLACES, "underneath", "background", "nearby", "its", "their", "not"}
+    | {*ADJECTIVES, *EXTREMES, *ORDINALS, *NUMBERS[2:], *PLACES, "background", "its", "their", "not"}
     | PRONOUNS | ANYTHING | ANYTHINGS | ARTICLES | FILLERS
-) - {"neath"}  # fmt: skip
+)  # fmt: skip

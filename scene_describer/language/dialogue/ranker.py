@@ -17,7 +17,9 @@ from scipy.special import softmax
 
 from scene_describer.core.arrays import Array
 from scene_describer.core.errors import InputError
-from scene_describer.language.dialogue.evidence import FEATURES, Evidence
+from scene_describer.language.dialogue.evidence import FEATURES, Evidence, gather
+from scene_describer.language.dialogue.query import Query
+from scene_describer.language.dialogue.situation import Grounding
 
 SHIPPED_RANKER = Path(__file__).parents[2] / "models" / "answers.safetensors"
 OTHER = ""
@@ -51,6 +53,8 @@ class Vocabulary:
 
 @dataclass(frozen=True, eq=False)
 class Scores:
+    indices: Array
+    """Each option's object."""
     options: Array
     """The chance that each option is the one meant."""
     answers: Mapping[str, float]
@@ -64,6 +68,12 @@ class Ranker:
     """Each with the networks along its first axis."""
     threshold: float
     """The chance below which a short answer is withheld."""
+
+    def rank(self, query: Query, grounding: Grounding) -> Scores:
+        """Kept with the grounding, since a guess needs the scores that the answer needed."""
+        if query not in grounding.scores:
+            grounding.scores[query] = self.score(gather(query, grounding))
+        return grounding.scores[query]
 
     def score(self, evidence: Evidence) -> Scores:
         weights = self.weights
@@ -80,7 +90,7 @@ class Ranker:
         answers = (chances[:, None] @ words).mean(axis=(0, 1))
         by_word = dict(zip(self.vocabulary.answers, answers.tolist(), strict=True))
         del by_word[OTHER]
-        return Scores(chances[:, :-1].mean(axis=0), by_word)
+        return Scores(evidence.indices, chances[:, :-1].mean(axis=0), by_word)
 
     def save(self, path: Path) -> None:
         about = {**asdict(self.vocabulary), "threshold": self.threshold}

@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from scene_describer.core.arrays import Array
+from scene_describer.core.ontology import key_of
 from scene_describer.core.scene import SceneObject
 from scene_describer.language import noun_phrases
 from scene_describer.language.descriptions.discourse import Statement, overstating_words
 from scene_describer.language.dialogue import wording
 from scene_describer.language.dialogue.clarifying import distinguished
-from scene_describer.language.dialogue.evidence import gather
 from scene_describer.language.dialogue.facts import dominant
-from scene_describer.language.dialogue.lexicon import Lexicon, key_of
+from scene_describer.language.dialogue.lexicon import Lexicon
 from scene_describer.language.dialogue.phrases import ORDINALS
 from scene_describer.language.dialogue.query import Constraint, Query, Reference
 from scene_describer.language.dialogue.ranker import Ranker
@@ -42,10 +42,9 @@ def search(query: Query, grounding: Grounding, ranker: Ranker) -> Reply | Ambigu
     if subject.extreme or not constraints:
         return _singled_out(subject, grounding)
 
-    evidence = gather(query, grounding)
-    scores = ranker.score(evidence)
+    scores = ranker.rank(query, grounding)
     chances = np.zeros(len(loose))
-    chances[evidence.indices] = scores.options
+    chances[scores.indices] = scores.options
     touching = constraints[0].relation in _BY_CONTACT and strict.any()
     groups = wording.by_name(situation.members(strict if touching else loose))
     groups.sort(key=lambda group: -sum(chances[situation.index(one)] for one in group))

@@ -2,18 +2,21 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
 from scene_describer.core.arrays import Array
+from scene_describer.core.ontology import key_of
 from scene_describer.core.scene import SceneObject, Visibility
-from scene_describer.graph.measurements import bearings, measure_pairs, ranges, upright_boxes
-from scene_describer.graph.relations import relation_margins
+from scene_describer.graph.fit import Fit
+from scene_describer.graph.measurements import upright_boxes
+from scene_describer.graph.positions import Placement
+from scene_describer.graph.relations import RELATIONS, Arrangement, between
 from scene_describer.graph.scene_graph import SceneGraph
-from scene_describer.language.dialogue.lexicon import key_of, lexicon_for
-from scene_describer.language.dialogue.links import Link, between_link, place_links, relation_links
+from scene_describer.language.dialogue.lexicon import lexicon_for
 from scene_describer.language.dialogue.phrases import COLORS, ORDINALS
-from scene_describer.language.dialogue.query import Constraint, Reference
+from scene_describer.language.dialogue.query import Constraint, Query, Reference
 
 
 class Situation:
@@ -26,12 +29,12 @@ class Situation:
         self.sure = self.mask(not one.doubtful for one in self.objects)
         self.visible = self.mask(one.visibility is Visibility.VISIBLE for one in self.objects)
         self.boxes = upright_boxes([one.cuboid for one in self.objects], self.scene.up)
-        self.ranges, self.bearings = ranges(self.boxes), bearings(self.boxes)
-        self.pairs = measure_pairs(self.boxes)
-        self.margins = relation_margins(self.boxes, [one.label for one in self.objects])
-        self.relations = relation_links(self.boxes, self.pairs, self.margins)
+        self.placement = Placement(self.scene, self.boxes)
+        self.ranges, self.bearings = self.placement.ranges, self.placement.bearings
+        things = Arrangement(self.boxes, [one.kind for one in self.objects])
+        self.pairs, self.relations = things.pairs, {name: things.fit(name) for name in RELATIONS}
         supported = self.relations["on-top-of"].towards(self.sure).strictly
-        self.places = place_links(graph, self.boxes, supported)
+        self.places = self.placement.positions() | self.placement.further_places(supported)
         boxes2d = np.array([one.box2d for one in self.objects], float).reshape(-1, 4)
         self.boxes2d = boxes2d / np.tile(self.scene.image_size, 2)
         self.areas = self.boxes2d[:, 2] * self.boxes2d[:, 3]
@@ -60,6 +63,8 @@ class Grounding:
     """The ids that "it" means."""
     settled: Mapping[Reference, int] = field(default_factory=dict)
     """References whose object the user has chosen, when asked."""
+    scores: dict[Query, Any] = field(default_factory=dict, init=False)
+    """The ranker's, by question."""
 
     def find(self, reference: Reference, *, exactly: bool = False, among: Array | None = None) -> Array:
         """The best readings. Unless `exactly`, near misses stand in where there is no true match."""
@@ -89,9 +94,12 @@ class Grounding:
             return self.pool
         meanings = [meaning for noun in reference.nouns if (meaning := situation.lexicon.meaning(noun))]
         names = {name for meaning in meanings for name in (meaning.loose_names if loosely else meaning.names)}
-        labels = set(reference.nouns) if loosely else set()
+        coarser = set(reference.nouns) if loosely else set()
         matches = zip(situation.names, situation.objects, strict=True)
-        return situation.mask(name in names or one.label in labels for name, one in matches) & self.pool
+        return (
+            situation.mask(name in names or not coarser.isdisjoint(one.kind.words) for name, one in matches)
+            & self.pool
+        )
 
     def constraints_of(self, reference: Reference) -> list[Constraint]:
         """In "the cup on the counter left of the sink", it is the cup that is left if the counter is not."""
@@ -105,23 +113,23 @@ class Grounding:
                 constraints.append(constraint)
         return constraints
 
-    def link(self, constraint: Constraint) -> Link:
+    def link(self, constraint: Constraint) -> Fit:
         """Which objects satisfy a constraint."""
         situation = self.situation
         if not constraint.targets:
             return situation.places[constraint.relation]
         first, last = self.find(constraint.targets[0]), self.find(constraint.targets[-1])
         if constraint.relation == "between":
-            link = between_link(situation.boxes, first, last)
+            link = between(situation.boxes, first, last)
         elif constraint.relation == "from":
-            link = Link(self.pool & first.any(), self.pool & first.any())
+            link = Fit(*np.ones((2, len(first)))).only(self.pool & first.any())
         else:
             link = situation.relations[constraint.relation].towards(first)
         # A lone target is never its own neighbour. One of several may be another's, but not its load.
         others = ~(first | last) | (
             first.sum() > 1 and constraint.relation not in ("between", "from", "on-top-of")
         )
-        return Link(link.strictly & others, link.loosely & others)
+        return link.only(others)
 
     def extreme(self, reference: Reference, found: Array) -> Array:
         if not reference.extreme or not found.any():
@@ -131,12 +139,12 @@ class Grounding:
         for constraint in reference.constraints:
             if constraint.relation == "from":
                 distances = situation.pairs.apart[:, self.find(constraint.targets[0])].min(axis=1)
-        sizes = np.sort(situation.boxes[:, 3:6], axis=1)
+        sizes = np.sort(situation.boxes.size, axis=1)
         size = sizes[:, 1] * sizes[:, 2] * (0.3 + sizes[:, 0])  # A door is large though it has little volume.
         lowest_first = {
             "largest": -size,
             "smallest": size,
-            "tallest": -situation.boxes[:, 5],
+            "tallest": -situation.boxes.height,
             "nearest": distances,
             "farthest": -distances,
             "rightmost": -situation.bearings,
@@ -158,7 +166,7 @@ class Grounding:
 
 def color_of(one: SceneObject) -> str:
     """The colour that is sure, else the likeliest. People are never described by colour."""
-    if one.label == "person":
+    if one.kind.is_person:
         return ""
     return next((word for word in one.attributes if word in COLORS), one.likely_color)
 

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from scene_describer.core.scene import SceneObject
 from scene_describer.language import noun_phrases
-from scene_describer.language.descriptions.content import bulk, can_place
-from scene_describer.language.descriptions.planner import PRIORS, clarity
+from scene_describer.language.descriptions.content import landmark_weight
 from scene_describer.language.dialogue.lexicon import is_shipped
 from scene_describer.language.dialogue.phrases import COLORS
 from scene_describer.language.dialogue.query import Constraint, Reference
@@ -101,13 +100,12 @@ def places_of(one: SceneObject, situation: Situation) -> list[Place]:
     weighted = []
     for edge in situation.graph.relations:
         target = objects[edge.target]
-        if edge.source != one.id or edge.relation == "around" or target.name == one.name:
-            continue
-        if edge.relation == "on-top-of" or can_place(one, target):
-            weight = (
-                PRIORS[edge.relation] * clarity(edge.relation, edge.margin) * min(bulk(target), 1.0) ** 0.25
-            )
-            weighted.append((weight / names.count(target.name), edge.relation, target))
+        if (
+            edge.source == one.id
+            and target.name != one.name
+            and (weight := landmark_weight(edge, one, target))
+        ):
+            weighted.append((weight * edge.clarity / names.count(target.name), edge.relation, target))
     weighted.sort(key=lambda entry: -entry[0])
     positions = situation.graph.positions.get(one.id, ()) if situation.visible[situation.index(one)] else ()
     return [

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 
 from scene_describer.core.arrays import Array
 from scene_describer.core.boxes import Boxes
+from scene_describer.core.ontology import kind_of
 from scene_describer.core.scene import Scene
 from scene_describer.geometry.upright import box_iou, to_box
-from scene_describer.graph.relations import relation_margins
+from scene_describer.graph.relations import Arrangement
 from scene_describer.graph.scene_graph import Relation
 from scene_describer.language.descriptions.content import speakable
 
@@ -26,15 +27,13 @@ class RelationTally:
         self, spoken: Sequence[Relation], scene: Scene, boxes: Sequence[tuple[str, Boxes]], rotation: Array
     ) -> None:
         matches = _match(scene, boxes, rotation)
-        margins = relation_margins(
-            Boxes.stacked([box for _, box in boxes]).to_array(), [label for label, _ in boxes]
-        )
+        things = Arrangement(Boxes.stacked([box for _, box in boxes]), [kind_of(label) for label, _ in boxes])
         for edge in spoken:
             self.spoken[edge.relation] += 1
             if edge.source in matches and edge.target in matches:
                 self.checked[edge.relation] += 1
                 self.true[edge.relation] += bool(
-                    margins[edge.relation][matches[edge.source], matches[edge.target]] > 0
+                    things.fit(edge.relation).margin[matches[edge.source], matches[edge.target]] > 0
                 )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from scene_describer.core.scene import Scene
 from scene_describer.graph.measurements import upright_boxes
-from scene_describer.graph.relations import relation_margins
+from scene_describer.graph.relations import RELATIONS, Arrangement
 
 _WORDINGS = {
     "to-left-of": r"(?:(?:on|to|at) the )?left (?:side )?of",
@@ -67,8 +67,8 @@ def measure_agreement(cases: Sequence[Case]) -> dict[str, Agreement]:
     for case in cases:
         objects = case.scene.objects
         boxes = upright_boxes([one.cuboid for one in objects], case.scene.up)
-        margins = relation_margins(boxes, [one.label for one in objects])
-        related = {name: margin[:, case.targets].max(axis=1) > 0 for name, margin in margins.items()}
+        things = Arrangement(boxes, [one.kind for one in objects])
+        related = {name: things.fit(name).margin[:, case.targets].max(axis=1) > 0 for name in RELATIONS}
         holds = bool(related[case.relation][case.sources].any())
         opposite = related.get(_OPPOSITE.get(case.relation, ""), np.zeros(len(objects), bool))
         names = np.array([one.name for one in objects])
