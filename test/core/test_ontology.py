@@ -50,7 +50,8 @@ def test_a_finer_kind_may_drop_a_trait():
 
 
 @pytest.mark.parametrize(
-    ("name", "parent", "on"), [("chaise longue", "", True), ("méridienne", "sofa", True), ("méridienne", "", False)]
+    ("name", "parent", "on"),
+    [("chaise longue", "", True), ("méridienne", "sofa", True), ("méridienne", "", False)],
 )
 def test_a_book_is_on_a_sofa_by_any_name(name, parent, on):
     seat = thing(1, name, 0, 3, (1.8, 0.8, 0.85), parent=parent)

@@ -12,6 +12,7 @@ from scene_describer.perception.vocabulary import read_categories
 @dataclass(frozen=True)
 class Meaning:
     names: frozenset[str] = frozenset()
+    """Of kinds, or of objects."""
     loose_names: frozenset[str] = frozenset()
     """What a person might call by this word when there is nothing that it properly names."""
 
@@ -32,13 +33,13 @@ class Lexicon:
         """Each singular and plural form, and its noun."""
         self._synonyms: dict[frozenset[str], set[str]] = {}
         for form, noun in self.forms.items():
-            self._synonyms.setdefault(self._meanings[noun].names, set()).add(form)
+            self._synonyms.setdefault(self._meanings[noun].names & _parser_names(), set()).add(form)
 
     def meaning(self, noun: str) -> Meaning | None:
         return self._meanings.get(noun)
 
     def synonyms(self, name: str) -> set[str]:
-        """The forms that mean this name and no other."""
+        """The forms that mean this name and no other of the parser's."""
         return self._synonyms.get(frozenset({name}), set())
 
 
@@ -66,8 +67,9 @@ def _ontology_meanings() -> dict[str, Meaning]:
     """A word means its kind and the finer ones. Loosely it means the coarser ones, and its stand-ins."""
     meanings: dict[str, Meaning] = {}
     for kind in kinds().values():
-        names = {key_of(finer.name) for finer in kinds().values() if finer.is_a(kind.name)} & _parser_names()
+        names = {key_of(finer.name) for finer in kinds().values() if kind.name in finer.lineage}
         meaning = Meaning(frozenset(names), frozenset(map(key_of, (*kind.stand_ins, *kind.lineage[1:-1]))))
         for word in () if kind.is_root else kind.words:
-            meanings[word] = meanings.get(word, Meaning()) | meaning
+            if word in kinds() or word != plural(kind.name):  # "Shelves" is a label, but no noun of its own.
+                meanings[word] = meanings.get(word, Meaning()) | meaning
     return meanings

@@ -94,10 +94,9 @@ class Grounding:
             return self.pool
         meanings = [meaning for noun in reference.nouns if (meaning := situation.lexicon.meaning(noun))]
         names = {name for meaning in meanings for name in (meaning.loose_names if loosely else meaning.names)}
-        coarser = set(reference.nouns) if loosely else set()
         matches = zip(situation.names, situation.objects, strict=True)
         return (
-            situation.mask(name in names or not coarser.isdisjoint(one.kind.words) for name, one in matches)
+            situation.mask(name in names or one.kind.words[0] in names for name, one in matches)
             & self.pool
         )
 

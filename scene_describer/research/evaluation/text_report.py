@@ -67,7 +67,11 @@ def relations_table(
             graph = build_graph(scene)
             spoken = spoken_relations(graph, describe(graph, grammar=grammar))
             tally.add(spoken, scene, boxes.get(frame.name, []), frame.rotation)
-    counts = [(name, tally.spoken[name], tally.checked[name], tally.true[name]) for name, entry in RELATIONS.items() if entry.weight]
+    counts = [
+        (name, tally.spoken[name], tally.checked[name], tally.true[name])
+        for name, entry in RELATIONS.items()
+        if entry.weight
+    ]
     counts.append(("all", tally.spoken.total(), tally.checked.total(), tally.true.total()))
     return markdown_table(
         ["Relation", "Spoken", "Share", "Between labelled boxes", "Holds there"],
