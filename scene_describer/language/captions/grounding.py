@@ -24,7 +24,7 @@ _ENDING = "<end>"
 
 
 @dataclass(frozen=True)
-class Kind:
+class NounGroup:
     """The objects that one noun names."""
 
     noun: str
@@ -34,7 +34,7 @@ class Kind:
 
 @dataclass(frozen=True)
 class Facts:
-    kinds: tuple[Kind, ...]
+    kinds: tuple[NounGroup, ...]
     room: str = ""
     relations: frozenset[tuple[int, str, int]] = frozenset()
 
@@ -43,7 +43,7 @@ class Facts:
 class _Phrase:
     link: str
     text: str
-    kind: Kind | None = None
+    kind: NounGroup | None = None
     """None for the room."""
     objects: tuple[int, ...] = ()
 
@@ -123,7 +123,7 @@ def written(text: str) -> str:
     return f"{text[0].upper()}{text[1:]}."
 
 
-def _noun_phrases(kind: Kind) -> Iterator[tuple[str, tuple[int, ...]]]:
+def _noun_phrases(kind: NounGroup) -> Iterator[tuple[str, tuple[int, ...]]]:
     if number_of(kind.noun) is not Number.SINGULAR:
         yield kind.noun, kind.objects
         return

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from scene_describer.core.scene import Scene, SceneObject, View
 from scene_describer.graph.build import build_graph
-from scene_describer.language.captions.grounding import Facts, Kind
+from scene_describer.language.captions.grounding import Facts, NounGroup
 from scene_describer.language.captions.inputs import MOST_OBJECTS, largest_objects
 from scene_describer.language.captions.object_layout import CATEGORIES, Layout, LayoutObject
 from scene_describer.language.descriptions.content import plausible
@@ -62,9 +62,9 @@ def _placed(thing: SceneObject, category: str, image_size: tuple[int, int]) -> L
     return LayoutObject(category, (left / across, top / down, width / across, height / down))
 
 
-def _kinds(named: Sequence[tuple[str, int]]) -> tuple[Kind, ...]:
+def _kinds(named: Sequence[tuple[str, int]]) -> tuple[NounGroup, ...]:
     nouns = {noun for noun, _ in named}
     objects: dict[str, list[int]] = {}
     for noun, identity in named:
         objects.setdefault("books" if noun == "book" and "books" in nouns else noun, []).append(identity)
-    return tuple(Kind(noun, tuple(identities)) for noun, identities in objects.items())
+    return tuple(NounGroup(noun, tuple(identities)) for noun, identities in objects.items())

@@ -16,7 +16,7 @@ from scene_describer.language.dialogue import clarifying, facts, wording
 from scene_describer.language.dialogue.answer import Answer, Status
 from scene_describer.language.dialogue.lexicon import Lexicon, is_shipped
 from scene_describer.language.dialogue.parsing import Parser
-from scene_describer.language.dialogue.query import Kind, Query, Reference
+from scene_describer.language.dialogue.query import Intent, Query, Reference
 from scene_describer.language.dialogue.ranker import Ranker, load_ranker
 from scene_describer.language.dialogue.reply import Ambiguity, Reply
 from scene_describer.language.dialogue.search import search
@@ -27,7 +27,7 @@ from scene_describer.language.realiser import Realiser
 from scene_describer.language.tree import Node, Tree, Word, node, objects_of
 
 _CHANGES_KEPT = 3
-_RANKED = (Kind.WHAT, Kind.COUNT, Kind.COLOR)
+_RANKED = (Intent.WHAT, Intent.COUNT, Intent.COLOR)
 _NOT_UNDERSTOOD = Reply([node("not-understood")], status=Status.NOT_UNDERSTOOD)
 
 
@@ -88,11 +88,11 @@ class Answerer:
         asked, self._open = self._open, None
         if not query.understood:
             return _NOT_UNDERSTOOD
-        if query.kind is Kind.PHRASE and asked:
+        if query.kind is Intent.PHRASE and asked:
             return self._resume(asked, query.subject, grounding)
-        if query.kind is Kind.AGAIN and self._last:
+        if query.kind is Intent.AGAIN and self._last:
             query = _again(self._last, query.subject)
-        if query.kind in (Kind.PHRASE, Kind.AGAIN):
+        if query.kind in (Intent.PHRASE, Intent.AGAIN):
             return _NOT_UNDERSTOOD
         if _has_pronoun(query.subject) and not self._focus:
             return Reply([node("no-referent")], status=Status.NOT_UNDERSTOOD)
@@ -120,15 +120,15 @@ class Answerer:
 
     def _look_up(self, query: Query, grounding: Grounding) -> Reply | Ambiguity:
         graph = grounding.situation.graph
-        if query.kind is Kind.CHANGES:
+        if query.kind is Intent.CHANGES:
             return self._changes(graph.scene)
-        if query.kind is Kind.OVERVIEW or (graph.scene.view is not View.CLEAR and not grounding.pool.any()):
+        if query.kind is Intent.OVERVIEW or (graph.scene.view is not View.CLEAR and not grounding.pool.any()):
             return self._overview(graph)
-        if query.kind is Kind.ROOM:
+        if query.kind is Intent.ROOM:
             return facts.room(query, graph.scene.room)
-        if query.kind is Kind.WHAT:
+        if query.kind is Intent.WHAT:
             return search(query, grounding, self._ranker)
-        handler = {Kind.EXISTS: facts.exists, Kind.COUNT: facts.count}.get(query.kind, facts.about)
+        handler = {Intent.EXISTS: facts.exists, Intent.COUNT: facts.count}.get(query.kind, facts.about)
         outcome = handler(query, grounding)
         if isinstance(outcome, Reply) and outcome.answers and _is_rankable(query, grounding, outcome):
             chances = self._ranker.rank(query, grounding).answers
@@ -208,7 +208,7 @@ def _has_pronoun(reference: Reference) -> bool:
 def _again(last: Query, subject: Reference) -> Query:
     """After "what is on the desk?", "and the bed?" asks what is on the bed."""
     first = last.subject.constraints[0] if last.subject.constraints else None
-    if last.kind is Kind.WHAT and first and first.targets and subject.nouns:
+    if last.kind is Intent.WHAT and first and first.targets and subject.nouns:
         subject = replace(last.subject, constraints=(replace(first, targets=(subject,)),))
     elif not subject.nouns and not subject.pronoun:
         subject = replace(subject, nouns=last.subject.nouns, plural=last.subject.plural)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from scene_describer.core.arrays import Array
-from scene_describer.language.dialogue.query import Constraint, Kind, Query, Reference
+from scene_describer.language.dialogue.query import Constraint, Intent, Query, Reference
 from scene_describer.language.dialogue.situation import Grounding, color_of, has_quality
 
 _MAX_OPTIONS = 24
@@ -62,7 +62,7 @@ def gather(query: Query, grounding: Grounding) -> Evidence:
     tokens += [f"seen={name}" for name, sure in zip(situation.names, situation.sure, strict=True) if sure]
 
     confidence = np.array([one.confidence for one in situation.objects])
-    about_subject = query.kind in (Kind.COLOR, Kind.COUNT)
+    about_subject = query.kind in (Intent.COLOR, Intent.COUNT)
     options = grounding.named(subject) if about_subject else situation.visible
     if about_subject and not options.any():
         options = grounding.named(subject, loosely=True)
@@ -74,9 +74,9 @@ def gather(query: Query, grounding: Grounding) -> Evidence:
             row = _pair_features(constraint, found, grounding)[:, : _PAIR if start == _OWN else _SECOND]
             features[:, start : start + row.shape[1]] = row
     names = [situation.names[index] for index in indices]
-    if query.kind is Kind.COLOR:
+    if query.kind is Intent.COLOR:
         names = [color_of(situation.objects[index]) for index in indices]
-    if query.kind is Kind.COUNT:
+    if query.kind is Intent.COUNT:
         # The nth most certain object stands for the answer n.
         names = [str(rank + 1) for rank in range(len(indices))]
         features[indices, 0] = np.append(confidence[indices[1:]], 0)[: len(indices)]

@@ -19,7 +19,7 @@ from scene_describer.language.descriptions.discourse import (
 from scene_describer.language.dialogue import wording
 from scene_describer.language.dialogue.answer import Status
 from scene_describer.language.dialogue.phrases import COLORS
-from scene_describer.language.dialogue.query import Kind, Query, Reference
+from scene_describer.language.dialogue.query import Intent, Query, Reference
 from scene_describer.language.dialogue.reply import Ambiguity, Reply, missing, not_seen
 from scene_describer.language.dialogue.situation import Grounding, Situation, color_of
 from scene_describer.language.english import number_of
@@ -101,18 +101,18 @@ def _counted(found: Sequence[SceneObject], subject: Reference, situation: Situat
 def about(query: Query, grounding: Grounding) -> Reply | Ambiguity:
     """Any question that needs its subject settled first."""
     subject, situation = query.subject, grounding.situation
-    if query.kind is Kind.DISTANCE and (len(subject.nouns) == 2 or _from(subject)):
+    if query.kind is Intent.DISTANCE and (len(subject.nouns) == 2 or _from(subject)):
         return _apart(subject, grounding)
     found = situation.members(grounding.find(subject))
     if not found:
         return not_seen(subject, grounding)
-    if query.kind is Kind.COLOR and not subject.plural:
+    if query.kind is Intent.COLOR and not subject.plural:
         found = dominant(found, situation)
     several = len(found) > 1 and not subject.plural and not subject.pronoun and len(subject.nouns) < 2
     if (
         several
         and noun_phrases.is_counted(found)
-        and not (query.kind is Kind.COLOR and len(_colors(found)) < 2)
+        and not (query.kind is Intent.COLOR and len(_colors(found)) < 2)
     ):
         return Ambiguity(subject, found)
     return _ABOUT[query.kind](query, found, situation)
@@ -258,10 +258,10 @@ def _from(subject: Reference) -> Reference | None:
     return next((one.targets[0] for one in subject.constraints if one.relation == "from"), None)
 
 
-_ABOUT: dict[Kind, Callable[[Query, Sequence[SceneObject], Situation], Reply]] = {
-    Kind.WHERE: _where,
-    Kind.COLOR: _color,
-    Kind.SIZE: _size,
-    Kind.DISTANCE: _distance,
-    Kind.MORE: _more,
+_ABOUT: dict[Intent, Callable[[Query, Sequence[SceneObject], Situation], Reply]] = {
+    Intent.WHERE: _where,
+    Intent.COLOR: _color,
+    Intent.SIZE: _size,
+    Intent.DISTANCE: _distance,
+    Intent.MORE: _more,
 }

@@ -7,7 +7,7 @@ from dataclasses import replace
 from scene_describer.core.ontology import key_of
 from scene_describer.language.dialogue import phrases
 from scene_describer.language.dialogue.lexicon import Lexicon
-from scene_describer.language.dialogue.query import Constraint, Kind, Query, Reference
+from scene_describer.language.dialogue.query import Constraint, Intent, Query, Reference
 from scene_describer.language.dialogue.spelling import mended
 from scene_describer.language.english import number_of
 from scene_describer.language.tree import Number
@@ -33,7 +33,7 @@ class Parser:
 
     def parse(self, question: str) -> Query:
         if len(question) > MAX_CHARACTERS:
-            return Query(Kind.PHRASE, Reference(), (), understood=False)
+            return Query(Intent.PHRASE, Reference(), (), understood=False)
         typed = key_of(_CONTRACTED_NOT.sub(" not", question)).split()
         words = tuple(mended(word, self._expected) for word in typed)
         text = phrases.UNITS.sub("", phrases.HERE.sub("", phrases.COURTESIES.sub("", " ".join(words))))
@@ -43,19 +43,19 @@ class Parser:
         )
         kind, opening = next(
             ((kind, match[0]) for kind, pattern in phrases.OPENINGS if (match := pattern.match(text))),
-            (Kind.PHRASE, ""),
+            (Intent.PHRASE, ""),
         )
         body = text[len(opening) :]
-        if kind is Kind.ROOM and body:
+        if kind is Intent.ROOM and body:
             return Query(kind, Reference((phrases.ROOM_SYNONYMS.get(body, body),)), words)
-        if kind is Kind.WHAT:
+        if kind is Intent.WHAT:
             # "What is the lamp on?" and "what does it stand on?" ask what is under it.
             body = re.sub(
                 r"^(?:is|are|does|do) (.+?)(?: (?:stand|sit|rest|lie))? on(?: top of)?$", r"under \1", body
             )
         self._understood = not _NEGATION.search(body)
         subject = self._subject(body, kind)
-        if kind is Kind.WHAT:
+        if kind is Intent.WHAT:
             plural = subject.plural or (body.startswith("are ") and not subject.nouns)
             subject = replace(subject, plural=plural)
             # "What is the weather in Paris?" has the form of a question about the room, but not its nouns.
@@ -63,11 +63,11 @@ class Parser:
         if opening == "who ":
             self._understood &= not subject.nouns or subject.nouns == ("person",)
             subject = replace(subject, nouns=("anyone",))
-        if kind is Kind.MORE and subject == Reference():
+        if kind is Intent.MORE and subject == Reference():
             subject = Reference(pronoun=True)
-        if kind is Kind.EXISTS and subject.extreme in phrases.ORDINALS and "there" in opening:
+        if kind is Intent.EXISTS and subject.extreme in phrases.ORDINALS and "there" in opening:
             subject = replace(subject, extreme="", count=phrases.ORDINALS.index(subject.extreme) + 1)
-        if kind is Kind.EXISTS:
+        if kind is Intent.EXISTS:
             self._understood &= _is_checkable(subject, body) and not self._has_predicate(opening, subject)
         self._understood &= not phrases.NOT_OBJECTS.intersection(subject.nouns).difference(self._forms)
         return Query(kind, subject, words, self._understood and _is_complete(kind, subject))
@@ -77,7 +77,7 @@ class Parser:
         unknown = any((" " in noun or _is_verb(noun)) and noun not in self._forms for noun in subject.nouns)
         return opening in ("is ", "are ") and (unknown or bool(subject.unchecked))
 
-    def _subject(self, body: str, kind: Kind) -> Reference:
+    def _subject(self, body: str, kind: Intent) -> Reference:
         matches = list(phrases.LINK.finditer(body))
         self._understood &= len(matches) <= _MAX_LINKS
         matches = matches[:_MAX_LINKS]
@@ -87,12 +87,12 @@ class Parser:
             for match, end in zip(matches, ends[1:], strict=True)
         ]
         head = body[: ends[0]]
-        subject = self._reference(head, drop_verbs=kind is Kind.WHAT)
+        subject = self._reference(head, drop_verbs=kind is Intent.WHAT)
         if links and subject.pronoun and re.search(r"\b(?:that|this)\b", head):
             subject = replace(subject, pronoun=False)
         constraints = self._constraints(links)
         # "Nearest to me" says no more than "nearest".
-        if subject.extreme or kind is Kind.DISTANCE:
+        if subject.extreme or kind is Intent.DISTANCE:
             constraints = [one for one in constraints if one.relation != "close-to-camera"]
         return replace(subject, constraints=tuple(constraints))
 
@@ -183,8 +183,8 @@ def _is_checkable(subject: Reference, body: str) -> bool:
     return not (scattered or compared or phrases.QUALIFIERS.intersection(body.split()))
 
 
-def _is_complete(kind: Kind, subject: Reference) -> bool:
-    if kind in (Kind.ROOM, Kind.CHANGES, Kind.OVERVIEW, Kind.COUNT):
+def _is_complete(kind: Intent, subject: Reference) -> bool:
+    if kind in (Intent.ROOM, Intent.CHANGES, Intent.OVERVIEW, Intent.COUNT):
         return True
     narrowed = bool(subject.constraints or subject.extreme or subject.adjectives or subject.pronoun)
-    return narrowed or subject.nouns == ("anyone",) or (kind is not Kind.WHAT and bool(subject.nouns))
+    return narrowed or subject.nouns == ("anyone",) or (kind is not Intent.WHAT and bool(subject.nouns))

@@ -8,7 +8,7 @@ Patterns match lower-case words without articles or punctuation.
 import re
 
 from scene_describer.graph.relations import RELATIONS
-from scene_describer.language.dialogue.query import Kind
+from scene_describer.language.dialogue.query import Intent
 from scene_describer.language.english import NUMBERS
 
 COLORS = (
@@ -78,20 +78,20 @@ _BE = r"(?:is|are|s|was|were|re)"
 OPENINGS = tuple(
     (kind, re.compile(rf"(?:{pattern})(?: |$)"))
     for kind, pattern in (
-        (Kind.ROOM, rf"(?:what|which) (?:(?:kind|type|sort) of )?(?:room|place)(?: {_BE}| am)?(?: this| it| that| i| we| you)?(?: {_BE}| am)?(?: in)?$"),
-        (Kind.ROOM, r"where (?:am i|are we|are you|we are|i am|you are)$|what is (?:this )?(?:room|place)$"),
-        (Kind.ROOM, rf"(?:is (?:this|it)(?: room| place)?|(?:are|am) (?:we|you|i) in)(?= {_ROOM}$)"),
-        (Kind.CHANGES, r"(?:what|(?:has|have|did|is) (?:there )?(?:anything|something)|anything)(?: has| have| is| s| just)* (?:changed?|moved?|new|different|happen(?:ed)?)(?: here| recently| lately| since .*)?$|changes$"),
-        (Kind.OVERVIEW, rf"what (?:(?:do|can) you see|you (?:can )?see|{_BE}(?: there| here| around(?: you| me)?| this)?)$|describe(?: (?:this )?(?:room|scene|view)| what you see)?$|look around$"),
-        (Kind.COLOR, rf"(?:what|which)(?: {_BE})? colou?rs?(?! object)(?: of| {_BE}| does| do)?"),
-        (Kind.SIZE, rf"how (?:big|large|small|tall|high|wide|long)(?: {_BE})?|what(?: {_BE})? (?:size|height|width|length|dimensions)"),
-        (Kind.DISTANCE, rf"how (?:far|close|near|distant)(?: away| apart| off)?(?: {_BE}| am i| are you)?(?: you| it(?= to ))?(?: from| to)?|what {_BE} distance(?: to| of| from| between)?"),
-        (Kind.COUNT, rf"how many|count|(?:what {_BE} )?number of"),
-        (Kind.MORE, r"tell (?:me )?(?:more )?about|(?:tell me |say )?more(?: about)?|describe|what do you know about"),
-        (Kind.WHERE, rf"where(?:s| {_BE}| can i find| did i (?:leave|put)| do you see)?|find|locate|show me|point (?:to|at)"),
-        (Kind.AGAIN, r"(?:what|how) about|and"),
-        (Kind.EXISTS, r"(?:if |whether )?(?:(?:is|are) there|there (?:is|are))|(?:do|can|did) you see|have you seen|do we have|is|are"),
-        (Kind.WHAT, r"whats?|which|who"),
+        (Intent.ROOM, rf"(?:what|which) (?:(?:kind|type|sort) of )?(?:room|place)(?: {_BE}| am)?(?: this| it| that| i| we| you)?(?: {_BE}| am)?(?: in)?$"),
+        (Intent.ROOM, r"where (?:am i|are we|are you|we are|i am|you are)$|what is (?:this )?(?:room|place)$"),
+        (Intent.ROOM, rf"(?:is (?:this|it)(?: room| place)?|(?:are|am) (?:we|you|i) in)(?= {_ROOM}$)"),
+        (Intent.CHANGES, r"(?:what|(?:has|have|did|is) (?:there )?(?:anything|something)|anything)(?: has| have| is| s| just)* (?:changed?|moved?|new|different|happen(?:ed)?)(?: here| recently| lately| since .*)?$|changes$"),
+        (Intent.OVERVIEW, rf"what (?:(?:do|can) you see|you (?:can )?see|{_BE}(?: there| here| around(?: you| me)?| this)?)$|describe(?: (?:this )?(?:room|scene|view)| what you see)?$|look around$"),
+        (Intent.COLOR, rf"(?:what|which)(?: {_BE})? colou?rs?(?! object)(?: of| {_BE}| does| do)?"),
+        (Intent.SIZE, rf"how (?:big|large|small|tall|high|wide|long)(?: {_BE})?|what(?: {_BE})? (?:size|height|width|length|dimensions)"),
+        (Intent.DISTANCE, rf"how (?:far|close|near|distant)(?: away| apart| off)?(?: {_BE}| am i| are you)?(?: you| it(?= to ))?(?: from| to)?|what {_BE} distance(?: to| of| from| between)?"),
+        (Intent.COUNT, rf"how many|count|(?:what {_BE} )?number of"),
+        (Intent.MORE, r"tell (?:me )?(?:more )?about|(?:tell me |say )?more(?: about)?|describe|what do you know about"),
+        (Intent.WHERE, rf"where(?:s| {_BE}| can i find| did i (?:leave|put)| do you see)?|find|locate|show me|point (?:to|at)"),
+        (Intent.AGAIN, r"(?:what|how) about|and"),
+        (Intent.EXISTS, r"(?:if |whether )?(?:(?:is|are) there|there (?:is|are))|(?:do|can|did) you see|have you seen|do we have|is|are"),
+        (Intent.WHAT, r"whats?|which|who"),
     )
 )  # fmt: skip
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 
-class Kind(str, Enum):
+class Intent(str, Enum):
     WHAT = "what"
     WHERE = "where"
     EXISTS = "exists"
@@ -52,7 +52,7 @@ class Reference:
 
 @dataclass(frozen=True)
 class Query:
-    kind: Kind
+    kind: Intent
     subject: Reference
     words: tuple[str, ...]
     """The whole question, with its typos mended."""

@@ -96,8 +96,7 @@ class Grounding:
         names = {name for meaning in meanings for name in (meaning.loose_names if loosely else meaning.names)}
         matches = zip(situation.names, situation.objects, strict=True)
         return (
-            situation.mask(name in names or one.kind.words[0] in names for name, one in matches)
-            & self.pool
+            situation.mask(name in names or one.kind.words[0] in names for name, one in matches) & self.pool
         )
 
     def constraints_of(self, reference: Reference) -> list[Constraint]:

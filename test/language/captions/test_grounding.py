@@ -1,4 +1,4 @@
-from scene_describer.language.captions.grounding import Facts, GroundedWording, Kind
+from scene_describer.language.captions.grounding import Facts, GroundedWording, NounGroup
 from scene_describer.language.captions.weights import END
 
 
@@ -18,7 +18,7 @@ def sentences(facts):
 
 
 def test_one_object_in_a_room():
-    assert set(sentences(Facts((Kind("oven", (1,)),), "kitchen"))) == {
+    assert set(sentences(Facts((NounGroup("oven", (1,)),), "kitchen"))) == {
         "An oven.",
         "An oven in a kitchen.",
         "A kitchen with an oven.",
@@ -26,12 +26,16 @@ def test_one_object_in_a_room():
 
 
 def test_counts_are_exact_or_left_out():
-    assert set(sentences(Facts((Kind("person", (1, 2, 3)),)))) == {"A person.", "People.", "Three people."}
-    assert set(sentences(Facts((Kind("books", (1, 2)),)))) == {"Books."}
+    assert set(sentences(Facts((NounGroup("person", (1, 2, 3)),)))) == {
+        "A person.",
+        "People.",
+        "Three people.",
+    }
+    assert set(sentences(Facts((NounGroup("books", (1, 2)),)))) == {"Books."}
 
 
 def test_only_measured_relations_are_said():
-    kinds = (Kind("laptop", (1,)), Kind("desk", (2,)), Kind("chair", (3,)))
+    kinds = (NounGroup("laptop", (1,)), NounGroup("desk", (2,)), NounGroup("chair", (3,)))
     said = sentences(Facts(kinds, relations=frozenset({(1, "on-top-of", 2)})))
     assert {text for text in said if " on " in text} == {
         "A laptop on a desk.",
@@ -43,7 +47,7 @@ def test_only_measured_relations_are_said():
 
 
 def test_lists_get_commas_and_mentions_span_their_phrases():
-    kinds = (Kind("couch", (4,)), Kind("tv", (5,)), Kind("chair", (6, 7)))
+    kinds = (NounGroup("couch", (4,)), NounGroup("tv", (5,)), NounGroup("chair", (6, 7)))
     sentence = sentences(Facts(kinds, "living room"))["A living room with a couch, a TV and two chairs."]
     assert [(sentence.text[each.start : each.end], each.objects) for each in sentence.mentions] == [
         ("a couch", (4,)),
@@ -54,6 +58,6 @@ def test_lists_get_commas_and_mentions_span_their_phrases():
 
 
 def test_a_noun_that_starts_another_leaves_both_sayable():
-    said = sentences(Facts((Kind("toaster", (1,)), Kind("toaster oven", (2,)))))
+    said = sentences(Facts((NounGroup("toaster", (1,)), NounGroup("toaster oven", (2,)))))
     assert said["A toaster."].objects == (1,)
     assert said["A toaster oven."].objects == (2,)

@@ -118,7 +118,9 @@ def test_a_stand_in_is_neither_denied_nor_misnamed():
 
 @pytest.mark.parametrize(("name", "parent"), [("chaise longue", ""), ("méridienne", "sofa")])
 def test_a_finer_name_answers_to_its_parents_words(name, parent):
-    assert talk(scene_of(thing(1, name, 0, 3, (1.8, 0.8, 0.8), parent=parent)), "how many couches").answers == ("1",)
+    assert talk(
+        scene_of(thing(1, name, 0, 3, (1.8, 0.8, 0.8), parent=parent)), "how many couches"
+    ).answers == ("1",)
 
 
 def test_a_person_behind_a_desk_is_not_above_it():

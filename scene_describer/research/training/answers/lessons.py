@@ -12,7 +12,7 @@ from scene_describer.core.errors import InputError
 from scene_describer.language.dialogue.evidence import gather
 from scene_describer.language.dialogue.lexicon import lexicon_for
 from scene_describer.language.dialogue.parsing import Parser
-from scene_describer.language.dialogue.query import Kind
+from scene_describer.language.dialogue.query import Intent
 from scene_describer.language.dialogue.ranker import Ranker
 from scene_describer.language.dialogue.situation import Grounding, Situation
 from scene_describer.language.dialogue.wording import answer_word
@@ -45,7 +45,7 @@ def make_examples(questions: Sequence[Question]) -> Iterator[Example]:
             query = parser.parse(question.text)
             evidence = gather(query, Grounding(situation, situation.sure))
             words = evidence.names
-            if query.kind not in (Kind.COLOR, Kind.COUNT):
+            if query.kind not in (Intent.COLOR, Intent.COUNT):
                 words = tuple(answer_word(situation.objects[index]) for index in evidence.indices)
             yield Example(evidence, ",".join(sorted(question.answers)), words)
 
