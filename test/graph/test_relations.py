@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from support.rooms import UP, bedroom, dining_room, random_scene, scene_of, thing
 
-from scene_describer.core.boxes import Boxes
 from scene_describer.core.scene import Wall
 from scene_describer.geometry.upright import shared_footprint, to_box, upright_rotation
 from scene_describer.graph.build import build_graph

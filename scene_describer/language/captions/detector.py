@@ -16,8 +16,8 @@ from scene_describer.perception.network.runtime import has_bfloat16
 _DETR = "facebook/detr-resnet-50"
 
 _LONGER_SIDE = 448
-_SHORTEST_SIDE = 32
-_SURE = 0.7
+_SHORTEST_SIDE = 32  # Pixels: one cell of the ResNet's output.
+_MIN_CONFIDENCE = 0.7
 _MEAN, _DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 
@@ -48,7 +48,7 @@ class Detector:
         objects = []
         for query in confidences.argsort(descending=True, stable=True).tolist():
             category = self._names[int(classes[query])]
-            if confidences[query] >= _SURE and category in CATEGORIES:
+            if confidences[query] >= _MIN_CONFIDENCE and category in CATEGORIES:
                 x, y, across, down = found.pred_boxes[0, query].tolist()
                 objects.append(layout_object(category, (x - across / 2, y - down / 2, across, down)))
         return tuple(objects)

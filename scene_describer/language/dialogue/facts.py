@@ -29,6 +29,7 @@ _MOST_PLACES = 3
 _DOMINANT = 4.0
 """An object with this many times the image area of its rivals is the one meant."""
 _UNSURE_COLOR = 0.5
+"""What is left of the confidence when a colour is only the likeliest."""
 _BEARINGS = ("left-of-room", "right-of-room", "front-of-camera", "far-away-from-camera")
 
 

@@ -19,9 +19,9 @@ from scene_describer.perception.vocabulary import Category, read_categories
 from scene_describer.pipeline.scene_json import read_scenes, to_json
 from scene_describer.research.datasets.nyu import DataSet, LabelledFrame
 
-_STRIDE = 3
-_VOXEL = 0.1
-_MIN_POINTS = 20
+_STRIDE = 3  # Pixels between the points that are sampled.
+_VOXEL = 0.1  # Metres. Points of one class in touching voxels are one object.
+_MIN_POINTS = 20  # A smaller part is stray depth at an edge.
 _SHELL = ("unlabeled", "wall", "floor", "ceiling")
 _ON_FLOOR = frozenset(
     {"bed", "chair", "sofa", "table", "desk", "coffee table", "dresser", "night stand", "toilet", "bathtub"}

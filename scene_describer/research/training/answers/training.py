@@ -17,10 +17,10 @@ from scene_describer.language.dialogue.ranker import OTHER, Vocabulary
 
 _QUESTION_WIDTH, _WIDTH, _HIDDEN_WIDTH = 48, 64, 32
 _BATCH = 128
-_RATE = 6e-3
-_DECAY = 0.2
+_LEARNING_RATE = 6e-3
+_WEIGHT_DECAY = 0.2
 _DROPOUT = 0.33
-_OWN_WORD_LOGIT = 6.0
+_OWN_WORD_LOGIT = 6.0  # Training starts from an object being answered by its own name.
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,10 +135,10 @@ def _train(
         {"params": decayed},
         {"params": [network.words, network.usual_bias], "weight_decay": 0.0},
     ]
-    optimizer = torch.optim.AdamW(groups, weight_decay=_DECAY)
+    optimizer = torch.optim.AdamW(groups, weight_decay=_WEIGHT_DECAY)
     steps = max(epochs * -(-len(rows) // _BATCH), 20)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimizer, [_RATE, 5 * _RATE], total_steps=steps, pct_start=0.15
+        optimizer, [_LEARNING_RATE, 5 * _LEARNING_RATE], total_steps=steps, pct_start=0.15
     )
     for _ in range(epochs):
         for batch in rows[torch.randperm(len(rows))].split(_BATCH):

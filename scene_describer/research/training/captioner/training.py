@@ -35,9 +35,9 @@ _LOG = logging.getLogger(__name__)
 
 _SENTENCE_LENGTH = 18
 _SAMPLES = 5
-_TYPICAL_LENGTH = 11.5
-_CPU_PART = 64
-_WARM_UP = 0.03
+_TYPICAL_LENGTH = 11.5  # Words. It scales a caption's loss to about one word's.
+_CPU_MICRO_BATCH = 64  # Layouts of like length in one pass, so that little of it is padding.
+_WARM_UP_SHARE = 0.03
 _AVERAGED_SHARE = 0.03
 
 
@@ -133,7 +133,7 @@ class _Trainer:
         for step, batch in enumerate(tqdm(batches, desc=title, leave=False, disable=None)):
             done = (epoch + (step + 0.5) / len(batches)) / self._recipe.epochs
             for group in self.optimizer.param_groups:
-                group["lr"] = group["peak"] * min(done / _WARM_UP, 0.5 + 0.5 * math.cos(math.pi * done))
+                group["lr"] = group["peak"] * min(done / _WARM_UP_SHARE, 0.5 + 0.5 * math.cos(math.pi * done))
             self.optimizer.zero_grad()
             for part in self._parts(batch):
                 with torch.autocast("cpu", enabled=self._bfloat16):
@@ -171,7 +171,7 @@ class _Trainer:
         if batch.is_cuda:
             return [batch]
         lengths = (self._train.categories[batch[:, 0]] != PADDING).sum(dim=1)
-        return batch[lengths.argsort(stable=True)].split(_CPU_PART)
+        return batch[lengths.argsort(stable=True)].split(_CPU_MICRO_BATCH)
 
     def _loss(self, rows: Tensor, places: Tensor) -> Tensor:
         """Summed over the rows, and divided by a typical sentence's length."""
