@@ -71,7 +71,7 @@ class SceneObject:
     """The best guess, even when it is too unsure to be among the attributes."""
     visibility: Visibility = Visibility.VISIBLE
     last_seen: float | None = None
-    """The stamp of the last sighting, in a tracked sequence."""
+    """The stamp of the last observation, in a tracked sequence."""
     parent: str = ""
     """The name of the kind that it had before it was given a word that the ontology lacks."""
 

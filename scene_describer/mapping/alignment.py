@@ -1,5 +1,6 @@
-"""The motion between two snapshots: ORB features find it, and Open3D's RGB-D odometry refines it."""
+"""The motion between two images: ORB features find it, and Open3D's RGB-D odometry refines it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,15 +9,15 @@ import numpy as np
 
 from scene_describer.core.arrays import Array
 from scene_describer.core.poses import separation, transform
-from scene_describer.mapping.keyframe import MAX_RANGE, Snapshot
+from scene_describer.mapping.keyframe import MAX_RANGE, FeatureImage, Keyframe
 
-_MIN_INLIERS = 12
+_MIN_INLIERS = 12  # Matched features. Fewer may agree by chance.
 _SURE_INLIERS = 30
-_MIN_OVERLAP = 0.2
-_MIN_LIKENESS = 0.7
-_MAX_CONFLICT = 0.2
+_MIN_OVERLAP = 0.2  # The least share of surfaces that constrains a motion.
+_MIN_LIKENESS = 0.7  # The correlation of brightness; shape alone cannot tell one wall from another.
+_MAX_CONFLICT = 0.2  # The share of surfaces that may have moved between two images.
 _CLEAN_QUALITY = 0.85
-_MAX_REFINEMENT = 0.3
+_MAX_REFINEMENT = 0.3  # Metres of `separation`. A refinement that goes further has diverged.
 _ITERATIONS = (6, 3, 2)
 """Coarse to fine."""
 
@@ -24,9 +25,9 @@ _ITERATIONS = (6, 3, 2)
 @dataclass(frozen=True, eq=False)
 class Alignment:
     motion: Array
-    """From the snapshot's optical frame to the reference's."""
+    """From the image's optical frame to the reference's."""
     overlap: float
-    """The share of the snapshot's surfaces that the reference has too."""
+    """The share of the image's surfaces that the reference has too."""
     tested: float
     """The share of either's surfaces that the other can test, whichever is greater."""
     conflict: float
@@ -50,11 +51,11 @@ class Alignment:
         return self.likeness - self.conflict > _CLEAN_QUALITY
 
 
-def compare(snapshot: Snapshot, reference: Snapshot, motion: Array) -> Alignment:
-    """How well a given motion explains two snapshots."""
-    points, brightness = snapshot.samples
+def compare(image: FeatureImage, reference: FeatureImage, motion: Array) -> Alignment:
+    """How well a given motion explains two images."""
+    points, brightness = image.samples
     forward = reference.probe(points, motion)
-    backward = snapshot.probe(reference.samples[0], np.linalg.inv(motion))
+    backward = image.probe(reference.samples[0], np.linalg.inv(motion))
     rows, columns, ranges, indices = reference.locate(points, motion)
     shared = np.abs(reference.depth[rows, columns] - ranges) < 0.05 * ranges
     likeness = _correlation(brightness[indices[shared]], reference.gray[rows[shared], columns[shared]])
@@ -63,12 +64,12 @@ def compare(snapshot: Snapshot, reference: Snapshot, motion: Array) -> Alignment
     return Alignment(motion, forward.solid, tested, conflict, mutual, likeness)
 
 
-def align(snapshot: Snapshot, reference: Snapshot, guess: Array | None = None) -> Alignment | None:
+def align(image: FeatureImage, reference: FeatureImage, guess: Array | None = None) -> Alignment | None:
     """The motion, if one is convincing. Without a guess, only features can find it."""
-    matched, inliers = _match_features(snapshot, reference)
+    matched, inliers = _match_features(image, reference)
     candidates = []
     for start in matched if guess is None else [*matched, guess]:
-        found = compare(snapshot, reference, _refine(snapshot, reference, start))
+        found = compare(image, reference, _refine(image, reference, start))
         # Many agreeing features excuse more conflict, which a large moved object also causes.
         tolerance = _MAX_CONFLICT * (2 if start is not guess and inliers >= _SURE_INLIERS else 1)
         fits = found.overlap > _MIN_OVERLAP and found.likeness > _MIN_LIKENESS and found.conflict < tolerance
@@ -79,8 +80,16 @@ def align(snapshot: Snapshot, reference: Snapshot, guess: Array | None = None) -
     return max(candidates, key=lambda found: found.quality, default=None)
 
 
-def resemblance(first: Snapshot, second: Snapshot) -> float:
-    """A rough score of whether two snapshots show the same view, to choose which are worth aligning."""
+def relocalisation_candidates(
+    image: FeatureImage, keyframes: Sequence[Keyframe], alike: int, attempt: int
+) -> list[Keyframe]:
+    """So many keyframes that look most `alike`, and two more that change with each `attempt`."""
+    ranked = sorted(keyframes, key=lambda keyframe: -_resemblance(image, keyframe.image))
+    in_turn = [keyframes[(2 * attempt + step) % len(keyframes)] for step in (0, 1)]
+    return list(dict.fromkeys(ranked[:alike] + in_turn))
+
+
+def _resemblance(first: FeatureImage, second: FeatureImage) -> float:
     return _correlation(
         *(cv2.resize(one.gray, (16, 12), interpolation=cv2.INTER_AREA) for one in (first, second))
     )
@@ -92,18 +101,16 @@ def _correlation(first: Array, second: Array) -> float:
     return float(np.corrcoef(first.ravel(), second.ravel())[0, 1])
 
 
-def _match_features(snapshot: Snapshot, reference: Snapshot) -> tuple[list[Array], int]:
+def _match_features(image: FeatureImage, reference: FeatureImage) -> tuple[list[Array], int]:
     """Rough motions from the features' points and from their pixels, and how many features agree."""
-    if min(len(snapshot.corners), len(reference.corners)) < _MIN_INLIERS:
+    if min(len(image.corners), len(reference.corners)) < _MIN_INLIERS:
         return [], 0
-    matches = cv2.BFMatcher(cv2.NORM_HAMMING, crossCheck=True).match(
-        snapshot.descriptors, reference.descriptors
-    )
+    matches = cv2.BFMatcher(cv2.NORM_HAMMING, crossCheck=True).match(image.descriptors, reference.descriptors)
     pairs = np.array([(match.queryIdx, match.trainIdx) for match in matches if match.distance < 64])
     if len(pairs) < _MIN_INLIERS:
         return [], 0
     found, rotation, translation, inliers = cv2.solvePnPRansac(
-        snapshot.corners[pairs[:, 0]].astype(float),
+        image.corners[pairs[:, 0]].astype(float),
         reference.camera.project(reference.corners[pairs[:, 1]]),
         reference.camera.matrix,
         np.zeros(4),
@@ -117,7 +124,7 @@ def _match_features(snapshot: Snapshot, reference: Snapshot) -> tuple[list[Array
     by_pixels[:3, :3], by_pixels[:3, 3] = cv2.Rodrigues(rotation)[0], translation.ravel()
     # Far pixels alone cannot tell a turn from a step sideways, so the points are tried first.
     ours, theirs = pairs[inliers.ravel().astype(int)].T
-    by_points = _fit_motion(snapshot.corners[ours], reference.corners[theirs])
+    by_points = _fit_motion(image.corners[ours], reference.corners[theirs])
     return [motion for motion in (by_points, by_pixels) if np.isfinite(motion).all()], len(inliers)
 
 
@@ -133,12 +140,12 @@ def _fit_motion(points: Array, targets: Array) -> Array:
     return motion
 
 
-def _refine(snapshot: Snapshot, reference: Snapshot, start: Array) -> Array:
-    if snapshot.camera != reference.camera:  # Open3D takes one camera for both images.
+def _refine(image: FeatureImage, reference: FeatureImage, start: Array) -> Array:
+    if image.camera != reference.camera:  # Open3D takes one camera for both images.
         return start
     import open3d  # Slow to load, and a robot with good TF may never need it.
 
-    def rgbd(one: Snapshot) -> Any:
+    def rgbd(one: FeatureImage) -> Any:
         color = cv2.cvtColor(one.gray, cv2.COLOR_GRAY2RGB)
         return open3d.t.geometry.RGBDImage(*(open3d.t.geometry.Image(image) for image in (color, one.depth)))
 
@@ -146,9 +153,9 @@ def _refine(snapshot: Snapshot, reference: Snapshot, start: Array) -> Array:
     try:
         with open3d.utility.VerbosityContextManager(open3d.utility.VerbosityLevel.Error):
             result = odometry.rgbd_odometry_multi_scale(
-                rgbd(snapshot),
+                rgbd(image),
                 rgbd(reference),
-                open3d.core.Tensor.from_numpy(snapshot.camera.matrix),
+                open3d.core.Tensor.from_numpy(image.camera.matrix),
                 open3d.core.Tensor.from_numpy(start),
                 depth_scale=1.0,
                 depth_max=MAX_RANGE,

@@ -12,27 +12,30 @@ from scene_describer.core.frame import Frame
 from scene_describer.core.poses import transform
 from scene_describer.core.scene import Scene
 
-PERSON = "person"
 MAX_RANGE = 6.0
-"""Beyond this a Kinect's depth is too coarse to place a surface."""
+"""Metres. Beyond this a Kinect's depth is too coarse to place a surface."""
 
-_LONG_SIDE = 160
-_FEATURE_SCALE = 2
+_LONG_SIDE = 160  # Pixels: small enough to keep a hundred, and to align in a few milliseconds.
+_FEATURE_SCALE = 2  # ORB needs an image this many times as large to find enough corners.
 _FEATURES = 400
-_SAMPLE_STEP = 4
+_SAMPLE_STEP = 4  # Pixels between the points that test an alignment.
+_MIN_TESTED_SHARE, _MIN_TESTED_POINTS = 0.4, 10  # Less of a surface proves nothing about the whole.
 
 
 @dataclass(frozen=True)
 class Probe:
     """What a depth image says of some points: the share of them that falls to each answer."""
 
+    count: int
     solid: float
     """A surface was measured there."""
     empty: float
     """The camera saw through them to something behind."""
-    hidden: float
-    """Something was in front."""
     in_view: float
+
+    @property
+    def conclusive(self) -> bool:
+        return self.tested >= _MIN_TESTED_SHARE and self.tested * self.count >= _MIN_TESTED_POINTS
 
     @property
     def tested(self) -> float:
@@ -45,7 +48,7 @@ class Probe:
 
 
 @dataclass(frozen=True, eq=False)
-class Snapshot:
+class FeatureImage:
     """Rectified, and 160 pixels along its longer side whatever the camera."""
 
     gray: Array
@@ -56,7 +59,8 @@ class Snapshot:
     descriptors: Array
 
     @classmethod
-    def of(cls, frame: Frame) -> "Snapshot":
+    @lru_cache(maxsize=1)  # Odometry and the tracker ask for the same frame's in turn.
+    def of(cls, frame: Frame) -> "FeatureImage":
         shrink = _LONG_SIDE / max(frame.depth.shape)
         height, width = (max(8, round(side * shrink)) for side in frame.depth.shape)
         gray, depth, camera = _resampled(frame, width * _FEATURE_SCALE, height * _FEATURE_SCALE)
@@ -76,7 +80,7 @@ class Snapshot:
         return points[measured], self.gray[grid][measured]
 
     def probe(self, points: Array, to_camera: Array) -> Probe:
-        """Test (n, 3) points, which `to_camera` brings into this snapshot's optical frame."""
+        """Test (n, 3) points, which `to_camera` brings into this image's optical frame."""
         rows, columns, ranges, _ = self.locate(points, to_camera)
         nearest, farthest = (bound[rows, columns] for bound in _depth_bounds(self))
         margin = 0.04 + 0.008 * ranges**2  # Depth noise grows with the square of the range.
@@ -85,9 +89,8 @@ class Snapshot:
         empty = measured & (self.depth[rows, columns] > 0) & (nearest > ranges + margin)
         hidden = measured & (farthest < ranges - margin)
         solid = measured & ~hidden & (nearest <= ranges + margin)
-        return Probe(
-            *(int(np.count_nonzero(part)) / max(len(points), 1) for part in (solid, empty, hidden, ranges))
-        )
+        shares = (int(np.count_nonzero(part)) / max(len(points), 1) for part in (solid, empty, ranges))
+        return Probe(len(points), *shares)
 
     def locate(self, points: Array, to_camera: Array) -> tuple[Array, Array, Array, Array]:
         """The rows, columns, depths and indices of the points that fall inside the image."""
@@ -102,11 +105,11 @@ class Snapshot:
         left, top, width, height = np.multiply(box, np.tile(np.divide(self.depth.shape[::-1], image_size), 2))
         return np.s_[max(0, int(top)) : int(top + height) + 1, max(0, int(left)) : int(left + width) + 1]
 
-    def without_people(self, scene: Scene) -> "Snapshot":
+    def without_people(self, scene: Scene) -> "FeatureImage":
         """People move, and can fill the view, so they say nothing of where the camera is."""
         depth = self.depth.copy()
         for item in scene.objects:
-            if item.label == PERSON and not item.doubtful:
+            if item.kind.is_person and not item.doubtful:
                 depth[self.window(item.box2d, scene.image_size)] = 0
         rows, columns, _, indices = self.locate(self.corners, np.eye(4))
         kept = indices[depth[rows, columns] > 0]
@@ -115,9 +118,9 @@ class Snapshot:
 
 @dataclass(frozen=True, eq=False)
 class Keyframe:
-    """A snapshot with its place and time."""
+    """An image with its place and time."""
 
-    snapshot: Snapshot
+    image: FeatureImage
     pose: Array
     time: float = 0.0
 
@@ -127,28 +130,20 @@ class Keyframe:
 
 
 @lru_cache(maxsize=4)
-def _depth_bounds(snapshot: Snapshot) -> tuple[Array, Array]:
+def _depth_bounds(image: FeatureImage) -> tuple[Array, Array]:
     """The least and greatest depth around each pixel, which forgives a slightly wrong pose."""
     window = np.ones((3, 3), np.uint8)
-    unmeasured_far = np.where(snapshot.depth > 0, snapshot.depth, np.float32(1e3))
-    return cv2.erode(unmeasured_far, window), cv2.dilate(snapshot.depth, window)
+    unmeasured_far = np.where(image.depth > 0, image.depth, np.float32(1e3))
+    return cv2.erode(unmeasured_far, window), cv2.dilate(image.depth, window)
 
 
 def _resampled(frame: Frame, width: int, height: int) -> tuple[Array, Array, Camera]:
-    camera = frame.camera.resized(width, height)
-    gray = cv2.resize(
-        cv2.cvtColor(frame.color, cv2.COLOR_RGB2GRAY), (width, height), interpolation=cv2.INTER_AREA
-    )
-    depth = cv2.resize(frame.depth, (width, height), interpolation=cv2.INTER_NEAREST_EXACT)
+    camera, size = frame.camera.resized(width, height), (width, height)
+    gray = cv2.resize(cv2.cvtColor(frame.color, cv2.COLOR_RGB2GRAY), size, interpolation=cv2.INTER_AREA)
+    depth = cv2.resize(frame.depth, size, interpolation=cv2.INTER_NEAREST_EXACT)
     if any(camera.distortion):
-        across, down = cv2.initUndistortRectifyMap(
-            camera.matrix,
-            np.array(camera.distortion),
-            np.eye(3),
-            camera.matrix,
-            (width, height),
-            cv2.CV_32FC1,
-        )
+        matrix, lens = camera.matrix, np.array(camera.distortion)
+        across, down = cv2.initUndistortRectifyMap(matrix, lens, np.eye(3), matrix, size, cv2.CV_32FC1)
         gray = cv2.remap(gray, across, down, cv2.INTER_LINEAR)
         depth = cv2.remap(depth, across, down, cv2.INTER_NEAREST)
     return gray, depth, replace(camera, distortion=())

@@ -9,12 +9,12 @@ from scene_describer.core.boxes import Boxes
 from scene_describer.core.poses import transform
 from scene_describer.core.scene import Scene, SceneObject
 from scene_describer.geometry.upright import to_box
-from scene_describer.mapping.keyframe import MAX_RANGE, Snapshot
+from scene_describer.mapping.keyframe import MAX_RANGE, FeatureImage
 
 _SURFACE_POINTS = 160
-_BORDER = 0.02
-_CUT_OFF_WEIGHT = 0.2
-_WALL_CLEARANCE = 0.05
+_BORDER = 0.02  # The share of the image within which a box counts as touching its edge.
+_CUT_OFF_WEIGHT = 0.2  # Relative to a whole observation.
+_WALL_CLEARANCE = 0.05  # Metres. Nearer points are the wall, which stays when the object goes.
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,25 +33,25 @@ class Observation:
         return _thinned(np.concatenate([earlier, self.surface]))
 
 
-def observations_of(scene: Scene, snapshot: Snapshot, pose: Array) -> list[Observation]:
+def observations_of(scene: Scene, image: FeatureImage, pose: Array) -> list[Observation]:
     """`pose` leads from the optical frame to the memory's."""
-    points = snapshot.camera.back_project(snapshot.depth)
-    usable = (snapshot.depth > 0) & (snapshot.depth < MAX_RANGE)
+    points = image.camera.back_project(image.depth)
+    usable = (image.depth > 0) & (image.depth < MAX_RANGE)
     off_the_walls = usable.copy()
     for wall in scene.walls:
         off_the_walls &= np.abs(points @ wall.normal + wall.distance) > _WALL_CLEARANCE
-    sightings = []
+    observations = []
     for source in scene.objects:
         left, top, width, height = np.array(source.box2d) / np.tile(scene.image_size, 2)
-        window = snapshot.window(source.box2d, scene.image_size)
+        window = image.window(source.box2d, scene.image_size)
         surface = _on_object(points[window][off_the_walls[window]], source)
         if not len(surface):  # A picture, a door or a window is part of its wall.
             surface = _on_object(points[window][usable[window]], source)
         box = to_box(source.cuboid, pose)
         box = replace(box, size=np.maximum(box.size, 0.01))
         whole = min(left, top, 1 - left - width, 1 - top - height) > _BORDER
-        sightings.append(Observation(source, box, transform(pose, _thinned(surface)), bool(whole)))
-    return sightings
+        observations.append(Observation(source, box, transform(pose, _thinned(surface)), bool(whole)))
+    return observations
 
 
 def _on_object(points: Array, source: SceneObject) -> Array:

@@ -9,17 +9,17 @@ import numpy as np
 from scene_describer.core.arrays import Array
 from scene_describer.core.frame import Frame
 from scene_describer.core.poses import separation
-from scene_describer.mapping.alignment import Alignment, align, resemblance
-from scene_describer.mapping.keyframe import Keyframe, Snapshot
-from scene_describer.mapping.stillness import Glance
+from scene_describer.mapping.alignment import Alignment, align, relocalisation_candidates
+from scene_describer.mapping.keyframe import FeatureImage, Keyframe
+from scene_describer.mapping.stillness import Thumbnail
 
 _MAX_KEYFRAMES = 80
-_KEYFRAME_SPACING = 0.45
-_KEYFRAME_OVERLAP = 0.6
-_DRIFT_COST = 0.15
-_MIN_SAMPLES = 200
-_RESTART_AFTER = 3.0
-_MAX_RATE = 10.0
+_KEYFRAME_SPACING = 0.45  # Metres of `separation`, within which alignment is reliable.
+_KEYFRAME_OVERLAP = 0.6  # A keyframe that shares less of the view no longer serves it.
+_DRIFT_COST = 0.15  # In alignment quality: what aligning to the previous frame must gain over a keyframe.
+_MIN_SAMPLES = 200  # Of some 1,200. With less depth, nothing can be aligned.
+_RESTART_AFTER = 3.0  # Seconds of being lost.
+_MAX_RATE = 10.0  # Hz. A hand-held camera moves little in between.
 
 
 class Odometry:
@@ -36,7 +36,7 @@ class Odometry:
         self._keyframes: list[Keyframe] = []
         """Least recently used first."""
         self._latest: Keyframe | None = None
-        self._glance: Glance | None = None
+        self._thumbnail: Thumbnail | None = None
         self._answers: deque[tuple[float | None, Array | None]] = deque(maxlen=64)
         self._lost_at: float | None = None
         self._searches = 0
@@ -57,6 +57,7 @@ class Odometry:
         return pose
 
     def pose(self, frame: Frame) -> Array | None:
+        """From the frame's optical frame to the fixed frame; None while the camera is lost."""
         with self._lock:
             for stamp, pose in self._answers:
                 if stamp is not None and stamp == frame.stamp and pose is not None:
@@ -66,37 +67,37 @@ class Odometry:
             return pose
 
     def _estimate(self, frame: Frame) -> Array | None:
-        glance = Glance.of(frame)
-        if self._latest and self._glance and not self.lost and not glance.differs_from(self._glance):
+        thumbnail = Thumbnail.of(frame)
+        if self._latest and self._thumbnail and not self.lost and not thumbnail.differs_from(self._thumbnail):
             return self._latest.pose
-        snapshot, now = Snapshot.of(frame), frame.stamp or 0.0
-        usable = len(snapshot.samples[0]) >= _MIN_SAMPLES
-        pose = self._locate(snapshot) if usable else None
+        image, now = FeatureImage.of(frame), frame.stamp or 0.0
+        usable = len(image.samples[0]) >= _MIN_SAMPLES
+        pose = self._locate(image) if usable else None
         if pose is None:
             if self._lost_at is None or now < self._lost_at:
                 self._lost_at = now
             if not usable or (self._latest and now - self._lost_at < _RESTART_AFTER):
                 return None
             pose = self._latest.pose if self._latest else np.eye(4)
-            self._keyframes = [Keyframe(snapshot, pose)]
-        self._latest, self._glance, self._lost_at = Keyframe(snapshot, pose), glance, None
+            self._keyframes = [Keyframe(image, pose)]
+        self._latest, self._thumbnail, self._lost_at = Keyframe(image, pose), thumbnail, None
         return pose
 
-    def _locate(self, snapshot: Snapshot) -> Array | None:
+    def _locate(self, image: FeatureImage) -> Array | None:
         if self._latest is None:
             return None
         last = self._latest.pose
         nearest = min(self._keyframes, key=lambda keyframe: separation(keyframe.pose, last))
         options: list[tuple[Alignment, Keyframe]] = []
-        for reference in (nearest,) if nearest.snapshot is self._latest.snapshot else (nearest, self._latest):
-            if found := align(snapshot, reference.snapshot, reference.to_camera @ last):
+        for reference in (nearest,) if nearest.image is self._latest.image else (nearest, self._latest):
+            if found := align(image, reference.image, reference.to_camera @ last):
                 options.append((found, reference))
                 if found.clean:
                     break
         if not options:
-            options = [
-                (found, one) for one in self._search(snapshot) if (found := align(snapshot, one.snapshot))
-            ]
+            self._searches += 1
+            candidates = relocalisation_candidates(image, self._keyframes, 1, self._searches)
+            options = [(found, one) for one in candidates if (found := align(image, one.image))]
         if not options:
             return None
         # A keyframe is preferred, because errors add up from one frame to the next.
@@ -104,15 +105,8 @@ class Odometry:
             options, key=lambda pair: pair[0].quality - _DRIFT_COST * (pair[1] is self._latest)
         )
         pose = reference.pose @ best.motion
-        self._keep(Keyframe(snapshot, pose), reference, best.overlap)
+        self._keep(Keyframe(image, pose), reference, best.overlap)
         return pose
-
-    def _search(self, snapshot: Snapshot) -> list[Keyframe]:
-        """The keyframe that looks most alike, and two more in turn."""
-        self._searches += 2
-        in_turn = (self._keyframes[(self._searches + step) % len(self._keyframes)] for step in (0, 1))
-        alike = max(self._keyframes, key=lambda keyframe: resemblance(snapshot, keyframe.snapshot))
-        return list(dict.fromkeys([alike, *in_turn]))
 
     def _keep(self, current: Keyframe, reference: Keyframe, overlap: float) -> None:
         if reference in self._keyframes:

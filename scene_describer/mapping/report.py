@@ -21,25 +21,27 @@ class Reporter:
         self._view, self._image_size, self._stamp = view, image_size, stamp
         self._upright = upright_rotation(up)
 
-    def object(self, track: Track, sighting: Observation | None = None) -> SceneObject:
-        visibility, box2d = (Visibility.VISIBLE, sighting.source.box2d) if sighting else self._look_for(track)
+    def object(self, track: Track, observation: Observation | None = None) -> SceneObject:
+        visibility, box2d = (
+            (Visibility.VISIBLE, observation.source.box2d) if observation else self._look_for(track)
+        )
         return SceneObject(
             id=track.id,
             label=track.own_name or track.label,
             name=track.own_name or track.name,
-            confidence=track.sureness,
+            confidence=track.best_confidence,
             saliency=track.saliency,
             cuboid=self._cuboid(track.box),
             box2d=box2d,
             attributes=track.attributes,
             likely_color=track.color,
             visibility=visibility,
-            last_seen=self._stamp - (self._view.time - track.seen),
+            last_seen=self._stamp - (self._view.time - track.last_seen),
         )
 
-    def change(self, event: Event, sighting: Observation | None) -> Change:
+    def change(self, event: Event, observation: Observation | None) -> Change:
         previous = None if event.previous is None else self._cuboid(event.previous)
-        return Change(event.kind, self._stamp, self.object(event.track, sighting), previous)
+        return Change(event.kind, self._stamp, self.object(event.track, observation), previous)
 
     def _cuboid(self, box: Boxes) -> Cuboid:
         """Stands on this frame's up vector, which may differ slightly from the memory's."""
@@ -49,15 +51,15 @@ class Reporter:
 
     def _look_for(self, track: Track) -> tuple[Visibility, tuple[int, int, int, int]]:
         """An object that the parser missed is still visible if the depth shows its surface in its place."""
-        snapshot, to_camera = self._view.snapshot, self._view.to_camera
+        image, to_camera = self._view.image, self._view.to_camera
         points = track.surface if len(track.surface) else track.box.center[None]
-        probe = snapshot.probe(points, to_camera)
+        probe = image.probe(points, to_camera)
         if probe.in_view < 0.3:
             return Visibility.OUT_OF_VIEW, _NO_BOX
         if probe.solid < probe.in_view / 2 or track.empty_frames:
             return Visibility.HIDDEN, _NO_BOX
-        rows, columns, _, _ = snapshot.locate(points, to_camera)
-        scale = np.divide(self._image_size, snapshot.depth.shape[::-1])
+        rows, columns, _, _ = image.locate(points, to_camera)
+        scale = np.divide(self._image_size, image.depth.shape[::-1])
         left, top = (scale * (columns.min(), rows.min())).astype(int).tolist()
         right, bottom = (scale * (columns.max() + 1, rows.max() + 1)).astype(int).tolist()
         return Visibility.VISIBLE, (left, top, right - left, bottom - top)

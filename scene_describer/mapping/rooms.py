@@ -7,12 +7,12 @@ import numpy as np
 from scene_describer.core.arrays import Array
 from scene_describer.core.scene import Room, Scene
 
-_MIN_TRAVEL = 2.0
-_ROOM_REACH = 8.0
-_PATIENCE = 2.0
+_MIN_TRAVEL = 2.0  # Metres. Nearer to where a room was first seen, the camera is still in it.
+_ROOM_REACH = 8.0  # Metres. Few rooms are longer.
+_ROOM_HYSTERESIS = 2.0  # Seconds for which the camera must seem to be elsewhere.
 _MAX_WALLS = 60
 _MAX_ROOMS = 32
-_FADE = 0.97
+_DECAY = 0.97  # What a vote is worth after one more frame.
 
 
 @dataclass(eq=False)
@@ -24,7 +24,7 @@ class KnownRoom:
     frames: dict[str, float] = field(default_factory=dict)
     """How many frames gave each label, faded like the votes."""
     walls: Array = field(default_factory=lambda: np.zeros((0, 4)))
-    """Recent sightings of walls, as planes that are positive inside the room."""
+    """Recent observations of walls, as planes that are positive inside the room."""
 
     @property
     def fused(self) -> Room:
@@ -32,9 +32,9 @@ class KnownRoom:
         agreement = self.votes[label] / sum(self.votes.values())
         return Room(label, min(agreement, self.votes[label] / self.frames[label]))
 
-    def absorb(self, room: Room, walls: Array) -> None:
+    def fuse(self, room: Room, walls: Array) -> None:
         for tally, gain in ((self.votes, max(room.confidence, 1e-3)), (self.frames, 1.0)):
-            tally.update({label: _FADE * count for label, count in tally.items()})
+            tally.update({label: _DECAY * count for label, count in tally.items()})
             tally[room.label] = tally.get(room.label, 0.0) + gain
         self.walls = np.concatenate([self.walls, walls])[-_MAX_WALLS:]
 
@@ -68,12 +68,12 @@ class Rooms:
         left = bool(self.known) and self.current.excludes(position, scene.room, walls)
         if left:
             self._outside_since = now if self._outside_since is None else self._outside_since
-            if now - self._outside_since < _PATIENCE:
+            if now - self._outside_since < _ROOM_HYSTERESIS:
                 return False
         if left or not self.known:
             self._enter(position, scene.room, walls)
         self._outside_since = None
-        self.current.absorb(scene.room, walls)
+        self.current.fuse(scene.room, walls)
         return left
 
     def _enter(self, position: Array, room: Room, walls: Array) -> None:

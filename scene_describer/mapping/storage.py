@@ -3,7 +3,7 @@
 import json
 import os
 import zlib
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import Field, dataclass, fields, is_dataclass
 from pathlib import Path
 from typing import Any, get_args, get_origin
 
@@ -18,6 +18,8 @@ from scene_describer.mapping.memory import Memory
 
 VERSION = 1
 _MAX_BYTES = 64 << 20
+_KEYS = {"first_seen": "born", "last_seen": "seen", "observation_count": "sightings", "image": "snapshot"}
+"""The fields that have another name in the file."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +72,10 @@ def _checksum(records: str, arrays: dict[str, Array]) -> str:
     return str(checksum)
 
 
+def _stored_fields(record: Any) -> list[tuple[str, Field[Any]]]:
+    return [(_KEYS.get(field.name, field.name), field) for field in fields(record) if field.init]
+
+
 def _encode(value: Any, arrays: dict[str, Array]) -> Any:
     if isinstance(value, Boxes):
         value = value.to_array()
@@ -77,9 +83,7 @@ def _encode(value: Any, arrays: dict[str, Array]) -> Any:
         arrays[key := str(len(arrays))] = np.ascontiguousarray(value)
         return key
     if is_dataclass(value):
-        return {
-            field.name: _encode(getattr(value, field.name), arrays) for field in fields(value) if field.init
-        }
+        return {key: _encode(getattr(value, field.name), arrays) for key, field in _stored_fields(value)}
     if isinstance(value, list):
         return [_encode(item, arrays) for item in value]
     return value
@@ -99,11 +103,5 @@ def _decode(kind: Any, value: Any, arrays: dict[str, Array]) -> Any:
     if origin is dict:
         return {key: _decode(inner[1], item, arrays) for key, item in value.items()}
     if is_dataclass(kind) and isinstance(kind, type):
-        return kind(
-            **{
-                field.name: _decode(field.type, value[field.name], arrays)
-                for field in fields(kind)
-                if field.init
-            }
-        )
+        return kind(*(_decode(field.type, value[key], arrays) for key, field in _stored_fields(kind)))
     return kind(value)

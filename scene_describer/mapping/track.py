@@ -1,4 +1,4 @@
-"""One remembered object, fused over its sightings. Boxes and points are in the memory's upright frame."""
+"""One remembered object, fused over its observations. Boxes and points are in the memory's upright frame."""
 
 from dataclasses import dataclass, field
 
@@ -6,15 +6,15 @@ import numpy as np
 
 from scene_describer.core.arrays import Array
 from scene_describer.core.boxes import Boxes
+from scene_describer.core.ontology import kind_of
 from scene_describer.core.scene import SURE_OBJECT
-from scene_describer.mapping.keyframe import PERSON
 from scene_describer.mapping.observation import Observation
 
-_FADE = 0.9
-"""What a vote is worth after one more sighting."""
-_MAX_WEIGHT = 8.0
+_DECAY = 0.9
+"""What a vote is worth after one more observation."""
+_MAX_WEIGHT = 8.0  # In sure observations. The cap lets a box still follow new evidence.
 _MAX_VOTES = 8
-_CONFIRMING_SIGHTINGS = 2
+_CONFIRMING_OBSERVATIONS = 2
 _NAME_HYSTERESIS = 1.3
 """A rival name needs this many times the votes, so that the robot keeps to one word."""
 
@@ -25,8 +25,8 @@ class Track:
     box: Boxes
     surface: Array
     """(n, 3) points measured on the object."""
-    born: float
-    seen: float
+    first_seen: float
+    last_seen: float
     in_place: float
     """When its place was last found filled."""
     room: int = 0
@@ -39,7 +39,7 @@ class Track:
     confidence: float = 0.0
     saliency: float = 0.0
     weight: float = 0.0
-    sightings: int = 0
+    observation_count: int = 0
     own_name: str = ""
     """A name from the user's list. It overrules the parser's."""
     own_confidence: float = 0.0
@@ -52,9 +52,11 @@ class Track:
     empty_frames: int = 0
 
     @classmethod
-    def start(cls, identity: int, sighting: Observation, now: float) -> "Track":
-        track = cls(identity, sighting.box, sighting.surface, born=now, seen=now, in_place=now)
-        track.absorb(sighting, now)
+    def start(cls, identity: int, observation: Observation, now: float) -> "Track":
+        track = cls(
+            identity, observation.box, observation.surface, first_seen=now, last_seen=now, in_place=now
+        )
+        track.fuse(observation, now)
         return track
 
     @property
@@ -63,7 +65,7 @@ class Track:
 
     @property
     def is_person(self) -> bool:
-        return self.label == PERSON
+        return kind_of(self.name, self.label).is_person
 
     @property
     def may_be_seen(self) -> bool:
@@ -71,12 +73,12 @@ class Track:
         return self.is_person or not self.empty_frames
 
     @property
-    def sureness(self) -> float:
+    def best_confidence(self) -> float:
         return max(self.confidence, self.own_confidence)
 
     @property
     def confirmed(self) -> bool:
-        return self.sightings >= _CONFIRMING_SIGHTINGS
+        return self.observation_count >= _CONFIRMING_OBSERVATIONS
 
     @property
     def color(self) -> str:
@@ -91,31 +93,31 @@ class Track:
         votes = sum(votes for name, votes in self.name_votes.items() if self.labels[name] == label)
         return votes / sum(self.name_votes.values())
 
-    def absorb(self, sighting: Observation, now: float) -> None:
-        seen = sighting.source
-        share = 1.0 if seen.label == PERSON else sighting.weight / (self.weight + sighting.weight)
-        self.box = _blend(self.box, sighting.box, share)
-        if share == 1.0 or not len(self.surface) or (sighting.whole and len(sighting.surface)):
-            self.surface = sighting.surface
+    def fuse(self, observation: Observation, now: float) -> None:
+        seen = observation.source
+        share = 1.0 if seen.kind.is_person else observation.weight / (self.weight + observation.weight)
+        self.box = _blend(self.box, observation.box, share)
+        if share == 1.0 or not len(self.surface) or (observation.whole and len(observation.surface)):
+            self.surface = observation.surface
         else:
-            self.surface = sighting.joined_surface(self.surface)
-        self.weight = min(self.weight + sighting.weight, _MAX_WEIGHT)
-        self.sightings += 1
-        self.seen = self.in_place = now
+            self.surface = observation.joined_surface(self.surface)
+        self.weight = min(self.weight + observation.weight, _MAX_WEIGHT)
+        self.observation_count += 1
+        self.last_seen = self.in_place = now
         self.empty_since, self.empty_frames = None, 0
 
-        self._vote_on_name(seen.name, seen.label, sighting.weight)
+        self._vote_on_name(seen.name, seen.label, observation.weight)
         if seen.likely_color:
-            self.color_votes = _voted(self.color_votes, seen.likely_color, sighting.weight)
-        rate = max(share, 1 / self.sightings if sighting.whole else 0.0)
+            self.color_votes = _voted(self.color_votes, seen.likely_color, observation.weight)
+        rate = max(share, 1 / self.observation_count if observation.whole else 0.0)
         shares = {word: (1 - rate) * value for word, value in self.attribute_shares.items() if value > 0.02}
         self.attribute_shares = shares | {word: shares.get(word, 0.0) + rate for word in seen.attributes}
         self.saliency += rate * (seen.saliency - self.saliency)
         self.confidence += rate * (seen.confidence * (seen.label == self.label) - self.confidence)
-        if self.sureness >= SURE_OBJECT and self.confirmed:
+        if self.best_confidence >= SURE_OBJECT and self.confirmed:
             self.notable = True
 
-    def overlook(self) -> None:
+    def record_miss(self) -> None:
         """It was in plain view, and the parser did not find it."""
         self.confidence *= 1 - 0.5 / (1 + self.weight)
 
@@ -128,7 +130,7 @@ class Track:
 
 
 def _voted(votes: dict[str, float], choice: str, weight: float) -> dict[str, float]:
-    faded = {word: _FADE * count for word, count in votes.items()}
+    faded = {word: _DECAY * count for word, count in votes.items()}
     faded[choice] = faded.get(choice, 0.0) + weight
     return dict(sorted(faded.items(), key=lambda item: -item[1])[:_MAX_VOTES])
 

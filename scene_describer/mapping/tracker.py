@@ -5,13 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from scipy.linalg import block_diag
 
 from scene_describer.core.arrays import Array
 from scene_describer.core.frame import Frame
 from scene_describer.core.scene import Change, ChangeKind, Scene, View
 from scene_describer.geometry.upright import upright_rotation
 from scene_describer.mapping.association import associate
-from scene_describer.mapping.keyframe import Keyframe, Snapshot
+from scene_describer.mapping.keyframe import FeatureImage, Keyframe
 from scene_describer.mapping.memory import Memory
 from scene_describer.mapping.observation import observations_of
 from scene_describer.mapping.report import Reporter
@@ -35,24 +36,24 @@ class Tracker:
     def clear(self) -> None:
         """Forget everything. Ids are not used again."""
         self._memory = Memory()
-        self._shelved: Memory | None = None
+        self._suspended: Memory | None = None
         """The memory of a place that the camera has lost; it is taken up again on sight."""
         self._anchor: Array | None = None
         """From the poses' fixed frame to the memory's, whose z is up."""
         self._contradicted_at: float | None = None
         self._last_pose: Array | None = None
-        self._passing: list[Track] = []
+        self._previous_tracks: list[Track] = []
 
     def save(self, path: Path | str) -> None:
         """Write the memory. A kill in the middle leaves the earlier file whole."""
-        memories = [memory for memory in (self._shelved, self._memory) if memory and memory.rooms.known]
+        memories = [memory for memory in (self._suspended, self._memory) if memory and memory.rooms.known]
         write_memory(Path(path), Stored(memories, self._anchor, self._clock, self._stamp, self._next_id))
 
     def load(self, path: Path | str) -> None:
         """Replace the memory with a saved one. A bad file raises InputError and changes nothing."""
         stored = read_memory(Path(path))
         self.clear()
-        *_, self._shelved, self._memory = None, None, *(stored.memories or [self._memory])
+        *_, self._suspended, self._memory = None, None, *(stored.memories or [self._memory])
         self._anchor, self._clock, self._stamp = stored.anchor, stored.clock, stored.stamp
         self._next_id = max(self._next_id, stored.next_id)
 
@@ -74,69 +75,63 @@ class Tracker:
         if pose is not None and not np.isfinite(pose).all():
             pose = None
         scene = replace(scene, stamp=frame.stamp, camera_pose=pose)
-        snapshot, before = Snapshot.of(frame), self._memory
-        backdrop = snapshot.without_people(scene)
+        image, before = FeatureImage.of(frame), self._memory
+        backdrop = image.without_people(scene)
         placed = None if pose is None or scene.view is not View.CLEAR else self._place(backdrop, scene, pose)
         if placed is None:
-            return self._pass_through(scene, snapshot)
+            return self._pass_through(scene, image)
         self._last_pose = placed
         self._memory.views.add(Keyframe(backdrop, placed, self._clock))
         return self._remember(
-            Keyframe(snapshot, placed, self._clock), scene, frame.stamp, self._memory is not before
+            Keyframe(image, placed, self._clock), scene, frame.stamp, self._memory is not before
         )
 
-    def _place(self, snapshot: Snapshot, scene: Scene, pose: Array) -> Array | None:
+    def _place(self, image: FeatureImage, scene: Scene, pose: Array) -> Array | None:
         """The camera's pose in the memory's frame, if the view bears it out."""
-        placed = self._shelved.views.recognise(snapshot) if self._shelved else None
-        if self._shelved and placed is not None:
-            self._memory, self._shelved = self._shelved, None
+        placed = self._suspended.views.recognise(image) if self._suspended else None
+        if self._suspended and placed is not None:
+            self._memory, self._suspended = self._suspended, None
         elif self._anchor is not None:
-            placed = self._memory.views.checked_pose(snapshot, self._anchor @ pose, scene.up)
+            placed = self._memory.views.checked_pose(image, self._anchor @ pose, scene.up)
             if placed is None:
                 if self._contradicted_at is None:
                     self._contradicted_at = self._clock
                 if self._clock - self._contradicted_at < _CONTRADICTED_FOR:
                     return None
-                known = [memory for memory in (self._memory, self._shelved) if memory]
-                self._shelved, self._memory = max(known, key=lambda memory: len(memory.tracks)), Memory()
+                known = [memory for memory in (self._memory, self._suspended) if memory]
+                self._suspended, self._memory = max(known, key=lambda memory: len(memory.tracks)), Memory()
         if placed is None:
-            placed = np.eye(4)
-            placed[:3, :3] = upright_rotation(scene.up)
+            placed = _level_pose(scene)
         self._anchor, self._contradicted_at = placed @ np.linalg.inv(pose), None
         return placed
 
     def _remember(self, view: Keyframe, scene: Scene, stamp: float, elsewhere: bool) -> Scene:
         memory = self._memory
         new_room = memory.rooms.update(scene, view.pose, view.time) or elsewhere
-        sighted, events = memory.observe(
-            view, observations_of(scene, view.snapshot, view.pose), self._identities()
+        observed, events = memory.observe(
+            view, observations_of(scene, view.image, view.pose), self._identities()
         )
-        self._passing = list(sighted)
+        self._previous_tracks = list(observed)
         remembered = [
             track
             for track in memory.tracks
-            if track not in sighted and track.notable and track.room == memory.rooms.current.id
+            if track not in observed and track.notable and track.room == memory.rooms.current.id
         ]
         reporter = Reporter(view, scene.up, scene.image_size, stamp)
         changes = [Change(ChangeKind.NEW_ROOM, stamp)] if new_room else []
-        changes += [reporter.change(event, sighted.get(event.track)) for event in events]
-        objects = tuple(reporter.object(track, sighted.get(track)) for track in [*sighted, *remembered])
+        changes += [reporter.change(event, observed.get(event.track)) for event in events]
+        objects = tuple(reporter.object(track, observed.get(track)) for track in [*observed, *remembered])
         return replace(scene, room=memory.rooms.current.fused, objects=objects, changes=tuple(changes))
 
-    def _pass_through(self, scene: Scene, snapshot: Snapshot) -> Scene:
+    def _pass_through(self, scene: Scene, image: FeatureImage) -> Scene:
         """Without a pose, objects take their ids from the frame before, as if the camera had not moved."""
         if self._last_pose is None:
-            self._last_pose = np.eye(4)
-            self._last_pose[:3, :3] = upright_rotation(scene.up)
-        sightings = observations_of(scene, snapshot, self._last_pose)
-        matches, identities = associate(self._passing, sightings), self._identities()
-        tracks = [
-            Track.start(
-                matches[sighting].id if sighting in matches else next(identities), sighting, self._clock
-            )
-            for sighting in sightings
-        ]
-        self._passing = tracks or self._passing
+            self._last_pose = _level_pose(scene)
+        observations = observations_of(scene, image, self._last_pose)
+        matches, identities = associate(self._previous_tracks, observations), self._identities()
+        ids = (matches[each].id if each in matches else next(identities) for each in observations)
+        tracks = [Track.start(*pair, self._clock) for pair in zip(ids, observations, strict=True)]
+        self._previous_tracks = tracks or self._previous_tracks
         objects = (
             replace(source, id=track.id, last_seen=scene.stamp)
             for source, track in zip(scene.objects, tracks, strict=True)
@@ -147,3 +142,7 @@ class Tracker:
         while True:
             self._next_id += 1
             yield self._next_id - 1
+
+
+def _level_pose(scene: Scene) -> Array:
+    return block_diag(upright_rotation(scene.up), 1)

@@ -8,11 +8,11 @@ import numpy as np
 
 from scene_describer.core.arrays import Array
 from scene_describer.core.errors import InputError
+from scene_describer.core.ontology import Trait, kind_of
 from scene_describer.core.tables import read_table
 
 SHIPPED_MODELS = Path(__file__).parent.parent / "models"
 SHIPPED_NAMES = SHIPPED_MODELS / "names.csv"
-SEE_THROUGH = ("mirror", "window")
 
 _MIN_NAMES = 3  # The CRF gives each region three guesses.
 _MAX_ROWS = 254  # Class images are 8-bit, with one value for unlabelled pixels.
@@ -52,3 +52,8 @@ def read_categories(path: Path = SHIPPED_NAMES) -> tuple[Category, ...]:
 def flags(categories: Sequence[Category], labels: Collection[str]) -> Array:
     """Which categories have one of these labels."""
     return np.array([category.label in labels for category in categories])
+
+
+def having(categories: Sequence[Category], trait: Trait) -> Array:
+    """Which categories are of a kind with this trait."""
+    return np.array([kind_of(category.name, category.label).has(trait) for category in categories])

@@ -7,7 +7,7 @@ from support.worlds import CAMERA, Block, Robot, ids, looking, view
 from scene_describer.core.poses import transform
 from scene_describer.core.scene import View, Visibility
 from scene_describer.mapping import memory
-from scene_describer.mapping.keyframe import Keyframe, Snapshot
+from scene_describer.mapping.keyframe import FeatureImage, Keyframe
 from scene_describer.mapping.odometry import Odometry
 from scene_describer.mapping.tracker import Tracker
 from scene_describer.mapping.views import Views
@@ -327,8 +327,8 @@ def test_a_doubtful_thing_at_the_edge_of_the_image_waits_until_it_is_seen_whole(
 
 def test_one_half_empty_view_is_proof_only_for_a_sure_object():
     frame, _ = view([], looking())
-    views = Views([Keyframe(Snapshot.of(frame), np.eye(4))])
-    points = Snapshot.of(frame).samples[0][::10].copy()
+    views = Views([Keyframe(FeatureImage.of(frame), np.eye(4))])
+    points = FeatureImage.of(frame).samples[0][::10].copy()
     points[: len(points) * 2 // 3] *= 0.6
     assert [views.saw_empty(points, 10, strictly) for strictly in (False, True)] == [True, False]
 

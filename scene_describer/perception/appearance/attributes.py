@@ -6,20 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from scene_describer.core.arrays import Array
+from scene_describer.core.ontology import Trait
 from scene_describer.geometry.completion import SizePriors
 from scene_describer.geometry.extents import Extents
 from scene_describer.geometry.room_layout import Cells, cell_counts
 from scene_describer.perception.appearance.colors import COLORS, GLARE, balanced_lab, color_features
 from scene_describer.perception.classifier import Classifier
 from scene_describer.perception.network.parser_network import NetworkOutput
-from scene_describer.perception.vocabulary import Category, flags
+from scene_describer.perception.vocabulary import Category, flags, having
 
 SURE_COLOR = 0.55  # The probability from which a colour is said.
 SURE_WOOD = 0.8  # Higher, since only a model labelled wood for training.
-LIGHT_SOURCES = ("window", "blinds", "lamp", "light", "chandelier")
 
-COLORLESS = ("window", "mirror", "person", "picture", "light", "chandelier", "books", "whiteboard")
-_SIZELESS = ("person", "clothes", "books", "paper", "counter", "stairs", "headboard", "drawer", "light")
 _WHOLE = 0.12  # The share of an outline that may be cut off, as by what stands before its foot.
 _MIN_CELLS = 6  # In a smaller region, the background tints most cells.
 
@@ -90,11 +88,13 @@ def judge_attributes(
     classes, evidence = appearance.classes, appearance.color_evidence(len(categories))
     colors = np.exp(models.color.log_probabilities(evidence))[:, : len(COLORS)]
     clear = appearance.cell_counts >= _MIN_CELLS
-    colored = clear & (colors.max(axis=1) >= SURE_COLOR) & ~flags(categories, COLORLESS)[classes]
+    colored = clear & (colors.max(axis=1) >= SURE_COLOR) & ~having(categories, Trait.COLORLESS)[classes]
     wooden = clear & (models.wood.probability(appearance.wood_evidence()) >= SURE_WOOD)
     # Glare has no colour of its own: the camera's pixels are simply full.
-    bright = flags(categories, LIGHT_SOURCES)[classes] & (appearance.colors[:, GLARE] ** 2 > 0.5)
-    sizes = np.where(clear & ~flags(categories, _SIZELESS)[classes], _size_words(appearance, models), "")
+    bright = having(categories, Trait.LIGHT_SOURCE)[classes] & (appearance.colors[:, GLARE] ** 2 > 0.5)
+    sizes = np.where(
+        clear & ~having(categories, Trait.SIZELESS)[classes], _size_words(appearance, models), ""
+    )
     judged = []
     for row, color in enumerate(COLORS[index] for index in colors.argmax(axis=1)):
         words = (

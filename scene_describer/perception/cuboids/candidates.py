@@ -7,13 +7,14 @@ import numpy as np
 from scipy.special import logit
 
 from scene_describer.core.arrays import Array
+from scene_describer.core.ontology import Trait
 from scene_describer.geometry.completion import SizePriors
 from scene_describer.geometry.extents import Extents, measure_extents
 from scene_describer.geometry.room_layout import Cells, RoomLayout, averaging, cell_counts, find_layout
 from scene_describer.perception.cuboids.outlines import DEPTH_EDGE, Outlines
 from scene_describer.perception.cuboids.regions import propose_regions
 from scene_describer.perception.network.channels import ELEVATION, EMBEDDING, LOG_SIZE, OFFSET, SEED
-from scene_describer.perception.vocabulary import SEE_THROUGH, Category, flags
+from scene_describer.perception.vocabulary import Category, flags, having
 
 GUESSES = 3
 """How many of its likeliest classes a region may take in the CRF."""
@@ -55,7 +56,7 @@ def find_candidates(
     guesses = np.argsort(-pooled * is_object, axis=1, kind="stable")[:, :GUESSES]
     likeliest = guesses[:, 0]
     extents = measure_extents(
-        masks, cells, layout, priors.reach[likeliest], flags(categories, SEE_THROUGH)[likeliest]
+        masks, cells, layout, priors.reach[likeliest], having(categories, Trait.SEE_THROUGH)[likeliest]
     )
 
     votes = np.column_stack([cells.points + cues[:, OFFSET], cues[:, EMBEDDING]])

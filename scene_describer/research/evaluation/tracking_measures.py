@@ -17,7 +17,7 @@ _SAME_OBJECT_IOU = 0.25
 _MIN_PRESENCE = 0.25
 _PLACE_TOLERANCE = 0.5
 _MOST_EXEMPLARS = 1000
-"""Comparing every sighting of a long recording with every other would take minutes."""
+"""Comparing every observation of a long recording with every other would take minutes."""
 
 
 @dataclass(frozen=True)
@@ -57,15 +57,17 @@ def largest_identities(
     overlaps[overlaps < _SAME_OBJECT_IOU] = 0
     objects = []
     while overlaps.any():
-        # The sighting that agrees most with the others, and its best match in each frame, are one object.
+        # The observation that agrees most with the others, and its best match in each frame, are one object.
         agreement = overlaps[overlaps.sum(axis=1).argmax()].copy()
         members = np.flatnonzero(agreement)
         overlaps[np.isin(exemplars, members)], overlaps[:, members] = 0, 0
-        sightings = {found[member][0]: found[member][1] for member in members[agreement[members].argsort()]}
-        if len(sightings) >= _MIN_PRESENCE * len(parsed):
-            objects.append(sightings)
-    objects.sort(key=lambda sightings: -np.median([item.cuboid.volume for item in sightings.values()]))
-    return [_identity(sightings, tracked) for sightings in objects[:count]]
+        observations = {
+            found[member][0]: found[member][1] for member in members[agreement[members].argsort()]
+        }
+        if len(observations) >= _MIN_PRESENCE * len(parsed):
+            objects.append(observations)
+    objects.sort(key=lambda observations: -np.median([item.cuboid.volume for item in observations.values()]))
+    return [_identity(observations, tracked) for observations in objects[:count]]
 
 
 def match_changes(
@@ -100,13 +102,13 @@ def position_errors(estimates: Sequence[Array | None], poses: Sequence[Array]) -
     return np.array([np.linalg.norm((to_world @ guess - pose)[:3, 3]) for guess, pose in pairs])
 
 
-def _identity(sightings: Mapping[int, SceneObject], tracked: Sequence[Scene]) -> Identity:
-    # The tracker passes a sighting's image box on unchanged. One that it dropped counts as a lost id.
+def _identity(observations: Mapping[int, SceneObject], tracked: Sequence[Scene]) -> Identity:
+    # The tracker passes an observation's image box on unchanged. One that it dropped counts as a lost id.
     ids = Counter(
         item.id
-        for index, seen in sightings.items()
+        for index, seen in observations.items()
         for item in tracked[index].objects
         if item.box2d == seen.box2d
     )
-    name = Counter(item.name for item in sightings.values()).most_common(1)[0][0]
-    return Identity(name, len(sightings), max(ids.values(), default=0))
+    name = Counter(item.name for item in observations.values()).most_common(1)[0][0]
+    return Identity(name, len(observations), max(ids.values(), default=0))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from scene_describer.core.arrays import Array
+from scene_describer.core.ontology import kind_of
 from scene_describer.core.poses import transform
 from scene_describer.core.scene import ChangeKind
 from scene_describer.geometry.upright import shared_footprint
@@ -16,7 +17,6 @@ WATCHED_FOR = 3.0
 
 _FIRST_CHANGE = 8.0
 _PAUSE = 5.0
-_PERSON = "person"
 _MOVABLES = (
     ("chair", "BlendSwap-CC-0/oakChair"),
     ("chair", "BlendSwap-CC-0/chair2"),
@@ -25,8 +25,8 @@ _MOVABLES = (
     ("box", "Scopia/cardboard-box"),
     ("cabinet", "KatorLegaz/filing-cabinet"),
     ("night stand", "BlendSwap-CC-BY/bedsideTable"),
-    (_PERSON, "Reallusion/female01"),
-    (_PERSON, "Reallusion/male01"),
+    ("person", "Reallusion/female01"),
+    ("person", "Reallusion/male01"),
 )
 
 
@@ -40,7 +40,7 @@ class Step:
     def kind(self) -> ChangeKind:
         if self.before and self.after:
             return ChangeKind.MOVED
-        if any(item.label == _PERSON for item in self.items):
+        if any(kind_of(item.label).is_person for item in self.items):
             return ChangeKind.PERSON_CAME if self.after else ChangeKind.PERSON_LEFT
         return ChangeKind.APPEARED if self.after else ChangeKind.GONE
 
@@ -93,7 +93,7 @@ def _propose(
 
     if old and not watched(old):
         return None
-    if old and (old.label == _PERSON or random.random() < 0.4):
+    if old and (kind_of(old.label).is_person or random.random() < 0.4):
         return Step(time, old, None)
     for _ in range(30):
         x, y, yaw = random.uniform((0.6, 2.6, -0.9), (4.4, 3.9, 0.9))

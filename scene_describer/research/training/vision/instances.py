@@ -9,13 +9,14 @@ from tqdm import tqdm
 
 from scene_describer.core.arrays import Array
 from scene_describer.core.boxes import Boxes
+from scene_describer.core.ontology import Trait
 from scene_describer.geometry.completion import SizePriors, complete_boxes
 from scene_describer.geometry.extents import Extents, measure_extents
 from scene_describer.geometry.gravity import estimate_up
 from scene_describer.geometry.room_layout import Cells, RoomLayout, find_layout, visible_floor
 from scene_describer.geometry.surface import sample_surface
 from scene_describer.geometry.upright import beyond_sides
-from scene_describer.perception.vocabulary import SEE_THROUGH, Category, flags
+from scene_describer.perception.vocabulary import Category, flags, having
 from scene_describer.research.datasets.nyu import DataSet, LabelledFrame
 
 UNLABELLED = 255
@@ -102,7 +103,7 @@ def find_fragments(source: LabelledFrame, data: DataSet, categories: Sequence[Ca
 
 
 def seen_extents(annotation: Annotation, reach: Array, categories: Sequence[Category]) -> Extents:
-    see_through = flags(categories, SEE_THROUGH)[annotation.categories]
+    see_through = having(categories, Trait.SEE_THROUGH)[annotation.categories]
     return measure_extents(
         annotation.masks, annotation.cells, annotation.layout, reach[annotation.categories], see_through
     )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from scene_describer.core.arrays import Array
+from scene_describer.core.ontology import Trait
 from scene_describer.geometry.completion import SizePriors
 from scene_describer.geometry.extents import measure_extents
 from scene_describer.perception.appearance.attributes import Appearance, measure_appearance
@@ -13,7 +14,7 @@ from scene_describer.perception.appearance.saliency import saliency_evidence
 from scene_describer.perception.cuboids.outlines import Outlines
 from scene_describer.perception.cuboids.regions import pixel_boxes
 from scene_describer.perception.network.parser_network import NetworkOutput
-from scene_describer.perception.vocabulary import SEE_THROUGH, Category, flags
+from scene_describer.perception.vocabulary import Category, having
 from scene_describer.research.datasets.nyu import LabelledFrame
 from scene_describer.research.training.vision.instances import Annotation
 from scene_describer.research.training.vision.views import make_view
@@ -35,7 +36,7 @@ def measure_objects(
     visible = masks.sum(axis=1) >= 3
     masks, classes = masks[visible], annotation.categories[visible]
     extents = measure_extents(
-        masks, cells, annotation.layout, priors.reach[classes], flags(categories, SEE_THROUGH)[classes]
+        masks, cells, annotation.layout, priors.reach[classes], having(categories, Trait.SEE_THROUGH)[classes]
     )
     cut_off, floor = Outlines.of(masks, cells).cut_off(), annotation.layout.floor
     appearance = measure_appearance(

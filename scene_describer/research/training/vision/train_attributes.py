@@ -12,9 +12,10 @@ from scipy.special import softmax
 from tqdm import tqdm
 
 from scene_describer.core.arrays import Array
-from scene_describer.perception.appearance.attributes import COLORLESS, Appearance, AttributeModels
+from scene_describer.core.ontology import Trait
+from scene_describer.perception.appearance.attributes import Appearance, AttributeModels
 from scene_describer.perception.appearance.colors import COLORS, OTHER_COLOR
-from scene_describer.perception.vocabulary import Category, flags
+from scene_describer.perception.vocabulary import Category, having
 from scene_describer.research.datasets.nouns import Nouns
 from scene_describer.research.datasets.nyu import DataSet
 from scene_describer.research.training.vision.fitting import fit_classifier
@@ -46,7 +47,7 @@ def ask_teacher(
     appearance = joined_appearance(labelled)
     owners = [(objects.source, box) for objects in labelled for box in objects.boxes2d]
     usable = np.flatnonzero(
-        (appearance.cell_counts >= 25) & ~flags(categories, COLORLESS)[appearance.classes]
+        (appearance.cell_counts >= 25) & ~having(categories, Trait.COLORLESS)[appearance.classes]
     )
     if not count or not len(usable):
         return TeacherLabels(usable[:0], np.zeros((0, OTHER_COLOR + 1)), np.zeros(0))
