@@ -1,4 +1,7 @@
-"""Finds the command and runs it. Each command is a module with `add_arguments` and `run`."""
+"""Finds the command and runs it. Each command is a module with `add_arguments` and `run`.
+
+`run` returns the exit status, or nothing for success.
+"""
 
 import argparse
 import logging
@@ -60,7 +63,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     logging.getLogger("scene_describer").setLevel(logging.INFO)
     try:
         arguments = _parser(words).parse_args(words)
-        return int(arguments.run(arguments))
+        return arguments.run(arguments) or 0
     except BrokenPipeError:
         return 141
     except (InputError, OSError) as error:

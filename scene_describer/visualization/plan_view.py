@@ -34,24 +34,16 @@ def draw_plan(scene: Scene, camera: Camera) -> Markup:
         x, y, _ = upright_rotation(scene.up) @ wall.normal
         walls.append(on_page(complex(x, y) * (-wall.distance + np.array([-1j, 1j]) * _FAR)))
     edge_slopes = np.array([-camera.cx, 0, camera.width - camera.cx]) / camera.fx
-    shapes = [
-        {
-            "object": one,
-            "outline": outline,
-            "label": label,
-            "remembered": one.visibility is not Visibility.VISIBLE,
-        }
-        for one, outline, label in zip(
-            objects, on_page(outlines), _spread(on_page(outlines.mean(axis=1))), strict=True
-        )
-    ]
+    remembered = [one.visibility is not Visibility.VISIBLE for one in objects]
+    labels = _spread(on_page(outlines.mean(axis=1)))
+    shapes = list(zip(objects, on_page(outlines), labels, remembered, strict=True))
     view = on_page((edge_slopes + 1j) * (_FAR, 0, _FAR))
     return render(
         "plan.svg", width=_WIDTH, height=_HEIGHT, metre=metre, shapes=shapes, walls=walls, view=view
     )
 
 
-def _spread(labels: Array) -> list[tuple[float, float]]:
+def _spread(labels: Array) -> list[list[float]]:
     """Moves each label down until it is clear of those above it."""
     moved = labels.copy()
     order = np.argsort(labels[:, 1])
@@ -59,4 +51,4 @@ def _spread(labels: Array) -> list[tuple[float, float]]:
         for x, y in sorted(moved[order[:rank]].tolist(), key=lambda label: label[1]):
             if abs(x - moved[index, 0]) < _LABEL_WIDTH and abs(y - moved[index, 1]) < _LABEL_HEIGHT:
                 moved[index, 1] = y + _LABEL_HEIGHT
-    return [(x, y) for x, y in moved.tolist()]
+    return moved.tolist()

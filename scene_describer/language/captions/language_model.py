@@ -1,6 +1,6 @@
 """The trained networks' forward pass in NumPy, so that the language node needs no torch.
 
-It mirrors `learning.captioner.network`, and a test holds the two equal.
+It mirrors `research.training.captioner.network`, and a test holds the two equal.
 """
 
 from typing import TypeAlias

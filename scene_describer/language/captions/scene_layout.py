@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from scene_describer.core.scene import Scene, SceneObject, View
+from scene_describer.core.scene import Scene, View
 from scene_describer.graph.build import build_graph
 from scene_describer.language.captions.grounding import Facts, NounGroup
 from scene_describer.language.captions.inputs import MOST_OBJECTS, largest_objects
@@ -33,12 +33,14 @@ _COUNTERPARTS = {
 
 def scene_layout(scene: Scene) -> tuple[Layout, Facts]:
     """Of the sure, visible objects that COCO has a category for; largest first."""
-    found = []
+    found, (across, down) = [], scene.image_size
     for thing in plausible(scene) if scene.view is View.CLEAR else ():
         counterpart = _COUNTERPARTS.get(thing.name.lower()) or _COUNTERPARTS.get(thing.kind.label)
         if counterpart and min(thing.box2d[2:]) > 0:
             category, noun = counterpart
-            found.append((_placed(thing, category, scene.image_size), noun, thing.id))
+            left, top, width, height = thing.box2d
+            box = (left / across, top / down, width / across, height / down)
+            found.append((LayoutObject(category, box), noun, thing.id))
     found = sorted(found, key=lambda each: -each[0].area)[:MOST_OBJECTS]
     if not found:
         return (), Facts(())
@@ -54,12 +56,6 @@ def layout_facts(layout: Layout) -> Facts:
     """A bare layout has no room and no measured relations. Ids are places in it."""
     read = set(largest_objects(layout))
     return Facts(_kinds([(thing.category, index) for index, thing in enumerate(layout) if thing in read]))
-
-
-def _placed(thing: SceneObject, category: str, image_size: tuple[int, int]) -> LayoutObject:
-    left, top, width, height = thing.box2d
-    across, down = image_size
-    return LayoutObject(category, (left / across, top / down, width / across, height / down))
 
 
 def _kinds(named: Sequence[tuple[str, int]]) -> tuple[NounGroup, ...]:

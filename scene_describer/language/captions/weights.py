@@ -40,16 +40,11 @@ def variants_in(folder: Path) -> list[str]:
 def save_weights(weights: Weights, path: Path, base: Path | None = None) -> None:
     """With a `base`, a file in the same folder, the tensors that it already holds are left out."""
     inherited = load_weights(base).tensors if base else {}
-    shared = [
-        name
-        for name, tensor in weights.tensors.items()
-        if name in inherited and np.array_equal(tensor, inherited[name])
-    ]
-    stored = {}
+    stored, shared = {}, []
     for name, tensor in weights.tensors.items():
-        if name in shared:
-            continue
-        if tensor.ndim == 2:
+        if name in inherited and np.array_equal(tensor, inherited[name]):
+            shared.append(name)
+        elif tensor.ndim == 2:
             scale = np.maximum(np.abs(tensor).max(axis=1, keepdims=True), 1e-12) / 127
             stored[name], stored[name + _SCALE] = np.round(tensor / scale).astype(np.int8), scale
         else:

@@ -1,10 +1,8 @@
 """How time and memory grow with ten times the pixels, objects or frames."""
 
-import time
 import tracemalloc
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import cycle, islice
 
 import cv2
@@ -19,6 +17,7 @@ from scene_describer.language.dialogue.answerer import Answerer
 from scene_describer.mapping.odometry import Odometry
 from scene_describer.mapping.tracker import Tracker
 from scene_describer.perception.parser import VisualParser
+from scene_describer.research.evaluation.reporting import Stopwatch
 from scene_describer.sensors.user_arrays import frame_from_arrays
 
 TIMES = 10
@@ -30,7 +29,7 @@ _ROOM_SPACING = 6.0
 @dataclass(frozen=True)
 class Cost:
     size: int
-    seconds: float
+    milliseconds: float
     peak_bytes: int
     """Of Python and NumPy, beyond what was held at the start."""
 
@@ -38,42 +37,35 @@ class Cost:
 def measure_scaling(parser: VisualParser, frames: Sequence[Frame]) -> Iterator[tuple[str, Cost, Cost]]:
     """`frames` must be a loop that ends where it began, as the sample is."""
     scenes = [parser.parse(frame) for frame in frames]
-    for name, job, repeats in (
-        ("pixels", partial(_with_pixels, parser, frames[0]), 9),
-        ("objects", partial(_with_objects, scenes[0]), 9),
-        ("frames", partial(_with_frames, frames, scenes), 1),
-    ):
-        yield name, _cost(*job(1), repeats), _cost(*job(TIMES), repeats)
+    yield "pixels", _with_pixels(parser, frames[0], 1), _with_pixels(parser, frames[0], TIMES)
+    yield "objects", _with_objects(scenes[0], 1), _with_objects(scenes[0], TIMES)
+    yield "frames", _with_frames(frames, scenes, 1), _with_frames(frames, scenes, TIMES)
 
 
-def _cost(size: int, work: Callable[[], object], repeats: int) -> Cost:
+def _cost(size: int, work: Callable[[], object], repeats: int = 9) -> Cost:
     work()
     tracemalloc.start()
     work()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    laps = []
+    watch = Stopwatch()
     for _ in range(repeats):
-        start = time.perf_counter()
-        work()
-        laps.append(time.perf_counter() - start)
-    return Cost(size, float(np.median(laps)), peak)
+        watch.time("work", work)
+    return Cost(size, watch.ms("work"), peak)
 
 
-def _with_pixels(parser: VisualParser, frame: Frame, times: int) -> tuple[int, Callable[[], object]]:
+def _with_pixels(parser: VisualParser, frame: Frame, times: int) -> Cost:
     """From arrays to text."""
     width, height = (round(side * times**0.5) for side in (frame.camera.width, frame.camera.height))
     color, depth = (
         cv2.resize(image, (width, height), interpolation=cv2.INTER_NEAREST)
         for image in (frame.color, frame.depth)
     )
-    camera = frame.camera.resized(width, height)
-    return width * height, lambda: describe(
-        build_graph(parser.parse(frame_from_arrays(color, depth, camera)))
-    )
+    arrays = color, depth, frame.camera.resized(width, height)
+    return _cost(width * height, lambda: describe(build_graph(parser.parse(frame_from_arrays(*arrays)))))
 
 
-def _with_objects(scene: Scene, times: int) -> tuple[int, Callable[[], object]]:
+def _with_objects(scene: Scene, times: int) -> Cost:
     """The graph, a paragraph and an answer, for copies of a room side by side."""
     objects: list[SceneObject] = []
     for copy in range(times):
@@ -86,12 +78,10 @@ def _with_objects(scene: Scene, times: int) -> tuple[int, Callable[[], object]]:
         graph = build_graph(replace(scene, objects=tuple(objects)))
         return describe(graph), Answerer().ask(graph, "what is next to the sofa?")
 
-    return len(objects), work
+    return _cost(len(objects), work)
 
 
-def _with_frames(
-    frames: Sequence[Frame], scenes: Sequence[Scene], times: int
-) -> tuple[int, Callable[[], object]]:
+def _with_frames(frames: Sequence[Frame], scenes: Sequence[Scene], times: int) -> Cost:
     """Odometry and memory, which are all that is kept from one frame to the next."""
     count = times * len(frames)
 
@@ -101,4 +91,4 @@ def _with_frames(
             stamped = replace(frame, stamp=number * _FRAME_INTERVAL)
             tracker.update(stamped, scene, odometry.pose(stamped))
 
-    return count, work
+    return _cost(count, work, repeats=1)

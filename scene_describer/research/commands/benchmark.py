@@ -10,12 +10,12 @@ from scene_describer.perception.network.presets import PRESETS
 from scene_describer.perception.network.runtime import DEVICES
 from scene_describer.perception.parser import VisualParser
 from scene_describer.research.benchmarks.scaling import measure_scaling
-from scene_describer.research.benchmarks.speed import WHOLE, parser_turn, peer_turn, race
+from scene_describer.research.benchmarks.speed import WHOLE, parser_contender, race
 from scene_describer.research.evaluation.reporting import markdown_table
 from scene_describer.sensors.sample import SAMPLE
 from scene_describer.sensors.sources import open_source
 
-_PEER_STRIDES = {"DETR": 1, "SmolVLM": 5}
+_PEERS = ("DETR", "SmolVLM")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,16 +27,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--preset", choices=PRESETS, action="append", help="may be repeated (default)")
     parser.add_argument("--device", choices=DEVICES, action="append", help="may be repeated (auto)")
-    parser.add_argument(
-        "--peers", choices=_PEER_STRIDES, nargs="*", default=list(_PEER_STRIDES), help="none for none"
-    )
+    parser.add_argument("--peers", choices=_PEERS, nargs="*", default=list(_PEERS), help="none for none")
     parser.add_argument(
         "--scaling", action="store_true", help="also try ten times the pixels, objects and frames"
     )
     parser.add_argument("--backbone", type=Path, help="a folder with the backbone's weights")
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     if not 1 <= arguments.frames <= 1000:
         raise InputError(f"--frames is {arguments.frames}; give 1 to 1000")
     if arguments.peers and not find_spec("transformers"):
@@ -51,11 +49,11 @@ def run(arguments: argparse.Namespace) -> int:
         f"{preset}, {device}": VisualParser(arguments.backbone, None, device, preset)
         for preset, device in product(arguments.preset or ["default"], arguments.device or ["auto"])
     }
-    contenders = {name: parser_turn(parser) for name, parser in parsers.items()}
+    contenders = {name: parser_contender(parser) for name, parser in parsers.items()}
     for name in arguments.peers:
         from scene_describer.research.benchmarks.peers import PEERS
 
-        contenders[name] = peer_turn(PEERS[name](), _PEER_STRIDES[name])
+        contenders[name] = PEERS[name]()
     timings = race(contenders, frames)
 
     own = [timings[name] for name in parsers]
@@ -68,7 +66,6 @@ def run(arguments: argparse.Namespace) -> int:
     print(markdown_table(["Median, ms", *parsers], rows))
     if arguments.scaling:
         print("", _scaling_table(next(iter(parsers.values()))), sep="\n")
-    return 0
 
 
 def _scaling_table(parser: VisualParser) -> str:
@@ -78,7 +75,7 @@ def _scaling_table(parser: VisualParser) -> str:
     rows = (
         [
             f"{few.size:,} to {many.size:,} {name}",
-            growth(1000 * few.seconds, 1000 * many.seconds),
+            growth(few.milliseconds, many.milliseconds),
             growth(few.peak_bytes / 1e6, many.peak_bytes / 1e6),
         ]
         for name, few, many in measure_scaling(parser, list(open_source(SAMPLE)))

@@ -14,11 +14,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--output", type=Path, required=True, help="a new folder")
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     if not find_spec("h5py"):
         raise InputError("convert-nyu needs h5py: install scene_describer with its extra [train]")
     from scene_describer.research.datasets.nyu_conversion import convert_nyu
 
     count = convert_nyu(arguments.labelled, arguments.splits, arguments.class_mapping, arguments.output)
     print(f"Wrote {count} frames to {arguments.output}")
-    return 0

@@ -1,7 +1,6 @@
 """`evaluate captions`: prints tables of the captioner's scores on COCO and on NYU."""
 
 import argparse
-import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -17,7 +16,7 @@ from scene_describer.pipeline.scene_json import read_scenes
 from scene_describer.research.datasets.coco import Example, read_examples
 from scene_describer.research.datasets.nyu import DataSet
 from scene_describer.research.evaluation.captions import Scorer, score_scenes
-from scene_describer.research.evaluation.reporting import bootstrap_interval, markdown_table
+from scene_describer.research.evaluation.reporting import Stopwatch, bootstrap_interval, markdown_table
 from scene_describer.research.training.captioner.nearest_neighbour import NearestNeighbour
 from scene_describer.research.training.captioner.photographs import as_detected
 from scene_describer.research.training.captioner.recipes import RECIPES
@@ -42,9 +41,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--grounded", action="store_true", help="name only the layout's objects")
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     (_on_nyu if arguments.scenes else _on_coco)(arguments)
-    return 0
 
 
 def _on_coco(arguments: argparse.Namespace) -> None:
@@ -62,20 +60,16 @@ def _on_coco(arguments: argparse.Namespace) -> None:
     ]
     systems = {name: _system(name, examples, arguments) for name in arguments.variant or [*suited, _BASELINE]}
     scorer = Scorer([example.captions for example in chosen])
-    first, rows = None, []
+    first, rows, watch = None, [], Stopwatch()
     for name, system in systems.items():
-        captions, seconds = [], []
-        for example in tqdm(chosen, desc=name, leave=False, disable=None):
-            start = time.perf_counter()
-            captions.append(system(example))
-            seconds.append(time.perf_counter() - start)
-        scores = scorer.score(captions)
+        progress = tqdm(chosen, desc=name, leave=False, disable=None)
+        scores = scorer.score([watch.time(name, system, example) for example in progress])
         first = first or scores
         gain = "" if scores is first else _with_interval(scores.ciders - first.ciders)
         means = (
             "" if mean is None else f"{mean:.3f}" for mean in (scores.bleu4, scores.rouge_l, scores.meteor)
         )
-        rows.append((name, *means, _with_interval(scores.ciders), gain, f"{1000 * np.median(seconds):.1f}"))
+        rows.append((name, *means, _with_interval(scores.ciders), gain, f"{watch.ms(name):.1f}"))
     print(f"{len(chosen)} {split} images; 95% bootstrap intervals\n")
     header = ("Variant", "BLEU-4", "ROUGE-L", "METEOR", "CIDEr", "CIDEr less the first's", "Median ms")
     print(markdown_table(header, rows))
@@ -98,14 +92,13 @@ def _system(
 
 
 def _on_nyu(arguments: argparse.Namespace) -> None:
-    scenes = list(read_scenes(arguments.scenes))
+    scenes, data = list(read_scenes(arguments.scenes)), DataSet(arguments.data)
     rows = []
     for name in arguments.variant or [DEFAULT_VARIANT]:
         captioner = Captioner(name, models=arguments.models, beam_size=arguments.beam_size)
         progress = tqdm(scenes, desc=name, leave=False, disable=None)
-        measured = score_scenes(captioner, progress, DataSet(arguments.data), arguments.split or "val")
-        for wording, scores in measured.items():
-            rows.append((name, wording, *map(_share, (scores.captioned, scores.invented, scores.covered))))
+        for wording, tally in score_scenes(captioner, progress, data, arguments.split or "val").items():
+            rows.append((name, wording, *map(_share, tally)))
     print(markdown_table(("Variant", "Wording", "Frames with a caption", "Invented", "Coverage"), rows))
 
 

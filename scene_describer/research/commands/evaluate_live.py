@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--verbose", action="store_true", help="show the nodes' logs")
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     if arguments.minutes < 2 or arguments.messages < 1:
         raise InputError("the soak needs at least 2 minutes, and --messages at least 1")
     if not find_spec("psutil"):
@@ -44,4 +44,3 @@ def run(arguments: argparse.Namespace) -> int:
         for name, value in chain.from_iterable(rows[one] for one in _MEASURES if one in arguments.only):
             print(f"{name:<40}{value}", flush=True)
     print(f"{'Load average':<40}{os.getloadavg()[1]:.1f} on {os.cpu_count()} cores")
-    return 0

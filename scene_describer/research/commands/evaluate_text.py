@@ -11,7 +11,7 @@ from scene_describer.research.evaluation import text_report
 from scene_describer.research.evaluation.parsed_scenes import parsed_scenes
 from scene_describer.research.evaluation.text_objects import as_spoken, labelled_scenes
 from scene_describer.research.evaluation.text_references import image_vectors, read_references, retrieve
-from scene_describer.research.evaluation.text_rules import find_cases, measure_agreement
+from scene_describer.research.evaluation.text_rules import measure_agreement
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--cache", type=Path, help="a folder that keeps labelled objects and image vectors")
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     if arguments.runs < 1:
         raise InputError(f"--runs must be 1 or more, not {arguments.runs}")
     data, split, cache = DataSet(arguments.data), arguments.split, arguments.cache
@@ -53,10 +53,10 @@ def run(arguments: argparse.Namespace) -> int:
         )
     if (data.root / "boxes3d.jsonl").exists():
         _section("Spoken relations", text_report.relations_table(detected, frames, data.boxes(), grammar))
-    if cases := list(find_cases(data.questions(split), labelled)):
-        _section("Rules against human answers", text_report.agreement_table(measure_agreement(cases)))
+    agreement = measure_agreement(data.questions(split), labelled)
+    if any(one.cases for one in agreement.values()):
+        _section("Rules against human answers", text_report.agreement_table(agreement))
     _section("Processor time", text_report.speed_table(detected, grammar))
-    return 0
 
 
 def _section(title: str, table: str) -> None:

@@ -13,7 +13,6 @@ from scene_describer.perception.parser import VisualParser
 from scene_describer.research.evaluation import tracking
 from scene_describer.research.evaluation.tracking_measures import (
     DEADLINE,
-    Outcome,
     largest_identities,
     match_changes,
     position_errors,
@@ -37,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     if not 0 <= arguments.minutes <= 600 or min(*arguments.seeds, arguments.unchanged_seed, 0) < 0:
         raise InputError("--minutes must be from 0 to 600, and seeds must not be negative")
     arguments.cache.mkdir(parents=True, exist_ok=True)
@@ -57,7 +56,6 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.minutes:
         folder = tracking.unchanged_room(arguments.cache, arguments.unchanged_seed, arguments.minutes)
         _print_unchanged(folder.name, tracked(folder))
-    return 0
 
 
 def _print_unchanged(title: str, run: tracking.Run) -> None:
@@ -74,14 +72,11 @@ def _print_unchanged(title: str, run: tracking.Run) -> None:
 def _print_changing(folders: Sequence[Path], runs: Sequence[tracking.Run]) -> None:
     _print_heading(f"{len(runs)} rooms with scripted changes", runs)
     for source in _SOURCES:
-        outcomes: list[Outcome] = []
-        false: list[Change] = []
-        for folder, run in zip(folders, runs, strict=True):
-            answered, unfounded = match_changes(
-                tracking.read_truth(folder)["changes"], run.tracked[source], run.poses
-            )
-            outcomes += answered
-            false += unfounded
+        matches = [
+            match_changes(tracking.read_truth(folder)["changes"], run.tracked[source], run.poses)
+            for folder, run in zip(folders, runs, strict=True)
+        ]
+        outcomes = [outcome for answered, _ in matches for outcome in answered]
         timely = [outcome for outcome in outcomes if outcome.in_time]
         named = sum(outcome.reported_label == outcome.label for outcome in timely)
         delay = np.median([outcome.delay or 0.0 for outcome in timely] or [np.nan])
@@ -96,7 +91,7 @@ def _print_changing(folders: Sequence[Path], runs: Sequence[tracking.Run]) -> No
                 f"    {kind}: {len(group) - len(missed)}/{len(group)}",
                 *(f"[missed {label}]" for label in missed),
             )
-        _print_false(false)
+        _print_false([change for _, unfounded in matches for change in unfounded])
 
 
 def _print_heading(title: str, runs: Sequence[tracking.Run]) -> None:
@@ -106,8 +101,8 @@ def _print_heading(title: str, runs: Sequence[tracking.Run]) -> None:
     )
     error = np.sqrt(np.mean(errors**2))
     frames = sum(map(len, estimates))
-    odometry = np.median([seconds for run in runs for seconds in run.odometry_seconds])
-    tracker = np.median([seconds for run in runs for seconds in run.tracker_seconds])
+    odometry = np.median([seconds for run in runs for seconds in run.watch.laps["odometry"]])
+    tracker = np.median([seconds for run in runs for seconds in run.watch.laps["tracker"]])
     print(f"{title}: {frames} frames")
     print(f"  odometry: lost in {frames - len(errors)}, position error {100 * error:.1f} cm RMS")
     print(f"  median CPU time a frame: odometry {1000 * odometry:.0f} ms, tracker {1000 * tracker:.0f} ms")

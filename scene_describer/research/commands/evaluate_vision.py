@@ -38,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", choices=DEVICES, default="auto")
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     if not 0 <= arguments.holes <= 0.5:
         raise InputError(f"--holes is {arguments.holes}; give a share from 0 to 0.5")
     data = DataSet(arguments.data)
@@ -67,7 +67,6 @@ def run(arguments: argparse.Namespace) -> int:
             for name, own in figures.items()
         ]
         print("\n" + markdown_table(("Without", *_ABLATED), ablated))
-    return 0
 
 
 def _without(term: str, models: ParserModels) -> ParserModels:

@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     if arguments.device == "cuda" and not torch.cuda.is_available():
         raise InputError("torch finds no CUDA device: use --device cpu")
     device = torch.device("cuda" if arguments.device != "cpu" and torch.cuda.is_available() else "cpu")
@@ -57,9 +57,6 @@ def run(arguments: argparse.Namespace) -> int:
             _LOG.warning("skipping %s, which needs --photographs", variant)
             continue
         chosen = detected if recipe.photographs else examples
-        scores = train(
-            variant, recipe, chosen, arguments.output, seed=arguments.seed, device=device
-        ).val_cider
+        scores = train(variant, recipe, chosen, arguments.output, arguments.seed, device)
         best = f"val CIDEr {max(scores):.3f} at epoch {scores.index(max(scores)) + 1}"
         print(f"{weights_path(arguments.output, variant)}: {best}", flush=True)
-    return 0

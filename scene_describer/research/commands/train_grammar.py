@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--parser", default=DEFAULT_PARSER, help="spaCy model, by name or folder")
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     output = arguments.output
     if output.is_dir() or not output.parent.is_dir():
         raise InputError(f"cannot write {output}: give a file in a folder that exists")
@@ -61,4 +61,3 @@ def run(arguments: argparse.Namespace) -> int:
             ("are made of learned templates throughout", coverage.by_all_templates),
         ):
             print(f"  {count:6} {count / coverage.sentences:6.1%}  {label}")
-    return 0

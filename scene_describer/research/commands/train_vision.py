@@ -1,6 +1,7 @@
 """`scene-describer train vision`"""
 
 import argparse
+from dataclasses import fields
 from pathlib import Path
 
 from scene_describer.core.downloads import cache_folder
@@ -28,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", choices=DEVICES, default="auto")
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> None:
     if min(arguments.views, arguments.epochs) < 1 or arguments.teacher_crops < 0:
         raise InputError("--views and --epochs must be at least 1, and --teacher-crops at least 0")
     categories = read_categories(arguments.names)
@@ -36,15 +37,6 @@ def run(arguments: argparse.Namespace) -> int:
     from scene_describer.research.datasets.nyu import DataSet
     from scene_describer.research.training.vision.recipe import Recipe, train_vision
 
-    recipe = Recipe(
-        arguments.cache,
-        arguments.views,
-        arguments.epochs,
-        arguments.teacher_crops,
-        arguments.texts,
-        arguments.backbone,
-        arguments.device,
-    )
+    recipe = Recipe(**{field.name: getattr(arguments, field.name) for field in fields(Recipe)})
     train_vision(DataSet(arguments.data), categories, recipe, arguments.output)
     print(f"Wrote the models to {arguments.output}")
-    return 0

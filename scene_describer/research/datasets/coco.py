@@ -61,9 +61,7 @@ def _read_official(folder: Path) -> list[Example]:
         raise InputError(
             f"{folder} holds neither layout_captions.jsonl.gz nor instances_train2017.json (or 2014)"
         )
-    karpathy = _karpathy_splits(folder / "dataset_coco.json") or _karpathy_splits(
-        annotations / "dataset_coco.json"
-    )
+    karpathy = _karpathy_splits(folder) or _karpathy_splits(annotations)
     examples = []
     for part in ("train", "val"):
         layouts: dict[ImageId, Layout] = {}
@@ -83,8 +81,8 @@ def _read_official(folder: Path) -> list[Example]:
     return examples
 
 
-def _karpathy_splits(path: Path) -> dict[ImageId, str]:
-    splits = {}
+def _karpathy_splits(folder: Path) -> dict[ImageId, str]:
+    path, splits = folder / "dataset_coco.json", {}
     for place, document in read_records(path) if path.exists() else ():
         with located(place):
             for image in document["images"]:

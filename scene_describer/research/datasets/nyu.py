@@ -59,10 +59,6 @@ class Family:
     fine_ids: tuple[int, ...]
     words: re.Pattern[str]
 
-    def pixels(self, counts40: Array, counts894: Array) -> int:
-        """Its area in a frame, from the histograms of the frame's two label images."""
-        return int(counts40[list(self.class_ids)].sum() + counts894[list(self.fine_ids)].sum())
-
 
 @dataclass(frozen=True)
 class DataSet:

@@ -4,6 +4,7 @@ import logging
 import shutil
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from scene_describer.core.arrays import Array
 from scene_describer.core.errors import InputError
@@ -65,8 +66,7 @@ class Scorer:
         return dict(self._tokenizer.tokenize(lines))
 
 
-@dataclass(frozen=True)
-class SceneScores:
+class SceneScores(NamedTuple):
     captioned: list[bool]
     """For each frame."""
     invented: list[bool]

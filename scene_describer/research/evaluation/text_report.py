@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from scene_describer.language.descriptions.facts import spoken_relations
 from scene_describer.language.descriptions.paper_planner import LEVELS
 from scene_describer.language.grammar import Grammar
 from scene_describer.research.datasets.nyu import LabelledFrame
-from scene_describer.research.evaluation.reporting import bootstrap_interval, markdown_table
+from scene_describer.research.evaluation.reporting import Stopwatch, bootstrap_interval, markdown_table
 from scene_describer.research.evaluation.text_relations import RelationTally
 from scene_describer.research.evaluation.text_rouge import METRICS, rouge
 from scene_describer.research.evaluation.text_rules import Agreement
@@ -31,26 +32,17 @@ def rouge_table(
     """`scenes` maps where the objects came from to the scenes of the frames that have references."""
     rows = []
     if retrieved:
-        scores = np.array([rouge(text, references[frame]) for frame, text in retrieved.items()])
+        scores = [rouge(text, references[frame]) for frame, text in retrieved.items()]
         rows.append(["", "retrieval", *_rouge_cells(scores)])
     for origin, group in scenes.items():
         graphs = [build_graph(scene) for scene in group]
         for level in (*LEVELS, None):
-            scores = np.array(
-                [
-                    [
-                        rouge(
-                            describe(graph, seed=run * len(graphs) + at, level=level, grammar=grammar).text,
-                            references[graph.scene.frame],
-                        )
-                        for run in range(runs)
-                    ]
-                    for at, graph in enumerate(graphs)
-                ]
-            )
-            rows.append(
-                [origin, "default" if level is None else f"level {level}", *_rouge_cells(scores.mean(axis=1))]
-            )
+            means = []
+            for at, graph in enumerate(graphs):
+                seeds = range(at, runs * len(graphs), len(graphs))
+                texts = [describe(graph, seed=seed, level=level, grammar=grammar).text for seed in seeds]
+                means.append(np.mean([rouge(text, references[graph.scene.frame]) for text in texts], axis=0))
+            rows.append([origin, "default" if level is None else f"level {level}", *_rouge_cells(means)])
     columns = [name for metric in METRICS for name in (f"{metric} R", "P", "F (95% interval)")]
     return markdown_table(["Objects", "Generator", *columns], rows)
 
@@ -93,25 +85,15 @@ def agreement_table(results: Mapping[str, Agreement]) -> str:
 
 
 def speed_table(scenes: Sequence[Scene], grammar: Grammar) -> str:
-    seconds = []
+    watch = Stopwatch(time.thread_time)
     for scene in scenes:
-        start = time.thread_time()
-        graph = build_graph(scene)
-        built = time.thread_time()
-        describe(graph, grammar=grammar)
-        seconds.append((built - start, time.thread_time() - built))
-    milliseconds = 1000 * np.percentile(seconds, (50, 99), axis=0).T
-    return markdown_table(
-        ["Step", "Median ms", "99th percentile ms"],
-        (
-            [step, f"{median:.2f}", f"{slow:.2f}"]
-            for step, (median, slow) in zip(("graph", "paragraph"), milliseconds, strict=True)
-        ),
-    )
+        watch.time("paragraph", partial(describe, grammar=grammar), watch.time("graph", build_graph, scene))
+    rows = ([step, f"{watch.ms(step):.2f}", f"{watch.ms(step, 99):.2f}"] for step in watch.laps)
+    return markdown_table(["Step", "Median ms", "99th percentile ms"], rows)
 
 
-def _rouge_cells(scores: Array) -> list[str]:
-    """`scores` is (frames, metrics, 3)."""
+def _rouge_cells(of_frames: Sequence[Array]) -> list[str]:
+    scores = np.array(of_frames)
     low, high = bootstrap_interval(scores[:, :, 2])
     return [
         cell

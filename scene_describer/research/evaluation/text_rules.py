@@ -1,15 +1,17 @@
 """Checks the relation rules against what people mean, by their questions ("what is behind the sofa?")."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
 
+from scene_describer.core.arrays import Array
 from scene_describer.core.scene import Scene
 from scene_describer.graph.measurements import upright_boxes
-from scene_describer.graph.relations import RELATIONS, Arrangement
+from scene_describer.graph.relations import Arrangement
 
 _WORDINGS = {
     "to-left-of": r"(?:(?:on|to|at) the )?left (?:side )?of",
@@ -29,16 +31,6 @@ _QUESTION = (
 )
 
 
-@dataclass(frozen=True)
-class Case:
-    """A person said that one of `sources` is `relation` one of `targets`. They are indices of objects."""
-
-    scene: Scene
-    relation: str
-    sources: list[int]
-    targets: list[int]
-
-
 @dataclass
 class Agreement:
     cases: int = 0
@@ -48,36 +40,35 @@ class Agreement:
     chance: float = 0.0
     """The cases that would hold if the answer were any other class in the frame."""
 
+    def add(self, scene: Scene, relation: str, sources: list[int], targets: list[int]) -> None:
+        """A person said that one of `sources` is `relation` one of `targets`. They are indices of objects."""
+        boxes = upright_boxes([one.cuboid for one in scene.objects], scene.up)
+        things = Arrangement(boxes, [one.kind for one in scene.objects])
 
-def find_cases(questions: Sequence[Mapping[str, Any]], scenes: Sequence[Scene]) -> Iterator[Case]:
-    """Questions with one relation, whose landmark and answer are both fine classes of the frame."""
+        def related(name: str) -> Array:
+            return things.fit(name).margin[:, targets].max(axis=1) > 0
+
+        names = np.array([one.name for one in scene.objects])
+        others = set(names) - set(names[targets]) - set(names[sources])
+        self.cases += 1
+        self.chance += len(others & set(names[related(relation)])) / max(len(others), 1)
+        if related(relation)[sources].any():
+            self.holds += 1
+        elif relation in _OPPOSITE and related(_OPPOSITE[relation])[sources].any():
+            self.opposite += 1
+
+
+def measure_agreement(questions: Sequence[dict[str, Any]], scenes: Sequence[Scene]) -> dict[str, Agreement]:
+    """On questions with one relation, whose landmark and answer are both fine classes of the frame."""
     by_frame = {scene.frame: scene for scene in scenes}
-    for row in questions:
-        scene = by_frame.get(row["frame"])
-        for relation, wording in _WORDINGS.items():
-            match = re.fullmatch(_QUESTION.format(wording), row["question"].lower())
-            if scene and match and (targets := _named(scene, match[1])):
-                for answer in set(row["answers"]):
-                    if sources := [one for one in _named(scene, answer) if one not in targets]:
-                        yield Case(scene, relation, sources, targets)
-
-
-def measure_agreement(cases: Sequence[Case]) -> dict[str, Agreement]:
     results = {relation: Agreement() for relation in _WORDINGS}
-    for case in cases:
-        objects = case.scene.objects
-        boxes = upright_boxes([one.cuboid for one in objects], case.scene.up)
-        things = Arrangement(boxes, [one.kind for one in objects])
-        related = {name: things.fit(name).margin[:, case.targets].max(axis=1) > 0 for name in RELATIONS}
-        holds = bool(related[case.relation][case.sources].any())
-        opposite = related.get(_OPPOSITE.get(case.relation, ""), np.zeros(len(objects), bool))
-        names = np.array([one.name for one in objects])
-        others = set(names) - set(names[case.targets]) - set(names[case.sources])
-        result = results[case.relation]
-        result.cases += 1
-        result.holds += holds
-        result.opposite += not holds and bool(opposite[case.sources].any())
-        result.chance += len(others & set(names[related[case.relation]])) / max(len(others), 1)
+    for row, (relation, wording) in product(questions, _WORDINGS.items()):
+        scene = by_frame.get(row["frame"])
+        match = re.fullmatch(_QUESTION.format(wording), row["question"].lower())
+        if scene and match and (targets := _named(scene, match[1])):
+            for answer in set(row["answers"]):
+                if sources := [one for one in _named(scene, answer) if one not in targets]:
+                    results[relation].add(scene, relation, sources, targets)
     return results
 
 

@@ -19,6 +19,7 @@ from scene_describer.core.text_files import errors_prefixed_with
 from scene_describer.mapping.odometry import Odometry
 from scene_describer.mapping.tracker import Tracker
 from scene_describer.pipeline.scene_json import read_scenes, to_json, to_line
+from scene_describer.research.evaluation.reporting import Stopwatch
 from scene_describer.research.rendering.paths import wander
 from scene_describer.research.rendering.recording import TRUTH_VERSION, Filming, record
 from scene_describer.research.rendering.rooms import furnish
@@ -39,8 +40,8 @@ class Run:
     parsed: list[Scene]
     tracked: dict[str, list[Scene]]
     """By the source of the poses."""
-    odometry_seconds: list[float]
-    tracker_seconds: list[float]
+    watch: Stopwatch
+    """CPU time of "odometry" and "tracker"."""
 
 
 def changing_room(cache: Path, seed: int) -> Path:
@@ -93,15 +94,11 @@ def parse_recording(folder: Path, parse: Callable[[Frame], Scene], output: Path)
 def track_recording(folder: Path, scenes: Path) -> Run:
     source, parsed = open_source(folder), list(read_scenes(scenes))
     poses = true_poses(folder, [frame.stamp or 0.0 for frame in source.pending()])
-    run = Run(poses, parsed, {ODOMETRY: [], TRUE_POSES: []}, [], [])
+    run = Run(poses, parsed, {ODOMETRY: [], TRUE_POSES: []}, Stopwatch(time.process_time))
     odometry, by_odometry, by_truth = Odometry(), Tracker(), Tracker()
     frames = tqdm(source, total=source.count, desc=f"tracking {folder.name}", unit="frame", disable=None)
     for frame, scene, pose in zip(frames, parsed, poses, strict=True):
-        started = time.process_time()
-        estimate = odometry.pose(frame)
-        located = time.process_time()
-        run.tracked[ODOMETRY].append(by_odometry.update(frame, scene, estimate))
-        run.odometry_seconds.append(located - started)
-        run.tracker_seconds.append(time.process_time() - located)
+        estimate = run.watch.time("odometry", odometry.pose, frame)
+        run.tracked[ODOMETRY].append(run.watch.time("tracker", by_odometry.update, frame, scene, estimate))
         run.tracked[TRUE_POSES].append(by_truth.update(frame, scene, pose))
     return run

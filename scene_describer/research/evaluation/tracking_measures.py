@@ -43,9 +43,9 @@ class Outcome:
 
 
 def largest_identities(
-    parsed: Sequence[Scene], tracked: Sequence[Scene], poses: Sequence[Array], count: int = 3
+    parsed: Sequence[Scene], tracked: Sequence[Scene], poses: Sequence[Array]
 ) -> list[Identity]:
-    """How well the largest objects keep their ids. The parser and the true poses alone say what they are."""
+    """How well the three largest objects keep their ids. Only the parser and true poses say what they are."""
     found = [
         (index, item, to_box(item.cuboid, pose))
         for index, (scene, pose) in enumerate(zip(parsed, poses, strict=True))
@@ -67,7 +67,7 @@ def largest_identities(
         if len(observations) >= _MIN_PRESENCE * len(parsed):
             objects.append(observations)
     objects.sort(key=lambda observations: -np.median([item.cuboid.volume for item in observations.values()]))
-    return [_identity(observations, tracked) for observations in objects[:count]]
+    return [_identity(observations, tracked) for observations in objects[:3]]
 
 
 def match_changes(

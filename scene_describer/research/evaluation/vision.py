@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from statistics import fmean
 
 import cv2
 import numpy as np
 
-from scene_describer.core.arrays import Array
 from scene_describer.core.scene import Scene
 from scene_describer.geometry.upright import to_box
 from scene_describer.graph.build import build_graph
@@ -27,7 +27,7 @@ from scene_describer.research.evaluation.vision_measures import (
     mention_is_right,
 )
 
-_CONFIDENCE_BINS = 5
+_BINS = 5  # Of confidence.
 
 
 class Scorer:
@@ -47,7 +47,7 @@ class Scorer:
         self._detections: list[Detection] = []
         self._pixels = np.zeros((40, 40), int)
         self._outcomes: dict[str, list[bool]] = defaultdict(list)
-        self._confidences: list[tuple[float, bool]] = []
+        self._by_confidence: dict[int, list[bool]] = defaultdict(list)
 
     def add_pixels(self, source: LabelledFrame, sight: EncodedFrame) -> None:
         labels = source.label40()
@@ -68,7 +68,7 @@ class Scorer:
         mentioned = {identity for sentence in description.sentences for identity in sentence.objects}
         for thing in scene.objects:
             right = mention_is_right(thing, self._data, label40, label894)
-            self._confidences.append((thing.confidence, right))
+            self._by_confidence[min(int(thing.confidence * _BINS), _BINS - 1)].append(right)
             if thing.id in mentioned:
                 outcomes["Mention precision"].append(right)
         areas = family_areas(self._families, label40, label894)
@@ -88,24 +88,14 @@ class Scorer:
         truth = {frame: self._boxes.get(frame, []) for frame in self._frames}
         precisions = average_precisions(self._detections, truth)
         labels = [label for boxes in truth.values() for label, _ in boxes]
-        figures = (
-            {"mAP25": (100 * float(np.mean(list(precisions.values()))), len(labels))} if precisions else {}
-        )
+        figures = {}
+        if precisions:
+            figures["mAP25"] = (100 * fmean(precisions.values()), len(labels))
         if self._pixels.any():
             figures["Pixel mIoU, 40 classes"] = (100 * mean_iou(self._pixels), len(self._frames))
-        figures |= {
-            name: (100 * float(np.mean(hits)), len(hits)) for name, hits in self._outcomes.items() if hits
-        }
+        figures |= {name: (100 * fmean(hits), len(hits)) for name, hits in self._outcomes.items() if hits}
         figures |= {f"AP, {label}": (100 * value, labels.count(label)) for label, value in precisions.items()}
-        return figures | self._calibration()
-
-    def _calibration(self) -> dict[str, tuple[float, int]]:
-        table: Array = np.array(self._confidences).reshape(-1, 2)
-        bins = np.minimum(table[:, 0] * _CONFIDENCE_BINS, _CONFIDENCE_BINS - 1).astype(int)
-        return {
-            f"Label right at confidence {low / _CONFIDENCE_BINS:.1f} to {(low + 1) / _CONFIDENCE_BINS:.1f}": (
-                100 * float(table[bins == low, 1].mean()),
-                int((bins == low).sum()),
-            )
-            for low in np.unique(bins)
-        }
+        for low, hits in sorted(self._by_confidence.items()):
+            name = f"Label right at confidence {low / _BINS:.1f} to {(low + 1) / _BINS:.1f}"
+            figures[name] = (100 * fmean(hits), len(hits))
+        return figures

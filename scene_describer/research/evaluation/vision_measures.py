@@ -57,7 +57,9 @@ def mention_is_right(thing: SceneObject, data: DataSet, label40: Array, label894
 
 def family_areas(families: Iterable[Family], label40: Array, label894: Array) -> dict[Family, int]:
     counts40, counts894 = (np.bincount(image.ravel(), minlength=1024) for image in (label40, label894))
-    return {family: family.pixels(counts40, counts894) for family in families}
+    return {
+        one: int(sum(counts40[list(one.class_ids)]) + sum(counts894[list(one.fine_ids)])) for one in families
+    }
 
 
 def invented(text: str, areas: Mapping[Family, int]) -> list[bool]:

@@ -10,7 +10,7 @@ from scene_describer.research.evaluation.reporting import bootstrap_interval
 from scene_describer.research.evaluation.text_references import read_references, retrieve
 from scene_describer.research.evaluation.text_relations import RelationTally
 from scene_describer.research.evaluation.text_rouge import rouge
-from scene_describer.research.evaluation.text_rules import find_cases, measure_agreement
+from scene_describer.research.evaluation.text_rules import measure_agreement
 
 
 def test_rouge_on_the_example_of_lin_2004():
@@ -65,7 +65,7 @@ def test_answers_are_compared_with_the_rules():
         ("what is on the wall ?", "picture"),
     ]
     questions = [{"frame": "test", "question": question, "answers": [answer]} for question, answer in asked]
-    results = measure_agreement(list(find_cases(questions, [bedroom()])))
+    results = measure_agreement(questions, [bedroom()])
     assert {name: (one.cases, one.holds, one.opposite) for name, one in results.items() if one.cases} == {
         "to-left-of": (1, 1, 0),
         "to-right-of": (1, 0, 1),

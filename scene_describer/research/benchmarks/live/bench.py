@@ -1,10 +1,8 @@
 """The five nodes before the benchmark's camera, and what is seen of them."""
 
-import subprocess
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import IO, Any
+from contextlib import closing, contextmanager
 
 from std_msgs.msg import String
 
@@ -68,11 +66,9 @@ class Bench:
 
 
 @contextmanager
-def open_bench(preset: str = "default", log: IO[Any] | int | None = subprocess.DEVNULL) -> Iterator[Bench]:
+def open_bench(preset: str, log: int | None) -> Iterator[Bench]:
     stay_on_localhost()
     with observing("benchmark") as observer, NodeProcesses(observer.get_namespace(), log) as nodes:
         bench = Bench(observer, nodes, preset)
-        try:
+        with closing(bench.camera):
             yield bench
-        finally:
-            bench.camera.close()

@@ -49,9 +49,9 @@ def _good_messages(bench: Bench) -> list[tuple[str, Any]]:
     ]
 
 
-def send_malformed(bench: Bench, count: int, seed: int = 0) -> FuzzResult:
+def send_malformed(bench: Bench, count: int) -> FuzzResult:
     """Raises InputError if a node dies. A third of the messages go to the camera's topics."""
-    random, good = Random(seed), _good_messages(bench)
+    random, good = Random(0), _good_messages(bench)
     publishers = {topic: bench.observer.create_publisher(type(one), topic, LATCHED) for topic, one in good}
     camera = to_camera_messages(bench.camera.first_frame)
     bench.wait("the subscriptions", lambda: all(one.get_subscription_count() for one in publishers.values()))

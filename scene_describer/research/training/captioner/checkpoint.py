@@ -1,7 +1,6 @@
 """All that a stopped training run needs to go on."""
 
 import json
-from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import torch
@@ -13,35 +12,25 @@ from scene_describer.core.errors import InputError
 _VERSION = 1
 
 
-@dataclass(frozen=True)
-class Progress:
-    run: str
-    """A digest of the recipe, seed, data and base: only the same run may go on."""
-    val_cider: tuple[float, ...] = ()
-    """After each finished epoch."""
-
-
 def save_checkpoint(
-    path: Path, progress: Progress, networks: torch.nn.Module, optimizer: torch.optim.Optimizer
+    path: Path, run: str, ciders: list[float], networks: torch.nn.Module, optimizer: torch.optim.Optimizer
 ) -> None:
+    """`run` is a digest of the recipe, seed, data and base: only the same run may go on."""
     tensors = {f"networks/{name}": tensor for name, tensor in networks.state_dict().items()}
     for index, moments in optimizer.state_dict()["state"].items():
         tensors.update({f"optimizer/{index}/{name}": tensor for name, tensor in moments.items()})
     path.parent.mkdir(parents=True, exist_ok=True)
     unfinished = path.with_suffix(".part")
-    header = json.dumps({"version": _VERSION, **asdict(progress)})
-    save_file(
-        {name: tensor.to("cpu", copy=True) for name, tensor in tensors.items()},
-        unfinished,
-        {"progress": header},
-    )
+    header = json.dumps({"version": _VERSION, "run": run, "val_cider": ciders})
+    copies = {name: tensor.to("cpu", copy=True) for name, tensor in tensors.items()}
+    save_file(copies, unfinished, {"progress": header})
     unfinished.replace(path)
 
 
-def resume(path: Path, run: str, networks: torch.nn.Module, optimizer: torch.optim.Optimizer) -> Progress:
-    """Restore the networks and the optimizer, if there is a checkpoint."""
+def resume(path: Path, run: str, networks: torch.nn.Module, optimizer: torch.optim.Optimizer) -> list[float]:
+    """Restore the networks and the optimizer, if there is a checkpoint. Gives each finished epoch's CIDEr."""
     if not path.exists():
-        return Progress(run)
+        return []
     try:
         with safe_open(path, framework="pt") as file:
             header = json.loads((file.metadata() or {})["progress"])
@@ -59,4 +48,4 @@ def resume(path: Path, run: str, networks: torch.nn.Module, optimizer: torch.opt
         (weights if owner == "networks" else moments.setdefault(int(place[0]), {}))[name] = tensor
     networks.load_state_dict(weights)
     optimizer.load_state_dict({**optimizer.state_dict(), "state": moments})
-    return Progress(run, tuple(header["val_cider"]))
+    return header["val_cider"]

@@ -5,12 +5,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from tqdm import tqdm
 
 from scene_describer.core.errors import InputError
-from scene_describer.language.captions.layout_files import located, parse_layout, read_records
+from scene_describer.language.captions.layout_files import ImageId, located, parse_layout, read_records
 from scene_describer.language.captions.photographs import PhotographReader
 from scene_describer.research.datasets.coco import Example
 from scene_describer.sensors.image_files import SUFFIXES
@@ -28,18 +29,14 @@ def as_detected(examples: Sequence[Example], folder: Path | None, cache: Path) -
     missing = {image_id: path for image_id, path in _photographs_in(folder).items() if image_id in wanted}
     if missing:
         _add_to_cache(missing, cache)
-    found = {}
+    found: dict[ImageId, dict[str, Any]] = {}
     for place, record in read_records(cache) if cache.exists() else ():
         with located(place):
             if record["version"] != _VERSION:
                 raise InputError(f"format version {record['version']} cannot be read: delete the file")
             vector = np.array(record["image_vector"], dtype=np.float32)
-            found[record["image_id"]] = (parse_layout(record["objects"]), vector)
-    return [
-        replace(example, layout=found[example.image_id][0], image_vector=found[example.image_id][1])
-        for example in examples
-        if example.image_id in found
-    ]
+            found[record["image_id"]] = {"layout": parse_layout(record["objects"]), "image_vector": vector}
+    return [replace(example, **found[example.image_id]) for example in examples if example.image_id in found]
 
 
 def _photographs_in(folder: Path | None) -> dict[int, Path]:

@@ -1,7 +1,6 @@
 """The variants, and how each is trained."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
@@ -62,14 +61,8 @@ RECIPES = {
 }
 """Each comes after its base."""
 
-_VALID: dict[str, Callable[[float], bool]] = {
-    "epochs": lambda value: value > 0,
-    "batch_size": lambda value: value > 0,
-    "width": lambda value: value > 0,
-    "base_share": lambda value: value < 1,
-    "dropout": lambda value: value < 1,
-    "label_smoothing": lambda value: value < 1,
-}
+_ABOVE_ZERO = ("epochs", "batch_size", "width")
+_BELOW_ONE = ("base_share", "dropout", "label_smoothing")
 
 
 def adjusted(recipe: Recipe, setting: str) -> Recipe:
@@ -86,7 +79,8 @@ def adjusted(recipe: Recipe, setting: str) -> Recipe:
         value: Any = {"true": True, "false": False}[text.lower()] if kind is bool else kind(text)
     except (KeyError, ValueError):
         raise InputError(f"the setting {name} must be of type {kind.__name__}, not {text!r}") from None
-    if kind in (int, float) and not (0 <= value < math.inf and _VALID.get(name, lambda _: True)(value)):
+    least, limit = int(name in _ABOVE_ZERO), 1 if name in _BELOW_ONE else math.inf
+    if kind in (int, float) and not least <= value < limit:
         raise InputError(f"the setting {name} cannot be {text}")
     changed = replace(owners[name], **{name: value})
     return changed if owners[name] is recipe else replace(recipe, architecture=changed)

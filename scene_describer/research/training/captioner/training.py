@@ -25,7 +25,7 @@ from scene_describer.language.captions.weights import (
 )
 from scene_describer.perception.network.runtime import has_bfloat16
 from scene_describer.research.datasets.coco import Example
-from scene_describer.research.training.captioner.checkpoint import Progress, resume, save_checkpoint
+from scene_describer.research.training.captioner.checkpoint import resume, save_checkpoint
 from scene_describer.research.training.captioner.cider import Cider
 from scene_describer.research.training.captioner.network import PADDING, Obj2Text
 from scene_describer.research.training.captioner.recipes import Recipe
@@ -42,34 +42,28 @@ _AVERAGED_SHARE = 0.03
 
 
 def train(
-    variant: str,
-    recipe: Recipe,
-    examples: Sequence[Example],
-    output: Path,
-    *,
-    seed: int,
-    device: torch.device,
-) -> Progress:
-    """Write `output/VARIANT.safetensors`. A stopped run goes on from its last epoch, to the same result."""
+    variant: str, recipe: Recipe, examples: Sequence[Example], output: Path, seed: int, device: torch.device
+) -> list[float]:
+    """Write VARIANT.safetensors, and give each epoch's CIDEr. A stopped run goes on, to the same result."""
     torch.manual_seed(seed)
     base = weights_path(output, recipe.base) if recipe.base else None
     trainer = _Trainer(recipe, examples, load_weights(base) if base else None, device)
     identity = (recipe, seed, [example.image_id for example in examples], base and digest(base))
     checkpoint = weights_path(output / "checkpoints", variant)
     run = hashlib.sha256(repr(identity).encode()).hexdigest()
-    progress = resume(checkpoint, run, trainer.networks, trainer.optimizer)
+    ciders = resume(checkpoint, run, trainer.networks, trainer.optimizer)
     output.mkdir(parents=True, exist_ok=True)
-    for epoch in range(len(progress.val_cider), recipe.epochs):
+    for epoch in range(len(ciders), recipe.epochs):
         torch.manual_seed(seed * 10_000 + epoch)
         title = f"{variant} epoch {epoch + 1}/{recipe.epochs}"
         loss = trainer.train_epoch(epoch, title)
         cider = trainer.validate()
         _LOG.info("%s: loss %.3f, val CIDEr %.3f", title, loss, cider)
-        if cider > max(progress.val_cider, default=-1):
+        if cider > max(ciders, default=-1):
             save_weights(trainer.weights(), weights_path(output, variant), base)
-        progress = Progress(run, (*progress.val_cider, cider))
-        save_checkpoint(checkpoint, progress, trainer.networks, trainer.optimizer)
-    return progress
+        ciders.append(cider)
+        save_checkpoint(checkpoint, run, ciders, trainer.networks, trainer.optimizer)
+    return ciders
 
 
 class _Trainer:
@@ -97,31 +91,22 @@ class _Trainer:
         # The reward counts END as a word; otherwise sentences learn to stop at "with a".
         self._reward = Cider(self._train.captions) if recipe.self_critical else None
 
-        self._live, self._average = (
-            Obj2Text(architecture, len(self._vocabulary), recipe.dropout) for _ in range(2)
-        )
+        self._live = Obj2Text(architecture, len(self._vocabulary), recipe.dropout)
         if base:
-            self._live.load_state_dict(
-                {name: torch.tensor(value) for name, value in base.tensors.items()}, strict=False
-            )
-        self._average.load_state_dict(self._live.state_dict())
-        self._start = deepcopy(self._average).to(device)
+            inherited = {name: torch.tensor(value) for name, value in base.tensors.items()}
+            self._live.load_state_dict(inherited, strict=False)
+        self._average, self._start = deepcopy(self._live), deepcopy(self._live).to(device)
         self._base_share = recipe.base_share if base else 0.0
         self.networks = nn.ModuleList([self._live, self._average.eval()]).to(device)
-        for name, parameter in self._live.named_parameters():
-            parameter.requires_grad_(not (recipe.frozen and re.match(recipe.frozen, name)))
         groups: dict[tuple[float, float], list[Tensor]] = {}
         for name, parameter in self._live.named_parameters():
+            parameter.requires_grad_(not (recipe.frozen and re.match(recipe.frozen, name)))
             rate = recipe.image_learning_rate if name.startswith("image") else recipe.learning_rate
             groups.setdefault((rate, recipe.weight_decay * (parameter.ndim > 1)), []).append(parameter)
-        self.optimizer = torch.optim.AdamW(
-            [
-                {"params": group, "peak": rate, "weight_decay": decay}
-                for (rate, decay), group in groups.items()
-            ],
-            betas=(0.9, 0.98),
-            fused=True,
-        )
+        settings = [
+            {"params": own, "peak": rate, "weight_decay": decay} for (rate, decay), own in groups.items()
+        ]
+        self.optimizer = torch.optim.AdamW(settings, betas=(0.9, 0.98), fused=True)
 
     def train_epoch(self, epoch: int, title: str) -> float:
         """One pass over the captions or, when self-critical, over the images. Returns the mean loss."""
@@ -183,7 +168,7 @@ class _Trainer:
         rewards = self._reward.score(rows, samples)
         gains = (rewards - rewards.mean(dim=1, keepdim=True)) * _SAMPLES / (_SAMPLES - 1)
         advantages = gains[..., None].expand_as(samples)[samples != PADDING]
-        # ThrottledGroup never draws UNKNOWN, so the loss must not be lowered by moving probability there.
+        # Sampling never draws UNKNOWN, so the loss must not be lowered by moving probability there.
         logits = self._live.train()(encoded, samples)
         surprise = _surprise(logits.index_fill(1, samples.new_tensor([UNKNOWN]), -1e4), samples, 0.0)
         counts = (self._train.captions[rows, :, 0] != PADDING).sum(dim=1)

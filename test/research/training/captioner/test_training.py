@@ -70,9 +70,9 @@ def test_the_stored_weights_lie_part_of_the_way_back_to_the_base(data, tmp_path)
 def test_a_stopped_run_ends_with_the_same_weights(data, trained, tmp_path, monkeypatch):
     save = training.save_checkpoint
 
-    def stop_after_two(path, progress, *state):
-        save(path, progress, *state)
-        if len(progress.val_cider) == 2:
+    def stop_after_two(path, run, ciders, *state):
+        save(path, run, ciders, *state)
+        if len(ciders) == 2:
             raise KeyboardInterrupt
 
     monkeypatch.setattr(training, "save_checkpoint", stop_after_two)
