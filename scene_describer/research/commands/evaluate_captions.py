@@ -15,9 +15,8 @@ from scene_describer.language.captions.weights import SHIPPED, variants_in
 from scene_describer.pipeline.scene_json import read_scenes
 from scene_describer.research.datasets.coco import Example, read_examples
 from scene_describer.research.datasets.nyu import DataSet
-from scene_describer.research.evaluation.captions import Scorer, score_scenes
+from scene_describer.research.evaluation.captions import NearestNeighbour, Scorer, score_scenes
 from scene_describer.research.evaluation.reporting import Stopwatch, bootstrap_interval, markdown_table
-from scene_describer.research.training.captioner.nearest_neighbour import NearestNeighbour
 from scene_describer.research.training.captioner.photographs import as_detected
 from scene_describer.research.training.captioner.recipes import RECIPES
 

@@ -1,17 +1,26 @@
 """`scene-describer evaluate text`."""
 
 import argparse
+import time
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from scene_describer.core.errors import InputError
-from scene_describer.language.grammar import load_grammar
-from scene_describer.research.datasets.nyu import DataSet, LabelledFrame
-from scene_describer.research.evaluation import text_report
+from scene_describer.core.scene import Scene
+from scene_describer.graph.build import build_graph
+from scene_describer.language.descriptions.describer import describe
+from scene_describer.language.grammar import Grammar, load_grammar
+from scene_describer.research.datasets.nyu import DataSet
 from scene_describer.research.evaluation.parsed_scenes import parsed_scenes
+from scene_describer.research.evaluation.reporting import Stopwatch, markdown_table
 from scene_describer.research.evaluation.text_objects import as_spoken, labelled_scenes
-from scene_describer.research.evaluation.text_references import image_vectors, read_references, retrieve
-from scene_describer.research.evaluation.text_rules import measure_agreement
+from scene_describer.research.evaluation.text_relations import (
+    agreement_table,
+    measure_agreement,
+    relations_table,
+)
+from scene_describer.research.evaluation.text_rouge import read_references, retrieved_texts, rouge_table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -46,35 +55,26 @@ def run(arguments: argparse.Namespace) -> None:
             "labelled": [as_spoken(labelled[at], detected[at]) for at in chosen],
             "detected": [detected[at] for at in chosen],
         }
-        retrieved = _retrieved(data, [frames[at] for at in chosen], arguments.references, cache)
+        retrieved = retrieved_texts(data, [frames[at] for at in chosen], arguments.references, cache)
         _section(
             f"ROUGE on {len(chosen)} frames, {arguments.runs} runs",
-            text_report.rouge_table(scenes, references, retrieved, grammar, arguments.runs),
+            rouge_table(scenes, references, retrieved, grammar, arguments.runs),
         )
     if (data.root / "boxes3d.jsonl").exists():
-        _section("Spoken relations", text_report.relations_table(detected, frames, data.boxes(), grammar))
+        _section("Spoken relations", relations_table(detected, frames, data.boxes(), grammar))
     agreement = measure_agreement(data.questions(split), labelled)
     if any(one.cases for one in agreement.values()):
-        _section("Rules against human answers", text_report.agreement_table(agreement))
-    _section("Processor time", text_report.speed_table(detected, grammar))
+        _section("Rules against human answers", agreement_table(agreement))
+    _section("Processor time", _speed_table(detected, grammar))
 
 
 def _section(title: str, table: str) -> None:
     print(f"## {title}\n\n{table}\n")
 
 
-def _retrieved(
-    data: DataSet, frames: Sequence[LabelledFrame], references: Path, cache: Path | None
-) -> dict[str, str]:
-    """The baseline's text for each frame; nothing if no other training frame is described."""
-    names = [frame.name for frame in frames]
-    training = [frame for frame in data.frames("train") if frame.name not in names]
-    known = read_references(references, training)
-    described = [frame for frame in training if frame.name in known]
-    if not described:
-        return {}
-    vectors = image_vectors([*frames, *described], cache and cache / "image-vectors.npz")
-    texts = retrieve(
-        vectors[: len(frames)], vectors[len(frames) :], [known[frame.name][0] for frame in described]
-    )
-    return dict(zip(names, texts, strict=True))
+def _speed_table(scenes: Sequence[Scene], grammar: Grammar) -> str:
+    watch = Stopwatch(time.thread_time)
+    for scene in scenes:
+        watch.time("paragraph", partial(describe, grammar=grammar), watch.time("graph", build_graph, scene))
+    rows = ([step, f"{watch.ms(step):.2f}", f"{watch.ms(step, 99):.2f}"] for step in watch.laps)
+    return markdown_table(["Step", "Median ms", "99th percentile ms"], rows)

@@ -1,12 +1,14 @@
 """Reads human sentences from plain text or JSON Lines."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from scene_describer.core.errors import InputError
 from scene_describer.core.text_files import errors_prefixed_with, json_lines, read_text
+from scene_describer.research.datasets.nyu import DataSet
 
 TRAINING_SPLITS = ("train", "extra")
 HELD_OUT_SPLITS = ("val", "test")
@@ -61,3 +63,22 @@ def _sentences(text: str) -> list[str]:
     tidy = _BULLET.sub("", " ".join(text.replace("\u2019", "'").split()))
     parts = (part.strip(' ,"\u201c\u201d') for part in re.split(r"[.!?]+(?=[ \"\u201d]|$)", tidy))
     return [part for part in parts if 0 < len(part) <= _MAX_SENTENCE]
+
+
+def texts_by_frame(data: DataSet, text_folder: Path | None) -> dict[str, list[str]]:
+    """What people wrote about the training frames."""
+    texts = defaultdict(list)
+    for row in data.questions("train"):
+        texts[row["frame"]].append(row["question"])
+    for _, row in json_lines(text_folder / "sunspot.jsonl.gz") if text_folder else ():
+        if row["split"] == "train" and row["frame"]:
+            texts[row["frame"]].append(row["sentence"])
+    return dict(texts)
+
+
+def texts_by_room_type(text_folder: Path | None) -> dict[str, list[str]]:
+    texts = defaultdict(list)
+    for _, row in json_lines(text_folder / "house_descriptions.jsonl.gz") if text_folder else ():
+        if row["split"] in ("train", "extra"):
+            texts[row["scene"].replace("_", " ")].append(" . ".join(row["sentences"]))
+    return dict(texts)

@@ -1,4 +1,4 @@
-"""Caption metrics by pycocoevalcap, and truthfulness against NYU's labels."""
+"""Caption metrics by pycocoevalcap, the paper's baseline, and truthfulness against NYU's labels."""
 
 import logging
 import shutil
@@ -6,11 +6,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from scene_describer.core.arrays import Array
 from scene_describer.core.errors import InputError
 from scene_describer.core.scene import Scene
 from scene_describer.language.captions.captioner import Captioner
-from scene_describer.research.datasets.coco import words_of
+from scene_describer.language.captions.object_layout import CATEGORIES, Layout
+from scene_describer.research.datasets.coco import Example, words_of
 from scene_describer.research.datasets.nyu import DataSet
 from scene_describer.research.evaluation.vision_measures import covered, family_areas, invented
 
@@ -90,3 +93,21 @@ def score_scenes(
             tally.invented.extend(invented(text, areas))
             tally.covered.extend(covered(text, areas))
     return scores
+
+
+class NearestNeighbour:
+    """The paper's baseline: a caption of the training image with the most similar object counts."""
+
+    def __init__(self, examples: Sequence[Example]) -> None:
+        self._captions = [example.captions[0] for example in examples]
+        self._counts = np.stack([_counts(example.layout) for example in examples])
+        self._squares = (self._counts**2).sum(axis=1)
+
+    def caption(self, layout: Layout) -> str:
+        """By Euclidean distance; of equally near images, the first."""
+        return self._captions[int(np.argmin(self._squares - 2 * (self._counts @ _counts(layout))))]
+
+
+def _counts(layout: Layout) -> Array:
+    indices = np.array([CATEGORIES.index(thing.category) for thing in layout], dtype=int)
+    return np.bincount(indices, minlength=len(CATEGORIES)).astype(np.float32)

@@ -7,10 +7,8 @@ from support.rooms import UP, bedroom
 from scene_describer.geometry.upright import to_box, upright_rotation
 from scene_describer.graph.scene_graph import Relation
 from scene_describer.research.evaluation.reporting import bootstrap_interval
-from scene_describer.research.evaluation.text_references import read_references, retrieve
-from scene_describer.research.evaluation.text_relations import RelationTally
-from scene_describer.research.evaluation.text_rouge import rouge
-from scene_describer.research.evaluation.text_rules import measure_agreement
+from scene_describer.research.evaluation.text_relations import RelationTally, measure_agreement
+from scene_describer.research.evaluation.text_rouge import read_references, retrieve, rouge
 
 
 def test_rouge_on_the_example_of_lin_2004():

@@ -16,12 +16,12 @@ from scene_describer.perception.network.backbone import Backbone
 from scene_describer.perception.network.heads import Heads, load_heads, save_heads
 from scene_describer.perception.network.runtime import resolve_device
 from scene_describer.perception.vocabulary import Category
+from scene_describer.research.datasets.corpus import texts_by_frame, texts_by_room_type
 from scene_describer.research.datasets.nouns import Nouns
 from scene_describer.research.datasets.nyu import DataSet, LabelledFrame
 from scene_describer.research.training.vision.cases import RoomCase, make_case
 from scene_describer.research.training.vision.instances import annotate
 from scene_describer.research.training.vision.labelled_objects import joined_appearance, measure_objects
-from scene_describer.research.training.vision.texts import texts_by_frame, texts_by_room_type
 from scene_describer.research.training.vision.train_attributes import (
     ask_teacher,
     fit_attributes,
