@@ -71,6 +71,8 @@ class Kind:
     """The kind whose mention makes it needless to mention this one."""
     prominence: float
     """How well it opens the description of a room: 1 is usual, and more marks a centrepiece."""
+    mass: bool
+    """Whether its name is a mass noun, as "bread" is."""
     prompt: str
     """What to call it for an image-text model, which "mouse" would mislead."""
 
@@ -180,6 +182,7 @@ def _kind(row: Mapping[str, str], parent: Kind | None, words: Iterable[str]) -> 
         family=row["family"] or label,
         part_of=row["part_of"],
         prominence=float(row["prominence"] or 1),
+        mass=row.get("mass", "").lower() == "yes",
         prompt=row.get("prompt") or row["name"],
     )
 

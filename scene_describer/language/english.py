@@ -2,6 +2,7 @@
 
 import re
 
+from scene_describer.core.ontology import kinds
 from scene_describer.language.tree import Number
 
 _IRREGULAR = {
@@ -14,6 +15,8 @@ _IRREGULAR = {
     "cactus": "cacti",
     "tomato": "tomatoes",
     "potato": "potatoes",
+    "mango": "mangoes",
+    "die": "dice",
     "fish": "fish",
     "sheep": "sheep",
 }
@@ -21,7 +24,6 @@ _MASS = frozenset(
     {"paper", "furniture", "equipment", "luggage", "clothing", "bedding", "laundry", "food", "fruit", "bread"}
     | {"soap", "cutlery", "silverware", "trash", "garbage", "rubbish", "artwork", "shelving", "tape", "wood"}
     | {"mail", "money", "water", "milk", "detergent", "shampoo", "toothpaste", "medicine", "jewelry", "foil"}
-    | {"broccoli"}
 )
 _SINGULAR_IN_S = re.compile(r"(ss|us|(?<!sk)is|'s|^lens|^canvas|^atlas|^thermos|^gas)$")
 _AFTER_HEAD = re.compile(r" (?:of|for|with|on|in) .*")
@@ -36,7 +38,7 @@ NUMBERS = (
 def number_of(name: str) -> Number:
     """ "Blinds" and "scissors" are plural even when they name one object; "paper" is not counted."""
     head = _split(name)[1].lower()
-    if head in _MASS:
+    if head in _MASS or (name in kinds() and kinds()[name].mass):
         return Number.MASS
     irregular = head in _IRREGULAR.values() and head not in _IRREGULAR
     regular = head.endswith("s") and not _SINGULAR_IN_S.search(head) and not name.isupper()
