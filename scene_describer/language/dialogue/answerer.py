@@ -14,11 +14,12 @@ from scene_describer.language.descriptions.describer import plan_paragraph
 from scene_describer.language.descriptions.discourse import Statement
 from scene_describer.language.dialogue import clarifying, facts, wording
 from scene_describer.language.dialogue.answer import Answer, Status
-from scene_describer.language.dialogue.lexicon import Lexicon, is_shipped
+from scene_describer.language.dialogue.lexicon import Lexicon, parser_name
 from scene_describer.language.dialogue.parsing import Parser
 from scene_describer.language.dialogue.query import Intent, Query, Reference
 from scene_describer.language.dialogue.ranker import Ranker, load_ranker
 from scene_describer.language.dialogue.reply import Ambiguity, Reply
+from scene_describer.language.dialogue.resemblance import LookUp, looked_up
 from scene_describer.language.dialogue.search import search
 from scene_describer.language.dialogue.situation import Grounding, Situation
 from scene_describer.language.dialogue.spelling import english
@@ -42,7 +43,15 @@ class _OpenQuestion:
 class Answerer:
     """One conversation. It remembers what "it" is, any question that it asked back, and recent changes."""
 
-    def __init__(self, grammar: Grammar | None = None, seed: int = 0, ranker: Ranker | None = None) -> None:
+    def __init__(
+        self,
+        grammar: Grammar | None = None,
+        seed: int = 0,
+        ranker: Ranker | None = None,
+        look_up: LookUp | None = None,
+    ) -> None:
+        """`look_up` finds objects by their looks, when a question's noun is the name of none."""
+        self.look_up = look_up
         self._grammar = grammar or load_grammar()
         self._seed = seed
         self._ranker = ranker or load_ranker()
@@ -74,7 +83,11 @@ class Answerer:
         situation = self._situation = self._situation or Situation(graph)
         query = _parser(situation.lexicon).parse(question)
         grounding = Grounding(situation, situation.sure, self._focus)
+        if self.look_up and query.understood and query.kind is not Intent.ROOM:
+            grounding = looked_up(query.subject, grounding, self.look_up)
         reply = self._respond(query, grounding)
+        if grounding.resembling:
+            reply = reply.hedged()
         if guess and query.words and (query.kind in _RANKED or reply is _NOT_UNDERSTOOD):
             reply = self._guess(query, grounding, reply)
         if reply.status is Status.ANSWERED and reply.objects:
@@ -82,7 +95,7 @@ class Answerer:
             self._focus = tuple(one.id for one in wording.by_name(reply.objects)[0])
         elif reply.status is Status.NOT_SEEN and not _has_pronoun(query.subject):
             self._focus = tuple(one.id for one in reply.objects)
-        return self._worded(reply, graph.scene)
+        return self._worded(reply, grounding.situation.scene)
 
     def _respond(self, query: Query, grounding: Grounding) -> Reply:
         asked, self._open = self._open, None
@@ -100,7 +113,7 @@ class Answerer:
 
     def _settle(self, query: Query, grounding: Grounding) -> Reply:
         self._last = query
-        outcome = self._look_up(query, grounding)
+        outcome = self._consult(query, grounding)
         return outcome if isinstance(outcome, Reply) else self._ask_back(query, outcome, grounding)
 
     def _ask_back(self, query: Query, ambiguity: Ambiguity, grounding: Grounding) -> Reply:
@@ -118,7 +131,7 @@ class Answerer:
             return _NOT_UNDERSTOOD
         return self._settle(asked.query, replace(grounding, settled={**asked.settled, reference: left[0].id}))
 
-    def _look_up(self, query: Query, grounding: Grounding) -> Reply | Ambiguity:
+    def _consult(self, query: Query, grounding: Grounding) -> Reply | Ambiguity:
         graph = grounding.situation.graph
         if query.kind is Intent.CHANGES:
             return self._changes(graph.scene)
@@ -196,13 +209,11 @@ def _parser(lexicon: Lexicon) -> Parser:
 def _is_rankable(query: Query, grounding: Grounding, reply: Reply) -> bool:
     """The ranker has learned nothing of conversations, or of names that users give."""
     alone = not grounding.settled and not _has_pronoun(query.subject)
-    return query.kind in _RANKED and alone and all(is_shipped(one.name) for one in reply.objects)
+    return query.kind in _RANKED and alone and all(parser_name(one) for one in reply.objects)
 
 
 def _has_pronoun(reference: Reference) -> bool:
-    return reference.pronoun or any(
-        _has_pronoun(target) for one in reference.constraints for target in one.targets
-    )
+    return any(one.pronoun for one in reference.with_targets())
 
 
 def _again(last: Query, subject: Reference) -> Query:

@@ -59,7 +59,7 @@ def gather(query: Query, grounding: Grounding) -> Evidence:
     cues += [f"is={adjective}" for adjective in subject.adjectives[:1]]
     tokens = [*query.words, *cues, f"room={situation.scene.room.label}", f"{first.relation}={target_noun}"]
     tokens += [f"{query.kind.value}={noun}" for noun in subject.nouns]
-    tokens += [f"seen={name}" for name, sure in zip(situation.names, situation.sure, strict=True) if sure]
+    tokens += [f"seen={name}" for name, sure in zip(situation.classes, situation.sure, strict=True) if sure]
 
     confidence = np.array([one.confidence for one in situation.objects])
     about_subject = query.kind in (Intent.COLOR, Intent.COUNT)
@@ -73,7 +73,7 @@ def gather(query: Query, grounding: Grounding) -> Evidence:
         for constraint, found, start in zip(constraints, targets, (_OWN, _OWN + _PAIR), strict=False):
             row = _pair_features(constraint, found, grounding)[:, : _PAIR if start == _OWN else _SECOND]
             features[:, start : start + row.shape[1]] = row
-    names = [situation.names[index] for index in indices]
+    names = [situation.classes[index] for index in indices]
     if query.kind is Intent.COLOR:
         names = [color_of(situation.objects[index]) for index in indices]
     if query.kind is Intent.COUNT:
@@ -130,7 +130,7 @@ def _own_features(query: Query, grounding: Grounding, options: Array) -> Array:
             situation.areas / max(situation.areas[options].max(), 1e-6),
             volumes / max(volumes[options].max(), 1e-6),
             grounding.extreme(subject, options & situation.sure) & bool(subject.extreme),
-            np.log([situation.names.count(name) for name in situation.names]),
+            np.log([situation.classes.count(name) for name in situation.classes]),
             np.minimum(situation.placement.wall_gaps, 1.5),
             [sum(has_quality(one, word) - 0.5 for word in subject.adjectives) for one in objects],
             [color_of(one) in one.attributes for one in objects],

@@ -17,10 +17,11 @@ from scene_describer.language.descriptions.discourse import (
     spoken_distance,
 )
 from scene_describer.language.dialogue import wording
+from scene_describer.language.dialogue.absence import could_be, not_seen
 from scene_describer.language.dialogue.answer import Status
 from scene_describer.language.dialogue.phrases import COLORS
 from scene_describer.language.dialogue.query import Intent, Query, Reference
-from scene_describer.language.dialogue.reply import Ambiguity, Reply, missing, not_seen
+from scene_describer.language.dialogue.reply import Ambiguity, Reply
 from scene_describer.language.dialogue.situation import Grounding, Situation, color_of
 from scene_describer.language.english import number_of
 from scene_describer.language.tree import Node, Number, Tree, Word, node
@@ -41,7 +42,7 @@ def exists(query: Query, grounding: Grounding) -> Reply:
             return exists(replace(query, subject=part), grounding)
     found = situation.members(grounding.find(subject, exactly=True))
     if 0 < len(found) < subject.count and not subject.unchecked:
-        if not noun_phrases.is_counted(found):
+        if not noun_phrases.is_counted(found) or could_be(subject, grounding):
             return _cannot_tell(found, "how many")
         return Reply([node("no", _counted(found, subject, situation))], ["no"], found)
     alike = situation.members(grounding.find(replace(subject, adjectives=())))
@@ -50,7 +51,7 @@ def exists(query: Query, grounding: Grounding) -> Reply:
         seen = node(_verb(found, situation), wording.introduced(found, subject.adjectives))
         return Reply([node("yes", seen), *_placed(found, situation, again=True)], ["yes"], found)
     if not alike:
-        return Reply([node("no", missing(subject, grounding))], ["no"], status=Status.NOT_SEEN)
+        return not_seen(subject, grounding, asked_whether=True)
     if colors and not subject.unchecked and all(color_of(one) not in ("", *colors) for one in alike):
         actual = _color(query, alike, situation)
         return replace(actual, statements=[node("no", _color_tree(alike, situation))], answers=["no"])

@@ -1,12 +1,19 @@
-"""The nouns that questions may use, and the object names that each one means."""
+"""The nouns that questions may use, and the objects that each one means."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from scene_describer.core.ontology import key_of, kinds
+from scene_describer.core.scene import SceneObject
 from scene_describer.language.english import plural
 from scene_describer.perception.vocabulary import read_categories
+
+NAMELESS = "thing"
+"""What an object of no known kind is called."""
+
+_LONGEST_NOUN = 6
+"""In words."""
 
 
 @dataclass(frozen=True)
@@ -25,31 +32,61 @@ class Lexicon:
 
     def __init__(self, names: Iterable[str] = ()) -> None:
         self._meanings = dict(_ontology_meanings())
+        self.forms = dict(_ontology_forms())
+        """Each singular and plural form, and its noun."""
         for name in filter(None, names):
-            # A user's "fire extinguisher" is also "the extinguisher".
+            # A user's "flux capacitor" is also "the capacitor".
             for noun in (name, name.split()[-1]):
                 self._meanings[noun] = self._meanings.get(noun, Meaning()) | Meaning(frozenset({name}))
-        self.forms = {plural(noun): noun for noun in self._meanings} | {noun: noun for noun in self._meanings}
-        """Each singular and plural form, and its noun."""
-        self._synonyms: dict[frozenset[str], set[str]] = {}
-        for form, noun in self.forms.items():
-            self._synonyms.setdefault(self._meanings[noun].names & _parser_names(), set()).add(form)
+                self.forms |= {plural(noun): self.forms.get(plural(noun), noun), noun: noun}
+        self.words = frozenset(" ".join(self.forms).split())
 
     def meaning(self, noun: str) -> Meaning | None:
         return self._meanings.get(noun)
 
-    def synonyms(self, name: str) -> set[str]:
-        """The forms that mean this name and no other of the parser's."""
-        return self._synonyms.get(frozenset({name}), set())
+    def joined(self, words: Sequence[str]) -> list[str]:
+        """Makes one word of each noun that has several, as in "coffee_table", or that was split in two."""
+        result, start = [], 0
+        while start < len(words):
+            ends = range(min(start + _LONGEST_NOUN, len(words)), start + 1, -1)
+            end = next((end for end in ends if " ".join(words[start:end]) in self.forms), start + 1)
+            pair = words[start : start + 2]
+            if (
+                end == start + 1
+                and len(pair) == 2
+                and min(map(len, pair)) > 2
+                and "".join(pair) in self.forms
+            ):
+                result.append("".join(pair))
+                end += 1
+            else:
+                result.append("_".join(words[start:end]))
+            start = end
+        return result
 
 
 def lexicon_for(names: Iterable[str]) -> Lexicon:
-    return _lexicon(frozenset(map(key_of, names)) - _parser_names())
+    return _lexicon(frozenset(map(key_of, names)) - _kind_names() - {NAMELESS})
 
 
-def is_shipped(name: str) -> bool:
-    """Whether it is one of the names that the shipped parser gives."""
-    return key_of(name) in _parser_names()
+def parser_name(one: SceneObject) -> str:
+    """What the parser would call it: a mug is a cup. Empty if it has no such class, or a user's own name."""
+    lineage = one.kind.lineage if one.label == one.kind.label or key_of(one.name) in _kind_names() else ()
+    return next((name for name in map(key_of, lineage) if name in parser_names()), "")
+
+
+@cache
+def parser_names() -> frozenset[str]:
+    return frozenset(key_of(category.name) for category in read_categories() if category.name)
+
+
+@cache
+def synonyms(name: str) -> frozenset[str]:
+    """The forms that mean one of the parser's names, and no other of them."""
+    meanings = _ontology_meanings()
+    return frozenset(
+        form for form, noun in _ontology_forms().items() if meanings[noun].names & parser_names() == {name}
+    )
 
 
 @lru_cache(maxsize=8)
@@ -58,18 +95,31 @@ def _lexicon(own_names: frozenset[str]) -> Lexicon:
 
 
 @cache
-def _parser_names() -> frozenset[str]:
-    return frozenset(key_of(category.name) for category in read_categories() if category.name)
+def _kind_names() -> frozenset[str]:
+    return frozenset(map(key_of, kinds()))
+
+
+@cache
+def _ontology_forms() -> dict[str, str]:
+    nouns = _ontology_meanings()
+    return {plural(noun): noun for noun in nouns} | {noun: noun for noun in nouns}
 
 
 @cache
 def _ontology_meanings() -> dict[str, Meaning]:
-    """A word means its kind and the finer ones. Loosely it means the coarser ones, and its stand-ins."""
+    """A word means its kind and the finer ones. Loosely it means its stand-ins, and the parser's class."""
+    finer: dict[str, set[str]] = {}
+    for kind in kinds().values():
+        for name in kind.lineage:
+            finer.setdefault(name, set()).add(kind.words[0])
     meanings: dict[str, Meaning] = {}
     for kind in kinds().values():
-        names = {key_of(finer.name) for finer in kinds().values() if kind.name in finer.lineage}
-        meaning = Meaning(frozenset(names), frozenset(map(key_of, (*kind.stand_ins, *kind.lineage[1:-1]))))
+        loose = {key_of(name) for name in kind.lineage[1:]} & parser_names()
+        meaning = Meaning(
+            frozenset(finer[kind.name]), frozenset(loose.union(*map(finer.__getitem__, kind.stand_ins)))
+        )
         for word in () if kind.is_root else kind.words:
             if word in kinds() or word != plural(kind.name):  # "Shelves" is a label, but no noun of its own.
                 meanings[word] = meanings.get(word, Meaning()) | meaning
+    meanings["glasses"] |= meanings["glass"]
     return meanings

@@ -25,10 +25,8 @@ _Link = tuple[str, str, str]
 
 class Parser:
     def __init__(self, lexicon: Lexicon) -> None:
-        self._forms = lexicon.forms
-        self._expected = phrases.FUNCTION_WORDS | {word for form in self._forms for word in form.split()}
-        compounds = sorted((form for form in self._forms if " " in form), key=len, reverse=True)
-        self._compound = re.compile(rf"\b(?:{'|'.join(map(re.escape, compounds))})\b")
+        self._lexicon, self._forms = lexicon, lexicon.forms
+        self._expected = phrases.FUNCTION_WORDS | lexicon.words
         self._understood = True
 
     def parse(self, question: str) -> Query:
@@ -37,7 +35,7 @@ class Parser:
         typed = key_of(_CONTRACTED_NOT.sub(" not", question)).split()
         words = tuple(mended(word, self._expected) for word in typed)
         text = phrases.UNITS.sub("", phrases.HERE.sub("", phrases.COURTESIES.sub("", " ".join(words))))
-        text = self._compound.sub(lambda compound: compound[0].replace(" ", "_"), text)
+        text = " ".join(self._lexicon.joined(text.split()))
         text = _POSSESSIVE.sub(
             r"\1 of it", " ".join(word for word in text.split() if word not in phrases.ARTICLES)
         )

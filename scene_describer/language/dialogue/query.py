@@ -49,6 +49,11 @@ class Reference:
     joined: bool = False
     """Whether "and" stands between the nouns."""
 
+    def with_targets(self) -> list["Reference"]:
+        """Itself, and every reference inside it."""
+        inner = (target for one in self.constraints for target in one.targets)
+        return [self, *(part for target in inner for part in target.with_targets())]
+
 
 @dataclass(frozen=True)
 class Query:

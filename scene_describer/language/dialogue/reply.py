@@ -7,9 +7,10 @@ from scene_describer.core.scene import SceneObject, Visibility
 from scene_describer.language.descriptions.discourse import Statement
 from scene_describer.language.dialogue.answer import Status
 from scene_describer.language.dialogue.query import Reference
-from scene_describer.language.dialogue.situation import Grounding
-from scene_describer.language.dialogue.wording import echoed
 from scene_describer.language.tree import Node, node
+
+_RESEMBLANCE = 0.5
+"""The confidence of an answer that rests on looks alone."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,17 @@ class Reply:
     confidence: float | None = None
     """If None, that of the least certain object."""
     status: Status = Status.ANSWERED
+
+    def hedged(self) -> "Reply":
+        """For objects that only look like what was asked for: "I think I see ...", and neither yes nor no."""
+        first, *rest = (one if isinstance(one, Statement) else Statement(one) for one in self.statements)
+        tree, answers = first.tree, self.answers
+        if tree.relation in ("yes", "no") and isinstance(tree.children[0], Node):
+            tree, answers = tree.children[0], ()
+        if tree.relation not in ("seems", "unsure", "choice", "which-one"):
+            tree = node("think", tree)
+        statements = [replace(first, tree=tree), *rest]
+        return replace(self, statements=statements, answers=answers, confidence=_RESEMBLANCE)
 
     def weighed(self, chance: float, threshold: float) -> "Reply":
         """Hedged, and without its short answer, if a person would probably give another."""
@@ -39,18 +51,3 @@ class Ambiguity:
 
     reference: Reference
     candidates: Sequence[SceneObject]
-
-
-def not_seen(reference: Reference, grounding: Grounding) -> Reply:
-    return Reply([missing(reference, grounding)], status=Status.NOT_SEEN)
-
-
-def missing(reference: Reference, grounding: Grounding) -> Node:
-    """Names the innermost thing that is missing: with no bed, there is no lamp beside it to look for."""
-    for constraint in reference.constraints:
-        for target in constraint.targets:
-            if not grounding.described(target).any():
-                return missing(replace(target, constraints=()), grounding)
-    lexicon = grounding.situation.lexicon
-    unlearned = reference.nouns and not any(lexicon.meaning(noun) for noun in reference.nouns)
-    return node("unlearned" if unlearned else "not-seen", echoed(reference))

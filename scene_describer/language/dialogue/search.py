@@ -10,13 +10,14 @@ from scene_describer.core.scene import SceneObject
 from scene_describer.language import noun_phrases
 from scene_describer.language.descriptions.discourse import Statement, overstating_words
 from scene_describer.language.dialogue import wording
+from scene_describer.language.dialogue.absence import not_seen
 from scene_describer.language.dialogue.clarifying import distinguished
 from scene_describer.language.dialogue.facts import dominant
-from scene_describer.language.dialogue.lexicon import Lexicon
+from scene_describer.language.dialogue.lexicon import parser_name, synonyms
 from scene_describer.language.dialogue.phrases import ORDINALS
 from scene_describer.language.dialogue.query import Constraint, Query, Reference
 from scene_describer.language.dialogue.ranker import Ranker
-from scene_describer.language.dialogue.reply import Ambiguity, Reply, not_seen
+from scene_describer.language.dialogue.reply import Ambiguity, Reply
 from scene_describer.language.dialogue.situation import Grounding
 from scene_describer.language.tree import Node, Word, node
 
@@ -49,7 +50,7 @@ def search(query: Query, grounding: Grounding, ranker: Ranker) -> Reply | Ambigu
     groups = wording.by_name(situation.members(strict if touching else loose))
     groups.sort(key=lambda group: -sum(chances[situation.index(one)] for one in group))
     best = [one for one in groups[0] if strict[situation.index(one)]] or groups[0][:1]
-    word = _likeliest_word(best[0], scores.answers, situation.lexicon)
+    word = _likeliest_word(best[0], scores.answers)
     chance = min(scores.answers.get(word, 1.0), sum(chances[situation.index(one)] for one in groups[0]))
     others = [group for group in wording.by_name(situation.members(strict)) if group[0].name != best[0].name]
     listing = subject.plural or constraints[0].relation in _LISTED
@@ -61,11 +62,10 @@ def search(query: Query, grounding: Grounding, ranker: Ranker) -> Reply | Ambigu
     return Reply([statement], words, named).weighed(chance, ranker.threshold)
 
 
-def _likeliest_word(one: SceneObject, chances: Mapping[str, float], lexicon: Lexicon) -> str:
+def _likeliest_word(one: SceneObject, chances: Mapping[str, float]) -> str:
     """Of the words that mean just this object's name, the one that a person would give here."""
-    forms = lexicon.synonyms(key_of(one.name))
-    synonyms = [word for word in chances if key_of(word) in forms]
-    return max([wording.answer_word(one), *synonyms], key=lambda word: chances.get(word, 1.0))
+    alike = [word for word in chances if key_of(word) in synonyms(parser_name(one))]
+    return max([wording.answer_word(one), *alike], key=lambda word: chances.get(word, 1.0))
 
 
 def _ambiguity(constraints: Sequence[Constraint], fitting: Array, grounding: Grounding) -> Ambiguity | None:

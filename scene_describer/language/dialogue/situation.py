@@ -7,26 +7,37 @@ from typing import Any
 import numpy as np
 
 from scene_describer.core.arrays import Array
-from scene_describer.core.ontology import key_of
+from scene_describer.core.ontology import ROOT, key_of
 from scene_describer.core.scene import SceneObject, Visibility
 from scene_describer.graph.fit import Fit
 from scene_describer.graph.measurements import upright_boxes
 from scene_describer.graph.positions import Placement
 from scene_describer.graph.relations import RELATIONS, Arrangement, between
 from scene_describer.graph.scene_graph import SceneGraph
-from scene_describer.language.dialogue.lexicon import lexicon_for
+from scene_describer.language.dialogue.lexicon import NAMELESS, lexicon_for, parser_name
 from scene_describer.language.dialogue.phrases import COLORS, ORDINALS
 from scene_describer.language.dialogue.query import Constraint, Query, Reference
+
+_LIKELY = 0.3
+"""A doubtful object of this confidence is never named, but nor is it denied or walked through."""
 
 
 class Situation:
     """Sets of objects are boolean masks over `objects`."""
 
     def __init__(self, graph: SceneGraph) -> None:
-        self.graph, self.scene, self.objects = graph, graph.scene, graph.scene.objects
+        self.source = graph
+        self.objects = tuple(
+            replace(one, name=NAMELESS, label=NAMELESS) if one.name == ROOT else one
+            for one in graph.scene.objects
+        )
+        self.scene = replace(graph.scene, objects=self.objects)
+        self.graph = replace(graph, scene=self.scene)
+        self.classes = [parser_name(one) or key_of(one.name) for one in self.objects]
         self.names = [key_of(one.name) for one in self.objects]
         self.lexicon = lexicon_for(self.names)
         self.sure = self.mask(not one.doubtful for one in self.objects)
+        self.likely = self.mask(one.confidence >= _LIKELY for one in self.objects)
         self.visible = self.mask(one.visibility is Visibility.VISIBLE for one in self.objects)
         self.boxes = upright_boxes([one.cuboid for one in self.objects], self.scene.up)
         self.placement = Placement(self.scene, self.boxes)
@@ -63,6 +74,10 @@ class Grounding:
     """The ids that "it" means."""
     settled: Mapping[Reference, int] = field(default_factory=dict)
     """References whose object the user has chosen, when asked."""
+    resembling: frozenset[int] = frozenset()
+    """The ids of the objects that have their name from the question, by their looks."""
+    ruled_out: frozenset[str] = frozenset()
+    """The nouns that no object looks like."""
     scores: dict[Query, Any] = field(default_factory=dict, init=False)
     """The ranker's, by question."""
 
@@ -136,7 +151,10 @@ class Grounding:
         distances = situation.ranges
         for constraint in reference.constraints:
             if constraint.relation == "from":
-                distances = situation.pairs.apart[:, self.find(constraint.targets[0])].min(axis=1)
+                landmarks = self.find(constraint.targets[0])
+                if not landmarks.any():
+                    return landmarks
+                distances = situation.pairs.apart[:, landmarks].min(axis=1)
         sizes = np.sort(situation.boxes.size, axis=1)
         size = sizes[:, 1] * sizes[:, 2] * (0.3 + sizes[:, 0])  # A door is large though it has little volume.
         lowest_first = {

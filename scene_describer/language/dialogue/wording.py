@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from scene_describer.core.scene import SceneObject
 from scene_describer.language import noun_phrases
 from scene_describer.language.descriptions.content import landmark_weight
-from scene_describer.language.dialogue.lexicon import is_shipped
+from scene_describer.language.dialogue.lexicon import NAMELESS
 from scene_describer.language.dialogue.phrases import COLORS
 from scene_describer.language.dialogue.query import Constraint, Reference
 from scene_describer.language.dialogue.situation import Situation
@@ -19,8 +19,8 @@ _SAID_AS = {"from": "near", "close-to-camera": "front-of-camera"}
 
 
 def answer_word(one: SceneObject) -> str:
-    """As DAQUAR spells it, which is the label unless the user has given the object a name of their own."""
-    return (one.label if is_shipped(one.name) else one.name).replace(" ", "_")
+    """Its label, as DAQUAR spells it."""
+    return one.label.replace(" ", "_")
 
 
 def by_name(objects: Sequence[SceneObject]) -> list[list[SceneObject]]:
@@ -31,8 +31,14 @@ def by_name(objects: Sequence[SceneObject]) -> list[list[SceneObject]]:
 
 
 def introduced(objects: Sequence[SceneObject], adjectives: Sequence[str] = ()) -> Tree:
-    """ "A lamp and two pillows"."""
-    return noun_phrases.conjoined([noun_phrases.indefinite(group, adjectives) for group in by_name(objects)])
+    """ "A lamp, two pillows and a red thing"."""
+    trees = []
+    for group in by_name(objects):
+        shared = noun_phrases.shared_attributes(group) if group[0].name == NAMELESS else ()
+        trees.append(
+            noun_phrases.indefinite(group, adjectives or [word for word in shared if word in COLORS])
+        )
+    return noun_phrases.conjoined(trees)
 
 
 def counted(objects: Sequence[SceneObject], adjectives: Sequence[str] = ()) -> Tree:

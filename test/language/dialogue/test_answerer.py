@@ -80,7 +80,7 @@ def test_directions_are_the_cameras(relation, chair):
         ("what is on the picture", Status.NOT_SEEN, "I don't see anything on the picture."),
         ("where is the giraffe", Status.NOT_SEEN, "haven't learned to recognize"),
         ("is there a water bed", Status.NOT_SEEN, "I see a bed, but I can't tell"),
-        ("what is behind you", Status.NOT_SEEN, "I don't see anything behind me."),
+        ("what is behind you", Status.NOT_SEEN, "I may not have looked there"),
         ("what isn't on the bed", Status.NOT_UNDERSTOOD, "I didn't understand"),
         ("what isnt on the bed", Status.NOT_UNDERSTOOD, "I didn't understand"),
         ("is there a red bed and a lamp", Status.NOT_UNDERSTOOD, "I didn't understand"),

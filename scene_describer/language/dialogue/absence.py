@@ -1,0 +1,113 @@
+"""What to say of something that was not found. "No" is kept for what could not have been missed."""
+
+from dataclasses import replace
+
+from scene_describer.core.ontology import Kind, Trait, kind_named
+from scene_describer.core.scene import SceneObject
+from scene_describer.language import noun_phrases
+from scene_describer.language.dialogue import wording
+from scene_describer.language.dialogue.answer import Status
+from scene_describer.language.dialogue.lexicon import NAMELESS, parser_names
+from scene_describer.language.dialogue.phrases import COLORS
+from scene_describer.language.dialogue.query import Reference
+from scene_describer.language.dialogue.reply import Reply
+from scene_describer.language.dialogue.situation import Grounding
+from scene_describer.language.tree import Node, Word, node
+
+_SMALL_METRES = 0.3
+"""A thing that is shorter than this is often hidden or missed."""
+_SIZE_RATIO = 2.5
+"""A thing is seldom this many times longer or shorter than is usual for its kind."""
+_MOST_POINTED_OUT = 2
+
+
+def not_seen(reference: Reference, grounding: Grounding, *, asked_whether: bool = False) -> Reply:
+    """Tells apart: it is not there, it has not looked there, it cannot see in there, and it may miss one."""
+    situation = grounding.situation
+    if unseen := _unseen_place(reference, grounding):
+        return Reply([unseen], status=Status.NOT_SEEN)
+    missing = _innermost_missing(reference, grounding)
+    thing, elsewhere = wording.echoed(missing), situation.members(grounding.described(missing, exactly=True))
+    meanings = [situation.lexicon.meaning(noun) for noun in missing.nouns]
+    rivals = [] if elsewhere else could_be(missing, grounding)
+    looked = grounding.ruled_out.issuperset(missing.nouns)
+    if rivals and not looked:
+        return Reply(_may_be(thing, rivals, grounding), status=Status.NOT_SEEN)
+    if missing.nouns and not any(meanings) and not looked:
+        return Reply([node("unlearned", thing)], status=Status.NOT_SEEN)
+
+    kinds = [kind for noun in missing.nouns if (kind := kind_named(noun))]
+    statements = [node("not-seen", thing)]
+    if missing.nouns and len(elsewhere) == 1 and missing.constraints:
+        places = wording.places_of(elsewhere[0], situation)[:1]
+        subject = noun_phrases.definite(elsewhere)
+        statements += [node("is", subject, wording.placed(place, situation)) for place in places]
+    elif any(map(_is_small, kinds)) or (
+        not missing.nouns
+        and (asked_whether or any(one.relation == "on-floor" for one in missing.constraints))
+    ):
+        return Reply([node("may-miss-small", thing)], status=Status.NOT_SEEN)
+    elif not all(meaning and meaning.names & parser_names() for meaning in meanings):
+        return Reply([node("may-miss", thing)], status=Status.NOT_SEEN)
+
+    doubted = replace(grounding, pool=situation.likely).find(missing, exactly=True).any()
+    if asked_whether and missing is reference and not (rivals or doubted or missing.unchecked):
+        return Reply([node("no", statements[0]), *statements[1:]], ["no"], status=Status.NOT_SEEN)
+    return Reply(statements, status=Status.NOT_SEEN)
+
+
+def could_be(reference: Reference, grounding: Grounding) -> list[SceneObject]:
+    """The objects that have no name or a coarser one, and whose size and colour do not rule them out."""
+    wanted = [kind_named(noun) for noun in reference.nouns]
+    colors = set(reference.adjectives).intersection(COLORS)
+    return [
+        one
+        for one in grounding.situation.members(grounding.pool)
+        if any(_may_be_a(one, kind) for kind in wanted)
+        and (not colors or colors.intersection(one.attributes) or set(COLORS).isdisjoint(one.attributes))
+    ]
+
+
+def _may_be_a(one: SceneObject, kind: Kind | None) -> bool:
+    if kind is None:
+        return one.name == NAMELESS
+    coarser = one.name == NAMELESS or (not one.kind.is_root and one.kind.name in kind.lineage[1:])
+    return (
+        coarser and 1 / _SIZE_RATIO < max(one.cuboid.size) / max(kind.size or one.cuboid.size) < _SIZE_RATIO
+    )
+
+
+def _may_be(thing: Node | Word, rivals: list[SceneObject], grounding: Grounding) -> list[Node]:
+    situation = grounding.situation
+    if len(rivals) > _MOST_POINTED_OUT:
+        return [node("may-be-among", thing)]
+    found = wording.introduced(rivals)
+    places = wording.places_of(rivals[0], situation)[:1] if len(rivals) == 1 else []
+    for place in places:
+        found = node("which", found, wording.placed(place, situation))
+    return [node("may-be", thing, found)]
+
+
+def _unseen_place(reference: Reference, grounding: Grounding) -> Node | None:
+    situation = grounding.situation
+    for constraint in reference.constraints:
+        if constraint.relation == "behind-camera" and not grounding.link(constraint).loosely.any():
+            return node("not-looked", wording.echoed_place(constraint))
+        if constraint.relation in ("in", "inside") and constraint.targets:
+            holders = situation.members(grounding.find(constraint.targets[0]))
+            if holders and not holders[0].kind.has(Trait.TABLETOP) and not holders[0].kind.has(Trait.BACKED):
+                return node("cannot-see-inside", noun_phrases.definite(holders[:1]))
+    return None
+
+
+def _innermost_missing(reference: Reference, grounding: Grounding) -> Reference:
+    """With no bed, there is no lamp beside it to look for."""
+    for constraint in reference.constraints:
+        for target in constraint.targets:
+            if not grounding.described(target).any():
+                return replace(target, constraints=())
+    return reference
+
+
+def _is_small(kind: Kind) -> bool:
+    return kind.size is not None and max(kind.size) < _SMALL_METRES

@@ -1,0 +1,42 @@
+"""Finds, by their looks, the objects that a question calls by a word which none of them has for a name."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from scene_describer.graph.build import build_graph
+from scene_describer.language.dialogue.absence import could_be
+from scene_describer.language.dialogue.query import Reference
+from scene_describer.language.dialogue.situation import Grounding, Situation
+
+LookUp = Callable[[str], Sequence[int] | None]
+"""From a noun phrase to the ids of the objects that look like it; None if it cannot be looked up."""
+
+
+def looked_up(subject: Reference, grounding: Grounding, look_up: LookUp) -> Grounding:
+    """For this one question, the objects that look like one of its nouns bear that noun as their name."""
+    situation = grounding.situation
+    names: dict[int, str] = {}
+    ruled_out = set()
+    for reference in subject.with_targets():
+        for noun in reference.nouns:
+            alone = replace(reference, nouns=(noun,), pronoun=False)
+            if grounding.named(alone).any() or (
+                situation.lexicon.meaning(noun) and not could_be(alone, grounding)
+            ):
+                continue
+            ids = look_up(" ".join((*reference.unchecked, noun)))
+            found = situation.members(situation.having(ids or ()) & grounding.pool)
+            names |= {one.id: noun for one in found}
+            if ids is not None and not found:
+                ruled_out.add(noun)
+    if names:
+        objects = tuple(
+            replace(one, name=names[one.id], label=names[one.id], parent=one.kind.name)
+            if one.id in names
+            else one
+            for one in situation.source.scene.objects
+        )
+        situation = Situation(build_graph(replace(situation.source.scene, objects=objects)))
+    return replace(
+        grounding, situation=situation, ruled_out=frozenset(ruled_out), resembling=frozenset(names)
+    )
