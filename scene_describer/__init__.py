@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from scene_describer.core.frame import Frame
     from scene_describer.language.dialogue.answer import Answer
     from scene_describer.pipeline.scene_describer import Result, SceneDescriber
-    from scene_describer.sensors.calibration import read_camera
+    from scene_describer.sensors.calibration_files import read_camera
     from scene_describer.sensors.sources import open_source
     from scene_describer.sensors.user_arrays import frame_from_arrays
 
@@ -39,7 +39,7 @@ _MODULES = {
     "SceneDescriber": "pipeline.scene_describer",
     "frame_from_arrays": "sensors.user_arrays",
     "open_source": "sensors.sources",
-    "read_camera": "sensors.calibration",
+    "read_camera": "sensors.calibration_files",
 }
 
 

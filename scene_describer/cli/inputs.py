@@ -13,9 +13,9 @@ from scene_describer.core.errors import InputError
 from scene_describer.perception.network.presets import PRESETS
 from scene_describer.perception.network.runtime import DEVICES
 from scene_describer.pipeline.scene_describer import Result, SceneDescriber
-from scene_describer.sensors.folders import open_pair
+from scene_describer.sensors.folders import open_files
 from scene_describer.sensors.source import PendingFrame
-from scene_describer.sensors.sources import open_source
+from scene_describer.sensors.sources import open_source, source_options
 
 _DESCRIBER_OPTIONS = (
     "preset",
@@ -37,14 +37,25 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
         frames.add_argument(
             "source",
             metavar="SOURCE",
-            help="a folder with rgb/, depth/ and camera.yaml, a TUM folder, a bag, or tum:fr1_xyz",
+            help="a bag, a folder with rgb/, depth/ and camera.yaml, a data set's folder, or tum:fr1_xyz",
         )
     )
-    frames.add_argument("--color", type=Path, metavar="IMAGE", help="one colour image, in place of SOURCE")
-    frames.add_argument("--depth", type=Path, metavar="IMAGE", help="its registered 16-bit or float depth")
-    frames.add_argument("--camera", type=Path, metavar="YAML", help="the colour camera's ROS calibration")
+    for name, meaning in (("color", "in place of SOURCE"), ("depth", "registered, 16-bit or float")):
+        frames.add_argument(
+            f"--{name}", type=Path, metavar="FILES", help=f"an image, a folder or a quoted pattern, {meaning}"
+        )
+    frames.add_argument(
+        "--camera", type=Path, metavar="FILE", help="the colour camera's calibration, or fx,fy,cx,cy"
+    )
     frames.add_argument(
         "--depth-scale", type=_positive(float), metavar="N", help="depth units per metre (1000; TUM: 5000)"
+    )
+    frames.add_argument("--fps", type=float, metavar="N", help="the frame rate of image files; 0 for stills")
+    frames.add_argument(
+        "--poses",
+        default="auto",
+        metavar="FILE",
+        help="camera poses: a file, auto for the folder's own, or none",
     )
     for stream in ("color", "depth", "info"):
         frames.add_argument(
@@ -85,14 +96,15 @@ class Batch:
     def __init__(self, arguments: argparse.Namespace, **settings: Any) -> None:
         """`settings` are for the describer, beside those that `add_input_arguments` gives."""
         self._settings = settings | {name: getattr(arguments, name) for name in _DESCRIBER_OPTIONS}
-        pair = (arguments.color, arguments.depth, arguments.camera)
-        if arguments.source is None and all(pair):
-            self._source = open_pair(*pair, arguments.depth_scale)
+        options = {name: getattr(arguments, name) for name in ("camera", "depth_scale", "fps", "poses")}
+        if arguments.source is None and arguments.color and arguments.depth and arguments.camera:
+            color, depth = arguments.color.expanduser(), arguments.depth.expanduser()
+            self._source = open_files(color, depth, source_options(**options))
         elif arguments.source is None or arguments.color or arguments.depth:
             raise InputError("give either SOURCE, or all of --color, --depth and --camera")
         else:
-            names = ("camera", "depth_scale", "color_topic", "depth_topic", "info_topic")
-            self._source = open_source(arguments.source, **{name: getattr(arguments, name) for name in names})
+            topics = {name: getattr(arguments, name) for name in ("color_topic", "depth_topic", "info_topic")}
+            self._source = open_source(arguments.source, **options, **topics)
         self._every: int = arguments.every
         self.count = min(-(-self._source.count // self._every), arguments.limit or self._source.count)
         self.failures = 0

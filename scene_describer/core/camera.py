@@ -8,6 +8,9 @@ import numpy as np
 
 from scene_describer.core.arrays import Array
 
+_CONVERGED = (cv2.TERM_CRITERIA_COUNT + cv2.TERM_CRITERIA_EPS, 100, 0.02)
+"""Iterations, and pixels of error. OpenCV's usual five iterations are too few for a wide lens."""
+
 
 @dataclass(frozen=True)
 class Camera:
@@ -56,7 +59,9 @@ class Camera:
 def _rays(camera: Camera) -> Array:
     pixels = np.stack(np.meshgrid(np.arange(camera.width), np.arange(camera.height)), axis=-1).astype(float)
     if any(camera.distortion):
-        slopes = cv2.undistortPoints(pixels.reshape(-1, 1, 2), camera.matrix, np.array(camera.distortion))
+        undistort = getattr(cv2, "undistortPointsIter", cv2.undistortPoints)  # OpenCV 5 merged the two.
+        lens = np.array(camera.distortion)
+        slopes = undistort(pixels.reshape(-1, 1, 2), camera.matrix, lens, R=None, P=None, criteria=_CONVERGED)
     else:
         slopes = (pixels - (camera.cx, camera.cy)) / (camera.fx, camera.fy)
     rays = np.ones((camera.height, camera.width, 3), dtype=np.float32)

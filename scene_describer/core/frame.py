@@ -18,3 +18,7 @@ class Frame:
     """Seconds. A frame without a stamp is a still and is never tracked."""
     up_hint: Vector | None = None
     """Up according to an IMU or TF. It is checked against the depth before it is used."""
+    pose: Array | None = None
+    """The recording's own 4x4 transform from the optical frame to a fixed one; NaN where it lost track."""
+    depth_scale: float | None = None
+    """The units per metre that the depth was read with, so that a better number can be suggested."""

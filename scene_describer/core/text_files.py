@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO, TextIOWrapper
@@ -30,6 +31,11 @@ def errors_prefixed_with(culprit: object) -> Iterator[None]:
 def user_path(what: str, name: str | PathLike[str]) -> Path:
     check_type(what, name, str | PathLike, "a path")
     return Path(name).expanduser()
+
+
+def printable_name(name: str) -> str:
+    """A file's name as text that can be written out, even if its bytes are not UTF-8."""
+    return os.fsencode(name).decode(errors="backslashreplace")
 
 
 def read_bytes(path: Path, max_bytes: int) -> bytes:

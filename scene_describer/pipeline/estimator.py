@@ -79,6 +79,7 @@ class SceneEstimator:
 
     def estimate(self, frame: Frame, pose: Array | None = None) -> Scene:
         """A frame with a stamp continues the sequence. `pose` leads from its optical frame to a fixed one."""
+        pose = frame.pose if pose is None else pose
         if pose is None and frame.stamp is not None and self.odometry:
             pose = self.odometry.pose(frame)
         scene = self.load_parser()(frame)

@@ -1,23 +1,21 @@
-"""A checked Camera from a CameraInfo message or a calibration file."""
+"""A checked Camera from a CameraInfo message or bare numbers."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-import yaml
 
 from scene_describer.core.camera import Camera
 from scene_describer.core.errors import InputError
-from scene_describer.core.text_files import errors_prefixed_with, read_text, user_path
+from scene_describer.sensors.fisheye import rational_lens
 from scene_describer.sensors.limits import check_image_size
 
-MAX_CALIBRATION_BYTES = 65536
 _LENS_LENGTHS = (4, 5, 8, 12, 14)
-_FISHEYE_MODELS = ("equidistant", "fisheye", "kannala brandt4", "ftheta")
+_FISHEYE_MODELS = ("equidistant", "equi", "fisheye", "kannalabrandt", "kannalabrandt4", "kannalabrandt8")
+_UNSUPPORTED_MODELS = ("ftheta", "fov", "omni", "mei", "doublesphere")
+_MAX_COEFFICIENT = 100  # Those of real fisheyes are around 0.1.
 _FIELD_OF_VIEW = (10, 150)  # Degrees across. No depth camera lies outside.
 _MAX_OFF_CENTER = 0.2  # Of the image's side. A principal point farther out belongs to another size.
 
@@ -25,11 +23,9 @@ _MAX_OFF_CENTER = 0.2  # Of the image's side. A principal point farther out belo
 def camera_from_info(message: Any, *, rectified: bool = False) -> Camera:
     """From a ROS 1 or ROS 2 CameraInfo. Rectified images follow P, whatever D still holds."""
     k, d, p = (getattr(message, name if hasattr(message, name) else name.upper()) for name in "kdp")
-    if rectified and p[0] > 0:
-        k = [*p[0:3], *p[4:7], *p[8:11]]
-    camera = checked_camera(
-        message.width, message.height, k, () if rectified else d, message.distortion_model
-    )
+    k, rectified = usable_matrix(k, p, rectified)
+    lens = ((), "") if rectified else (d, message.distortion_model)
+    camera = checked_camera(message.width, message.height, k, *lens)
     roi = message.roi
     if roi.width and roi.height:
         check_image_size(roi.width, roi.height)
@@ -45,59 +41,19 @@ def camera_from_info(message: Any, *, rectified: bool = False) -> Camera:
     return camera if (width, height) == (camera.width, camera.height) else camera.resized(width, height)
 
 
-def read_camera(path: str | PathLike[str]) -> Camera:
-    """From a file as `camera_calibration` writes it, or as `ros2 topic echo` prints a CameraInfo."""
-    file = user_path("the calibration", path)
-    with errors_prefixed_with(file):
-        return camera_from_fields(read_fields(file))
-
-
-def read_fields(path: Path) -> dict[str, Any]:
-    """The first document of a YAML file, with its keys in lower case."""
-    text = read_text(path, MAX_CALIBRATION_BYTES)
-    try:
-        document = next(yaml.safe_load_all(text), None)
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
-        raise InputError(f"not valid YAML: {' '.join(str(error).split())[:200]}") from None
-    if not isinstance(document, Mapping):
-        raise InputError("not a ROS camera calibration: it needs image_width, image_height and camera_matrix")
-    return _lowered(document)
-
-
-def camera_from_fields(fields: Mapping[str, Any]) -> Camera:
-    width, height = (numbers_of(fields, (f"image_{side}", side), 1)[0] for side in ("width", "height"))
-    if not (width.is_integer() and height.is_integer()):
-        raise InputError(f"the image size {width}x{height} is not in whole pixels")
-    lens_keys = ("distortion_coefficients", "d")
-    return checked_camera(
-        int(width),
-        int(height),
-        numbers_of(fields, ("camera_matrix", "k"), 9),
-        numbers_of(fields, lens_keys) if any(fields.get(key) for key in lens_keys) else (),
-        model if isinstance(model := fields.get("distortion_model"), str) else "",
-    )
-
-
-def numbers_of(fields: Mapping[str, Any], keys: Sequence[str], count: int | None = None) -> list[float]:
-    """The number, list, rows or `data` under the first of `keys` that is there."""
-    key = next((key for key in keys if key in fields), None)
-    if key is None:
-        raise InputError(f"{keys[0]} is missing")
-    value = _lowered(fields[key]).get("data") if isinstance(fields[key], Mapping) else fields[key]
-    rows: list[Any] = value if isinstance(value, list) else [value]
-    try:
-        numbers = [float(item) for row in rows[:32] for item in (row if isinstance(row, list) else [row])]
-    except (TypeError, ValueError, OverflowError):
-        raise InputError(f"{key} holds something that is not a number") from None
-    if count is not None and len(numbers) != count:
-        raise InputError(f"{key} has {len(numbers)} numbers instead of {count}")
-    return numbers
+def usable_matrix(
+    k: Sequence[float], p: Sequence[float], rectified: bool = False
+) -> tuple[Sequence[float], bool]:
+    """K or the left of P, and whether it is P. Drivers of rectified images may leave K zero or identity."""
+    if p[0] > 1 and (rectified or k[0] in (0, 1)):
+        return [*p[0:3], *p[4:7], *p[8:11]], True
+    return k, rectified
 
 
 def checked_camera(
     width: int, height: int, matrix: Sequence[float], lens: Sequence[float] = (), model: str = ""
 ) -> Camera:
-    """`matrix` is K by rows. The lens model is chosen by the length of `lens`, since drivers mislabel it."""
+    """`matrix` is K by rows. But for a fisheye, the length of `lens` gives the model: drivers mislabel it."""
     check_image_size(width, height)
     if not all(map(math.isfinite, (*matrix, *lens))):
         raise InputError("the calibration holds NaN or infinity; calibrate the camera")
@@ -114,7 +70,8 @@ def checked_camera(
             f"the principal point ({cx:g}, {cy:g}) is far from the centre of {width}x{height}; "
             "the intrinsics belong to another image size"
         )
-    return Camera(int(width), int(height), fx, fy, cx, cy, _checked_lens(lens, model))
+    camera = Camera(int(width), int(height), fx, fy, cx, cy)
+    return replace(camera, distortion=_checked_lens(camera, tuple(map(float, lens)), model))
 
 
 def fit_camera(camera: Camera, width: int, height: int) -> Camera:
@@ -128,9 +85,9 @@ def fit_camera(camera: Camera, width: int, height: int) -> Camera:
     return camera.resized(width, height)
 
 
-def same_intrinsics(first: Camera, second: Camera) -> bool:
-    """Whether they agree within a pixel, once they are brought to one size."""
-    return np.allclose(first.resized(second.width, second.height).matrix, second.matrix, atol=1)
+def same_intrinsics(first: Camera, second: Camera, pixels: float = 1.0) -> bool:
+    """Whether they agree within so many pixels, once they are brought to one size."""
+    return np.allclose(first.resized(second.width, second.height).matrix, second.matrix, atol=pixels)
 
 
 def same_shape(first: tuple[int, int], second: tuple[int, int]) -> bool:
@@ -138,15 +95,14 @@ def same_shape(first: tuple[int, int], second: tuple[int, int]) -> bool:
     return math.isclose(first[0] * second[1], first[1] * second[0], rel_tol=0.01)
 
 
-def _checked_lens(lens: Sequence[float], model: str) -> tuple[float, ...]:
-    if not any(lens):
-        return ()
-    if model.strip().lower() in _FISHEYE_MODELS:
+def _checked_lens(camera: Camera, lens: tuple[float, ...], model: str) -> tuple[float, ...]:
+    model = "".join(filter(str.isalnum, model.lower()))
+    if model in _FISHEYE_MODELS:  # Even with all its coefficients zero, it is no pinhole.
+        if any(lens[4:]) or max(map(abs, lens), default=0) > _MAX_COEFFICIENT:
+            raise InputError("an equidistant lens has four small distortion coefficients")
+        return rational_lens(camera, lens[:4])
+    if model in _UNSUPPORTED_MODELS:
         raise InputError(f"the {model} lens model is not supported; use rectified images")
-    if len(lens) not in _LENS_LENGTHS:
+    if any(lens) and len(lens) not in _LENS_LENGTHS:
         raise InputError(f"there are {len(lens)} distortion coefficients; a lens has 4, 5, 8, 12 or 14")
-    return tuple(map(float, lens))
-
-
-def _lowered(fields: Mapping[Any, Any]) -> dict[str, Any]:
-    return {str(key).strip().lower(): value for key, value in fields.items()}
+    return lens if any(lens) else ()

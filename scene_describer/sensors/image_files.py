@@ -9,10 +9,11 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 from scene_describer.core.arrays import Array
 from scene_describer.core.errors import InputError
 from scene_describer.core.text_files import errors_prefixed_with, read_bytes
-from scene_describer.sensors.limits import MAX_IMAGE_BYTES, MAX_RANGE, check_image_size
+from scene_describer.sensors.depth_units import to_metres
+from scene_describer.sensors.limits import MAX_IMAGE_BYTES, check_image_size
 
-MILLIMETRES = 1000.0
 SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".ppm", ".pgm", ".webp")
+DEPTH_SUFFIXES = (*SUFFIXES, ".npy", ".exr")
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "PPM", "WEBP")
 _DEPTH_MODES = ("I", "I;16", "I;16B", "I;16L", "F")
 _MIN_PHOTOGRAPH_SIZE = (640, 640)  # Pixels: what the detector needs. A larger JPEG is decoded smaller.
@@ -30,10 +31,16 @@ def read_photograph(path: Path) -> Array:
         return _rgb(_decode(read_bytes(path, MAX_IMAGE_BYTES), photograph=True))
 
 
+def read_depth_values(path: Path) -> Array:
+    """(height, width) numbers, in whichever unit the file has."""
+    with errors_prefixed_with(path):
+        decode = {".npy": _npy_pixels, ".exr": _exr_pixels}.get(path.suffix.lower(), depth_pixels)
+        return decode(read_bytes(path, MAX_IMAGE_BYTES))
+
+
 def read_depth(path: Path, depth_scale: float | None = None) -> Array:
     """(height, width) float32 metres, with 0 where nothing was measured."""
-    with errors_prefixed_with(path):
-        return to_metres(depth_pixels(read_bytes(path, MAX_IMAGE_BYTES)), depth_scale)
+    return to_metres(read_depth_values(path), depth_scale)
 
 
 def color_pixels(encoded: bytes) -> Array:
@@ -47,17 +54,33 @@ def depth_pixels(encoded: bytes) -> Array:
     return np.asarray(image)
 
 
-def to_metres(values: Array, depth_scale: float | None = None) -> Array:
-    """Integers are millimetres and floats are metres, unless `depth_scale` gives the units per metre."""
-    if depth_scale is None:
-        depth_scale = 1.0 if values.dtype.kind == "f" else MILLIMETRES
-    if not 0 < depth_scale < np.inf:
-        raise InputError(f"the depth scale is {depth_scale}; it must be a positive number of units per metre")
-    with np.errstate(over="ignore", invalid="ignore"):
-        depth = np.divide(values, depth_scale, dtype=np.float32)
-        if values.dtype != np.uint16 or depth_scale < MILLIMETRES:
-            depth[~((depth > 0) & (depth <= MAX_RANGE))] = 0  # Written so that NaN fails too.
-    return depth
+def _npy_pixels(content: bytes) -> Array:
+    try:
+        values = np.squeeze(np.lib.format.read_array(BytesIO(content), allow_pickle=False))
+    except Exception as error:  # Its header is parsed as Python, which raises types of its own.
+        raise InputError(f"not a NumPy array of numbers: {error}") from None
+    if values.ndim != 2 or values.dtype.kind not in "uif" or values.itemsize == 1:
+        raise InputError(f"depth must be one 16-bit or float channel, not {values.shape} {values.dtype}")
+    check_image_size(*values.shape[::-1])
+    return values
+
+
+def _exr_pixels(content: bytes) -> Array:
+    """Blender calls the channel Z, OpenCV calls it Y, and Record3D puts the depth in R."""
+    import OpenEXR
+
+    try:
+        with OpenEXR.File(BytesIO(content), header_only=True) as file:
+            for part in file.parts:
+                low, high = np.array(part.header["dataWindow"], int)
+                check_image_size(*(high - low + 1).tolist())
+        with OpenEXR.File(BytesIO(content), separate_channels=True) as file:
+            channels = {name.rpartition(".")[2]: one.pixels for name, one in file.channels().items()}
+            return np.array(channels[next((name for name in "ZYVR" if name in channels), min(channels))])
+    except InputError:
+        raise
+    except Exception as error:  # The bindings raise several unrelated types.
+        raise InputError(f"not an OpenEXR image: {error}") from None
 
 
 def _rgb(image: Image.Image) -> Array:

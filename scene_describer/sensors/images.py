@@ -12,11 +12,12 @@ import numpy as np
 
 from scene_describer.core.arrays import Array
 from scene_describer.core.errors import InputError
-from scene_describer.sensors.image_files import MILLIMETRES, color_pixels, depth_pixels, to_metres
+from scene_describer.sensors.depth_units import MILLIMETRES, to_metres
+from scene_describer.sensors.image_files import color_pixels, depth_pixels
 from scene_describer.sensors.limits import MAX_IMAGE_BYTES, check_image_size
 from scene_describer.sensors.rvl import decode_rvl
 
-DEPTH_ENCODINGS = ("16UC1", "mono16", "32FC1")
+DEPTH_ENCODINGS = ("16UC1", "mono16", "32FC1", "64FC1")
 
 # Channels, and OpenCV's conversion to RGB. OpenCV names a Bayer pattern by its second row.
 _FAMILIES = {
@@ -35,6 +36,9 @@ _ENCODINGS: dict[str, tuple[str, int, int | None]] = {
     **{f"{name}16": ("u2", *family) for name, family in _FAMILIES.items()},
     **dict.fromkeys(("yuv422", "uyvy"), ("u1", 2, cv2.COLOR_YUV2RGB_UYVY)),
     **dict.fromkeys(("yuv422_yuy2", "yuyv"), ("u1", 2, cv2.COLOR_YUV2RGB_YUY2)),
+    # A bare OpenCV matrix has OpenCV's order of channels.
+    **{f"8UC{_FAMILIES[name][0]}": ("u1", *_FAMILIES[name]) for name in ("mono", "bgr", "bgra")},
+    "64FC1": ("f8", 1, None),
     "16UC1": ("u2", 1, None),
     "32FC1": ("f4", 1, None),
 }
@@ -57,13 +61,18 @@ def decode_color(message: Any) -> Array:
 
 def decode_depth(message: Any, depth_scale: float | None = None) -> Array:
     """(height, width) float32 metres, with 0 where nothing was measured. The encoding gives the unit."""
+    return to_metres(depth_values(message), depth_scale)
+
+
+def depth_values(message: Any) -> Array:
+    """(height, width) numbers, in the unit that the driver gave them."""
     if not _is_compressed(message):
         if message.encoding not in DEPTH_ENCODINGS:
             raise InputError(f"the depth image is {message.encoding!r}; use {', '.join(DEPTH_ENCODINGS)}")
-        return to_metres(image_array(message), depth_scale)
+        return image_array(message)
     payload = _payload(message)
     if "compressedDepth" not in message.format:
-        return to_metres(depth_pixels(payload), depth_scale)
+        return depth_pixels(payload)
     if len(payload) <= _DEPTH_HEADER.size:
         raise InputError("the compressedDepth image is empty")
     body = payload[_DEPTH_HEADER.size :]
@@ -72,7 +81,7 @@ def decode_depth(message: Any, depth_scale: float | None = None) -> Array:
         _, scale, offset = _DEPTH_HEADER.unpack_from(payload)
         with np.errstate(all="ignore"):
             values = np.where(values > 0, scale / (values.astype(np.float32) - offset), 0)
-    return to_metres(values, depth_scale)
+    return values
 
 
 def image_array(message: Any) -> Array:

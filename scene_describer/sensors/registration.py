@@ -2,15 +2,16 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import cv2
 import numpy as np
 
-from scene_describer.core.arrays import Array, Vector
+from scene_describer.core.arrays import Array
 from scene_describer.core.camera import Camera
 from scene_describer.core.errors import InputError
 from scene_describer.core.frame import Frame
-from scene_describer.sensors.calibration import fit_camera, same_shape
+from scene_describer.sensors.calibration import fit_camera, same_intrinsics, same_shape
 from scene_describer.sensors.limits import check_image_size
 
 DRIVER_SETTINGS = (
@@ -18,6 +19,7 @@ DRIVER_SETTINGS = (
     "Azure Kinect: use depth_to_rgb/image_raw; Kinect v2: use qhd/image_depth_rect"
 )
 _MAX_BASELINE = 1.0  # Metres between the two sensors. More means millimetres, or the wrong frame.
+_SAME_VIEW = 0.02  # Of the focal length. Two calibrations of one view differ by less.
 _GRID_DENSITY = 0.8  # Grid cells to a depth pixel: under 1, so that surfaces stay closed.
 _MAX_SLOPE = 4.0  # Of a ray, 76 degrees off the axis. Lens models diverge beyond.
 
@@ -37,19 +39,34 @@ class DepthSensor:
             )
 
 
+def coaxial_sensor(depth_camera: Camera, color_camera: Camera) -> DepthSensor | None:
+    """For depth as seen from the colour camera's place. None unless one image is cropped or zoomed."""
+    sizes = [(camera.width, camera.height) for camera in (depth_camera, color_camera)]
+    if same_shape(*sizes) and same_intrinsics(color_camera, depth_camera, _SAME_VIEW * depth_camera.fx):
+        return None
+    return DepthSensor(depth_camera, np.eye(4))
+
+
+def aligned_sensor(
+    depth_camera: Camera | None, depth_size: tuple[int, int], color_camera: Camera
+) -> DepthSensor | None:
+    """Like `coaxial_sensor`, but a calibration of another size is the raw depth's, and is ignored."""
+    fits = depth_camera and (depth_camera.width, depth_camera.height) == depth_size
+    return coaxial_sensor(depth_camera, color_camera) if depth_camera and fits else None
+
+
 def make_frame(
     color: Array,
     depth: Array,
     camera: Camera,
     *,
     depth_sensor: DepthSensor | None = None,
-    name: str = "",
-    stamp: float | None = None,
-    up_hint: Vector | None = None,
+    **details: Any,
 ) -> Frame:
     """A Frame at the colour image's size, from RGB and depth in metres (see `to_metres`).
 
-    Without `depth_sensor` the depth must be registered already, at any resolution.
+    Without `depth_sensor` the depth must be registered already, at any resolution. `details` are
+    the Frame's optional fields.
     """
     if color.ndim != 3 or color.shape[2] != 3 or color.dtype != np.uint8:
         raise InputError(f"colour must be (height, width, 3) uint8, not {color.shape} {color.dtype}")
@@ -70,7 +87,7 @@ def make_frame(
     elif size != depth_size:
         # Interpolation would invent surfaces between near and far pixels.
         depth = cv2.resize(depth, size, interpolation=cv2.INTER_NEAREST_EXACT)
-    return Frame(color, depth, camera, name, stamp, up_hint)
+    return Frame(color, depth, camera, **details)
 
 
 def register_depth(depth: Array, sensor: DepthSensor, color_camera: Camera) -> Array:

@@ -1,7 +1,7 @@
-"""The calibration files of a folder: the colour camera, and the depth sensor if it is not registered."""
+"""What a recording's calibration says: the colour camera, an unregistered depth sensor, the depth's unit."""
 
-import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,20 +11,31 @@ import numpy as np
 from scene_describer.core.camera import Camera
 from scene_describer.core.errors import InputError
 from scene_describer.core.poses import rigid_transform
-from scene_describer.core.text_files import errors_prefixed_with, read_text
-from scene_describer.sensors.calibration import (
-    MAX_CALIBRATION_BYTES,
+from scene_describer.core.text_files import errors_prefixed_with
+from scene_describer.sensors.calibration import checked_camera
+from scene_describer.sensors.calibration_files import (
+    Fields,
+    Size,
     camera_from_fields,
-    checked_camera,
+    matrix_of,
     numbers_of,
-    read_camera,
     read_fields,
+    stated_size,
 )
-from scene_describer.sensors.registration import DepthSensor
+from scene_describer.sensors.registration import DepthSensor, coaxial_sensor
 
-Size = tuple[int, int]
 Rig = Callable[[Size, Size], tuple[Camera, DepthSensor | None]]
 """Gives the calibration for a colour size and a depth size."""
+
+_SCALE_KEYS = (
+    "depth_scale",
+    "scale",
+    "factor_depth",
+    "m_depthshift",
+    "depthmapfactor",
+    "rgbd.depthmapfactor",
+)
+_DEPTH_MATRIX = "m_calibrationdepthintrinsic"
 
 # The Azure Kinect's depth modes: the side of the binned sensor, and where the image starts in it.
 _AZURE_DEPTH_MODES = {
@@ -35,16 +46,50 @@ _AZURE_DEPTH_MODES = {
 }
 
 
-def fixed_rig(camera: Camera, depth_sensor: DepthSensor | None = None) -> Rig:
-    return lambda *_: (camera, depth_sensor)
+@dataclass(frozen=True)
+class Calibration:
+    rig: Rig
+    depth_scale: float | None = None
+    fps: float | None = None
 
 
-def read_rig(camera: Path, depth_camera: Path | None = None) -> Rig:
-    """From ROS calibration files, or from the Azure Kinect's factory calibration, which is JSON."""
-    if camera.suffix.lower() == ".json":
-        with errors_prefixed_with(camera):
-            return partial(_azure_rig, camera, read_text(camera, MAX_CALIBRATION_BYTES))
-    return fixed_rig(read_camera(camera), _read_depth_sensor(depth_camera) if depth_camera else None)
+def fixed_calibration(camera: Camera, depth_sensor: DepthSensor | None = None) -> Calibration:
+    return Calibration(lambda *_: (camera, depth_sensor))
+
+
+def read_calibration(path: Path, depth_camera: Path | None = None) -> Calibration:
+    """`path` may also be the numbers fx,fy,cx,cy. `depth_camera` calibrates depth that is not registered."""
+    sensor = _read_depth_sensor(depth_camera) if depth_camera else None
+    with errors_prefixed_with(path):
+        fields = read_fields(path)
+        if "calibrationinformation" in fields:
+            return Calibration(partial(_azure_rig, path, fields["calibrationinformation"]))
+        camera_from_fields(fields) if stated_size(fields) else matrix_of(fields)  # To fail at once.
+        depth_matrix = matrix_of(fields, [_DEPTH_MATRIX]) if _DEPTH_MATRIX in fields else None
+        scale, fps = _stated(fields, _SCALE_KEYS), _stated(fields, ["fps"])
+    sibling = path.with_name(path.name.replace("_color.txt", "_depth.txt"))
+    if sibling != path and sibling.exists():
+        with errors_prefixed_with(sibling):
+            depth_matrix = matrix_of(read_fields(sibling))
+
+    def rig(color_size: Size, depth_size: Size) -> tuple[Camera, DepthSensor | None]:
+        with errors_prefixed_with(path):
+            camera = camera_from_fields(fields, color_size)
+            if sensor or depth_matrix is None:
+                return camera, sensor
+            return camera, coaxial_sensor(checked_camera(*depth_size, depth_matrix), camera)
+
+    # The RealSense SDK and its tools give metres per unit.
+    return Calibration(rig, round(1 / scale, 2) if scale and scale < 1 else scale, fps)
+
+
+def _stated(fields: Fields, keys: Sequence[str]) -> float | None:
+    if not any(fields.get(key) for key in keys):
+        return None
+    value = numbers_of(fields, [key for key in keys if fields.get(key)], 1)[0]
+    if not 1e-6 < value < 1e7:
+        raise InputError(f"{keys[0]} is {value:g}; it must be a positive number")
+    return value
 
 
 def _read_depth_sensor(path: Path) -> DepthSensor:
@@ -55,19 +100,17 @@ def _read_depth_sensor(path: Path) -> DepthSensor:
 
 
 def _azure_rig(
-    path: Path, text: str, color_size: Size, depth_size: Size
+    path: Path, factory: Any, color_size: Size, depth_size: Size
 ) -> tuple[Camera, DepthSensor | None]:
     with errors_prefixed_with(path):
         try:
-            entries = json.loads(text.rstrip("\0"))["CalibrationInformation"]["Cameras"]
+            entries = factory["Cameras"]
             cameras = {entry["Purpose"].removeprefix("CALIBRATION_CameraPurpose"): entry for entry in entries}
             return _azure_cameras(cameras["PhotoVideo"], cameras["Depth"], color_size, depth_size)
         except InputError:
             raise
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            raise InputError(
-                "not an Azure Kinect factory calibration; other cameras need ROS's YAML"
-            ) from None
+        except (ValueError, LookupError, TypeError, AttributeError, OverflowError):
+            raise InputError("not a whole Azure Kinect factory calibration") from None
 
 
 def _azure_cameras(

@@ -2,10 +2,24 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
 
 from scene_describer.core.arrays import Array
 from scene_describer.core.errors import InputError
 from scene_describer.core.frame import Frame
+from scene_describer.sensors.depth_units import checked_metres
+
+
+@dataclass(frozen=True)
+class SourceOptions:
+    """What the user knows better than the recording."""
+
+    camera: Path | None = None
+    depth_scale: float | None = None
+    fps: float | None = None
+    """Zero makes stills."""
+    poses: Path | Literal["auto", "none"] = "auto"
 
 
 @dataclass(frozen=True)
@@ -28,8 +42,9 @@ class Source:
         return (frame.load() for frame in self.pending())
 
 
-def require_depth(depth: Array) -> Array:
-    """Refuses a recorded depth image in which nothing was measured."""
+def recorded_depth(values: Array, depth_scale: float | None) -> Array:
+    """Metres. Unlike a live one, a recorded depth image in which nothing was measured is refused."""
+    depth = checked_metres(values, depth_scale)
     if not depth.any():
         raise InputError("the depth image is empty: no pixel holds a distance between 0 and 65 m")
     return depth

@@ -10,7 +10,7 @@ from scene_describer.core.camera import Camera
 from scene_describer.core.errors import InputError, check_type
 from scene_describer.core.frame import Frame
 from scene_describer.sensors.calibration import checked_camera
-from scene_describer.sensors.image_files import to_metres
+from scene_describer.sensors.depth_units import scale_of, to_metres
 from scene_describer.sensors.limits import MAX_RANGE
 from scene_describer.sensors.registration import make_frame
 
@@ -35,7 +35,8 @@ def frame_from_arrays(
     if stamp is not None and not math.isfinite(stamp):
         raise InputError(f"the stamp is {stamp}; it must be a finite number of seconds")
     seconds = None if stamp is None else float(stamp)
-    return make_frame(color, _metres(depth, depth_scale), _checked(camera), name=str(name), stamp=seconds)
+    metres, scale = _metres(depth, depth_scale), scale_of(depth, depth_scale)
+    return make_frame(color, metres, _checked(camera), name=str(name), stamp=seconds, depth_scale=scale)
 
 
 def _metres(depth: Array, depth_scale: float | None) -> Array:

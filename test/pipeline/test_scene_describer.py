@@ -31,7 +31,7 @@ def test_every_public_name_resolves():
 
 
 def test_the_sample_is_described_tracked_and_asked_about(describer):
-    results = [describer.describe(frame) for frame in islice(open_source(SAMPLE), 4)]
+    results = [describer.describe(frame) for frame in islice(open_source(SAMPLE, poses="none"), 4)]
     sofas = [next(one for one in result.scene.objects if one.label == "sofa") for result in results]
     assert len({sofa.id for sofa in sofas}) == 1
     assert "sofa" in results[-1].text and results[-1].news.text == ""

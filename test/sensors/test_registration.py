@@ -8,7 +8,7 @@ from scene_describer.core.camera import Camera
 from scene_describer.core.errors import InputError
 from scene_describer.core.poses import rigid_transform
 from scene_describer.sensors.registration import DepthSensor, register_depth
-from scene_describer.sensors.rigs import read_rig
+from scene_describer.sensors.rigs import read_calibration
 from scene_describer.sensors.user_arrays import frame_from_arrays
 
 
@@ -70,9 +70,9 @@ def test_the_azure_factory_calibration_is_cut_to_each_mode(tmp_path):
     cameras = [entry("Depth", 0.5, 0.5, 0), entry("PhotoVideo", 0.375, 0.5, -0.032)]
     path = tmp_path / "calibration.json"
     path.write_text(json.dumps({"CalibrationInformation": {"Cameras": cameras}}))
-    color, sensor = read_rig(path)((1280, 720), (640, 576))
+    color, sensor = read_calibration(path).rig((1280, 720), (640, 576))
     lens = (1, 2, 0.01, 0.02, 3, 4, 5, 6)
     assert color == Camera(1280, 720, 480, 480, 639.5, 359.5, lens)
     assert sensor.camera == Camera(640, 576, 512, 512, 319.5, 331.5, lens)
     assert sensor.to_color[0, 3] == -0.032
-    assert read_rig(path)((1280, 720), (1280, 720)) == (color, None)
+    assert read_calibration(path).rig((1280, 720), (1280, 720)) == (color, None)

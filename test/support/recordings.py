@@ -136,13 +136,20 @@ class Bag:
     def transform(self, topic, x):
         self._messages.append((topic, self._shift(x)))
 
-    def write(self, folder):
+    def number(self, topic, value):
+        self._add(topic, "std_msgs/msg/Float32", data=value)
+
+    def write(self, folder, compression=None):
+        """`compression` is the arguments of the writer's `set_compression`."""
+        folder.mkdir(exist_ok=True)
         if self._storage == "ros1":
             path, serialize = folder / "recording.bag", self._types.serialize_ros1
             writer = Writer1(path)
         else:
             path, serialize = folder / "recording", self._types.serialize_cdr
             writer = Writer2(path, version=8, storage_plugin=StoragePlugin[self._storage.upper()])
+        if compression:
+            writer.set_compression(*compression)
         with writer:
             connections = {}
             for index, (topic, message) in enumerate(self._messages):

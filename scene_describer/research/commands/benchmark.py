@@ -43,7 +43,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError(
             "the peers need transformers: install the extra [photographs], or give --peers alone"
         )
-    source = open_source(arguments.source)
+    source = open_source(arguments.source, poses="none")  # Odometry is part of the time.
     chosen = islice(source.pending(), 0, None, max(source.count // arguments.frames, 1))
     frames = [pending.load() for pending in islice(chosen, arguments.frames)]
 

@@ -15,7 +15,7 @@ from scene_describer.core.errors import InputError
 from scene_describer.core.frame import Frame
 from scene_describer.core.tables import read_table
 from scene_describer.core.text_files import json_lines
-from scene_describer.sensors.calibration import read_camera
+from scene_describer.sensors.calibration_files import read_camera
 from scene_describer.sensors.image_files import read_color, read_depth
 from scene_describer.sensors.registration import make_frame
 

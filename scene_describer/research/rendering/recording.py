@@ -19,7 +19,7 @@ from scene_describer.research.rendering.renderer import Renderer
 from scene_describer.research.rendering.rooms import SIZE, FurnishedRoom, Item
 from scene_describer.research.rendering.script import Step, in_view
 from scene_describer.research.rendering.sensor import capture
-from scene_describer.sensors.folders import TUM_DEPTH_SCALE
+from scene_describer.sensors.layouts import TUM_DEPTH_SCALE
 
 TRUTH_VERSION = 1
 

@@ -5,7 +5,14 @@ from dataclasses import dataclass
 
 from scene_describer.core.errors import InputError
 from scene_describer.ros.camera.presets import PRESETS, Preset
-from scene_describer.sensors.bag_topics import Topics, base_topic, choose_images, choose_info, listed
+from scene_describer.sensors.bag_topics import (
+    ImageStream,
+    Topics,
+    base_topic,
+    choose_images,
+    choose_info,
+    listed,
+)
 
 
 @dataclass(frozen=True)
@@ -57,7 +64,7 @@ def _choose(streams: list[str], wanted: Topics, camera: str) -> tuple[str | None
         )
     # A topic's encoding is unknown until it is subscribed to, so its name has to tell.
     topics = filter(None, (*streams, wanted.color, wanted.depth))
-    guessed = {topic: "16UC1" if "depth" in topic.lower() else "rgb8" for topic in topics}
+    guessed = {topic: ImageStream("16UC1" if "depth" in topic.lower() else "rgb8") for topic in topics}
     try:
         return named, *choose_images(guessed, wanted)
     except InputError as error:
