@@ -1,15 +1,23 @@
 """Starts the five nodes, and on request RViz and a camera driver or a recording."""
 
 from pathlib import Path
+from uuid import uuid4
 
 from ament_index_python.packages import PackageNotFoundError, get_package_share_path
-from launch.actions import DeclareLaunchArgument, GroupAction, IncludeLaunchDescription, OpaqueFunction
+from launch.actions import (
+    DeclareLaunchArgument,
+    GroupAction,
+    IncludeLaunchDescription,
+    LogInfo,
+    OpaqueFunction,
+)
 from launch.launch_description_sources import AnyLaunchDescriptionSource
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import Action, LaunchContext, LaunchDescription
 from scene_describer.ros.camera.presets import PLAYER_TOPICS, PRESETS, odometry_frame
+from scene_describer.ros.runtime.params_file import LAUNCH_VARIABLE, read_sections, unread_sections
 
 PACKAGE = "scene_describer"
 ROLES = {
@@ -22,6 +30,7 @@ ARGUMENTS = {
     "color_topic": ("", "The topic of the colour images, raw or compressed; found if empty."),
     "depth_topic": ("", "The topic of the depth images, raw or compressed; found if empty."),
     "info_topic": ("", "The topic of the colour camera's calibration; found if empty."),
+    "depth_scale": ("", "The depth's units per metre, if not millimetres or float metres."),
     "fixed_frame": ("", "The TF frame in which objects are remembered, such as map."),
     "mode": ("", "When the robot speaks unasked: on_change, periodic or on_request."),
     "driver": ("false", "Also start the installed driver of the camera preset."),
@@ -30,7 +39,7 @@ ARGUMENTS = {
     "loop": ("false", "Play the sample or the bag again and again."),
     "namespace": (PACKAGE, "The namespace of the nodes and their topics; give each camera its own."),
     "params_file": ("", "The nodes' parameter file, which the other arguments override."),
-    "use_sim_time": ("false", "Take the time from /clock, as a simulator or a bag publishes it."),
+    "use_sim_time": ("", "Take the time from /clock, as a simulator or a bag publishes it."),
     "rviz": ("false", "Open RViz on the markers and the overlay."),
     "speak": ("true", "Start the speech node."),
     "role": ("all", "Which nodes are started on this machine: all, robot or remote."),
@@ -54,19 +63,40 @@ def _is_on(given: dict[str, str], name: str) -> bool:
     return _chosen(given, name, ("true", "false", "1", "0")) in ("true", "1")
 
 
-def _node(given: dict[str, str], name: str, values: dict[str, str | bool]) -> Node:
+def _number(given: dict[str, str], name: str) -> float:
+    try:
+        return float(given[name])
+    except ValueError:
+        raise ValueError(f"{name}:={given[name]} is not a number") from None
+
+
+def _warnings(given: dict[str, str]) -> list[Action]:
+    """Raises for a parameter file that no node could read."""
+    if not given["params_file"]:
+        return []
+    if not (file := Path(given["params_file"]).expanduser()).is_file():
+        raise FileNotFoundError(f"params_file:={file} does not exist")
+    unread = unread_sections(read_sections(file), given["namespace"], (*ROLES["all"], "player"))
+    return [LogInfo(msg=f"warning: {warning}") for warning in unread]
+
+
+def _parameters(given: dict[str, str], values: dict[str, str | bool | float]) -> list:
     files = [Path(given["params_file"]).expanduser()] if given["params_file"] else []
-    if files and not files[0].is_file():
-        raise FileNotFoundError(f"params_file:={files[0]} does not exist")
-    values = {**values, "use_sim_time": _is_on(given, "use_sim_time")}
+    if given["use_sim_time"]:
+        values = {**values, "use_sim_time": _is_on(given, "use_sim_time")}
     # Without a type, text such as a folder named 2024 would be read as YAML.
     typed = {key: ParameterValue(value, value_type=type(value)) for key, value in values.items()}
+    return [*files, typed] if typed else files
+
+
+def _node(given: dict[str, str], name: str, values: dict[str, str | bool | float]) -> Node:
     return Node(
         package=PACKAGE,
         executable=name,
         name=name,
         namespace=given["namespace"],
-        parameters=[*files, typed],
+        parameters=_parameters(given, values),
+        additional_env={} if name == "player" else {LAUNCH_VARIABLE: uuid4().hex},
         output="screen",
         respawn=name != "player",
         respawn_delay=2.0,
@@ -101,7 +131,7 @@ def _rviz(given: dict[str, str]) -> Node:
         executable="rviz2",
         namespace=given["namespace"],
         arguments=["-d", str(view), "-f", given["fixed_frame"] or odometry_frame(given["namespace"])],
-        parameters=[{"use_sim_time": _is_on(given, "use_sim_time")}],
+        parameters=_parameters(given, {}),
     )
 
 
@@ -113,11 +143,16 @@ def _actions(context: LaunchContext) -> list[Action]:
     values = {
         node: {key: given[key] for key in PARAMETERS.get(node, ()) if given[key]} for node in ROLES["all"]
     }
-    actions = [_driver(given)] if _is_on(given, "driver") else []
+    actions = _warnings(given) + ([_driver(given)] if _is_on(given, "driver") else [])
+    scale = {"depth_scale": _number(given, "depth_scale")} if given["depth_scale"] else {}
     if given["bag"] or _is_on(given, "demo"):
         values["rgbd_sync"].update(PLAYER_TOPICS)
         values["perception"]["imu_topic"] = "none"
-        actions.append(_node(given, "player", {"source": given["bag"], "loop": _is_on(given, "loop")}))
+        values["rgbd_sync"]["depth_scale"] = 0.0  # The player publishes millimetres.
+        playing = {"source": given["bag"], "loop": _is_on(given, "loop"), **scale}
+        actions.append(_node(given, "player", playing))
+    else:
+        values["rgbd_sync"].update(scale)
     if role == "robot":
         values["rgbd_sync"]["compress"] = True
     wanted = [node for node in ROLES[role] if node != "speech" or _is_on(given, "speak")]

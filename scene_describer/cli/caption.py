@@ -10,6 +10,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from scene_describer.core.errors import InputError
+from scene_describer.core.text_files import printable_name
 from scene_describer.language.captions.captioner import DEFAULT_BEAM_SIZE, DEFAULT_VARIANT, Captioner
 from scene_describer.language.captions.layout_files import ImageId, read_layouts
 from scene_describer.language.captions.photographs import PhotographReader
@@ -95,4 +96,4 @@ def _of_photographs(
         except InputError as error:
             _log.error("error: %s", error)
         else:
-            yield file.stem, captioner.caption(*seen, grounded=arguments.grounded)
+            yield printable_name(file.stem), captioner.caption(*seen, grounded=arguments.grounded)

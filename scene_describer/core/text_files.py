@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO, TextIOWrapper
@@ -24,6 +25,8 @@ def errors_prefixed_with(culprit: object) -> Iterator[None]:
         raise InputError(f"{culprit}: {error}") from None
     except UnicodeDecodeError:
         raise InputError(f"{culprit}: not UTF-8 text; save it as UTF-8") from None
+    except (EOFError, zlib.error) as error:
+        raise InputError(f"{culprit}: the archive is damaged: {error}") from None
     except OSError as error:
         raise InputError(f"{culprit}: {error.strerror or error}") from None
 

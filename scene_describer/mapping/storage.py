@@ -1,7 +1,7 @@
 """The memory file: a safetensors file whose header holds the records, and whose tensors are their arrays."""
 
 import json
-import os
+import re
 import zlib
 from dataclasses import Field, dataclass, fields, is_dataclass
 from pathlib import Path
@@ -12,8 +12,10 @@ import safetensors.numpy
 from safetensors import SafetensorError, safe_open
 
 from scene_describer.core.arrays import Array
+from scene_describer.core.atomic_files import replace_file
 from scene_describer.core.boxes import Boxes
 from scene_describer.core.errors import InputError
+from scene_describer.core.text_files import errors_prefixed_with
 from scene_describer.mapping.memory import Memory
 
 VERSION = 1
@@ -33,17 +35,26 @@ class Stored:
 
 
 def write_memory(path: Path, stored: Stored) -> None:
+    """Raises InputError, and leaves the earlier file whole, if it cannot."""
     arrays: dict[str, Array] = {}
     records = json.dumps(_encode(stored, arrays))
     header = {"memory_version": str(VERSION), "records": records, "checksum": _checksum(records, arrays)}
     content = safetensors.numpy.save(arrays, header)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(path.name + ".partial")
-    with partial.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    partial.replace(path)
+    with errors_prefixed_with(path):
+        if len(content) > _MAX_BYTES:
+            raise InputError(f"the memory is over the limit of {_MAX_BYTES >> 20} MB")
+        if path.is_file() and not _may_replace(path):
+            raise InputError("it is not a memory file of this program, so it is left as it is; name another")
+        replace_file(path, content)
+
+
+def _may_replace(path: Path) -> bool:
+    """An empty file or a memory, even a damaged one, but not one that a newer program wrote."""
+    with path.open("rb") as file:
+        size = file.read(8)
+        header = file.read(min(int.from_bytes(size, "little"), _MAX_BYTES))
+    version = re.match(rb'(?s)\{.*?"memory_version": ?"(\d{1,9})"', header)
+    return not size or (version is not None and int(version[1]) <= VERSION)
 
 
 def read_memory(path: Path) -> Stored:
@@ -60,7 +71,15 @@ def read_memory(path: Path) -> Stored:
                 if header["checksum"] != _checksum(header["records"], arrays):
                     raise ValueError("wrong checksum")
                 return _decode(Stored, json.loads(header["records"]), arrays)
-    except (SafetensorError, AttributeError, KeyError, RecursionError, TypeError, ValueError) as error:
+    except (
+        SafetensorError,
+        ArithmeticError,
+        AttributeError,
+        LookupError,
+        RecursionError,
+        TypeError,
+        ValueError,
+    ) as error:
         raise InputError(f"{path}: not a memory file, or a damaged one") from error
     raise InputError(f"{path}: the memory is of version {version}, and this program reads version {VERSION}")
 

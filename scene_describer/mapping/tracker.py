@@ -12,6 +12,7 @@ from scene_describer.core.frame import Frame
 from scene_describer.core.scene import Change, ChangeKind, Scene, View
 from scene_describer.geometry.upright import upright_rotation
 from scene_describer.mapping.association import associate
+from scene_describer.mapping.clock import StampGaps
 from scene_describer.mapping.keyframe import FeatureImage, Keyframe
 from scene_describer.mapping.memory import Memory
 from scene_describer.mapping.observation import observations_of
@@ -26,7 +27,8 @@ _CONTRADICTED_FOR = 4.0
 class Tracker:
     """Remembers objects in a fixed frame. Not thread-safe."""
 
-    def __init__(self) -> None:
+    def __init__(self, live: bool = False) -> None:
+        self._gaps = StampGaps(live)
         self._next_id = 0
         self._clock = 0.0
         """Seconds that only ever go forward, whatever the stamps do."""
@@ -55,6 +57,7 @@ class Tracker:
         self.clear()
         *_, self._suspended, self._memory = None, None, *(stored.memories or [self._memory])
         self._anchor, self._clock, self._stamp = stored.anchor, stored.clock, stored.stamp
+        self._gaps.restart()
         self._next_id = max(self._next_id, stored.next_id)
 
     def set_own_name(self, identity: int, name: str, confidence: float) -> None:
@@ -70,7 +73,7 @@ class Tracker:
         """
         if frame.stamp is None:
             return scene
-        self._clock += 0.0 if self._stamp is None else max(0.0, frame.stamp - self._stamp)
+        self._clock += self._gaps.seconds(self._stamp, frame.stamp)
         self._stamp = frame.stamp
         if pose is not None and not np.isfinite(pose).all():
             pose = None

@@ -12,6 +12,7 @@ from scene_describer.mapping.odometry import Odometry
 from scene_describer.mapping.tracker import Tracker
 from scene_describer.perception.naming.own_names import OwnNames
 from scene_describer.perception.region_source import RegionSource
+from scene_describer.pipeline.scale_check import ScaleCheck
 
 Parse = Callable[[Frame], Scene]
 
@@ -54,9 +55,10 @@ class SceneEstimator:
     ) -> None:
         """`odometry` stands in where a frame comes without a pose."""
         self.odometry = odometry
+        self.scale_check = ScaleCheck()
         self._settings, self._load = settings, load
         self._parse: Parse | None = None
-        self._tracker, self._lock = Tracker(), Lock()
+        self._tracker, self._lock = Tracker(settings.live), Lock()
         self._own_names = None
         if settings.own_names:
             self._own_names = OwnNames(
@@ -83,6 +85,7 @@ class SceneEstimator:
         if pose is None and frame.stamp is not None and self.odometry:
             pose = self.odometry.pose(frame)
         scene = self.load_parser()(frame)
+        self.scale_check.update(frame, scene, self.load_parser())
         with self._lock:
             scene = self._tracker.update(frame, scene, pose)
             return self._own_names.apply(frame, scene) if self._own_names else scene

@@ -13,7 +13,7 @@ from scene_describer.core.errors import check_type
 from scene_describer.core.frame import Frame
 from scene_describer.core.poses import checked_pose
 from scene_describer.core.scene import Scene
-from scene_describer.core.text_files import errors_prefixed_with, user_path
+from scene_describer.core.text_files import user_path
 from scene_describer.graph.scene_graph import SceneGraph
 from scene_describer.language.description import Description
 from scene_describer.language.dialogue.answer import Answer
@@ -113,9 +113,7 @@ class SceneDescriber:
 
     def save_memory(self, path: PathName) -> None:
         """Writes the remembered objects, in the file format of the perception node."""
-        file = user_path("the memory file", path)
-        with errors_prefixed_with(file):
-            self._estimator.save_memory(file)
+        self._estimator.save_memory(user_path("the memory file", path))
 
     def load_memory(self, path: PathName) -> None:
         """Starts a new sequence with what a file remembers. A bad file changes nothing."""

@@ -15,7 +15,7 @@ from urllib.request import urlopen
 
 from tqdm import tqdm
 
-from scene_describer.core.downloads import cache_folder
+from scene_describer.core.downloads import cache_folder, is_writable
 from scene_describer.core.errors import InputError
 
 TUM_SITE = "https://cvg.cit.tum.de/rgbd/dataset"
@@ -36,8 +36,9 @@ def fetch_recording(source: str) -> Path:
     cache = cache_folder() / "recordings"
     folder = cache / hashlib.sha256(url.encode()).hexdigest()[:16]
     if not folder.is_dir():
+        if not is_writable(cache):
+            raise InputError(f"{cache} cannot be written; set XDG_CACHE_HOME to a folder that can")
         _log.info("Downloading %s to %s; this happens once.", url, folder)
-        cache.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=cache) as scratch:
             _download(url, Path(scratch, "recording")).rename(folder)
     return folder

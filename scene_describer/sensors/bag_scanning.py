@@ -33,7 +33,7 @@ _DECOMPRESSORS: dict[bytes, Callable[[], Any]] = {
     b"bz2": bz2.BZ2Decompressor,
 }
 _MALFORMED = (struct.error, LookupError, ValueError, OSError, RuntimeError, zstd.ZstdError)
-_MAX_BAD_ROWS = 100_000
+_MAX_BAD_ROWS = 400  # In a row. The steps between them grow, to cross damage of up to 5,000 messages.
 
 
 def decompress(method: bytes, data: bytes) -> bytes:
@@ -120,9 +120,9 @@ def scan_sqlite(path: Path, lost: Lost) -> Iterator[Record]:
                     return
             except sqlite3.DatabaseError:
                 lost("some of its messages are cut off or damaged")
-                number, bad = number + 1, bad + 1
+                number, bad = number + 1 + bad // 16, bad + 1
                 continue
-            number = max(number + 1, row[0])
+            number, bad = max(number + 1, row[0]), 0
             if row[1] in topics and isinstance(row[2], int) and isinstance(row[3], bytes):
                 yield str(topics[row[1]][0]), str(topics[row[1]][1]), row[2], row[3]
 

@@ -18,8 +18,13 @@ def run_child(
 ) -> None:
     """Returns when the child succeeds or `cancel` is set. The child never outlives the call."""
     end = time.monotonic() + deadline
+    # In a session of its own, the child does not get the terminal's Ctrl-C, which would look like a failure.
     with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+        command,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        start_new_session=True,
     ) as child:
         unsent: bytes | None = stdin
         try:

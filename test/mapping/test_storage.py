@@ -1,7 +1,9 @@
+import errno
 import os
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -98,3 +100,52 @@ def test_the_file_stops_growing(saved, monkeypatch):
         robot.tracker.save(path)
         sizes.append(path.stat().st_size)
     assert sizes[1] < 1.01 * sizes[0]
+
+
+def test_a_save_keeps_a_link_and_the_mode_and_a_new_file_is_private(saved, tmp_path):
+    _, path, _ = saved
+    assert path.stat().st_mode & 0o777 == 0o600
+    path.chmod(0o400)
+    (link := tmp_path / "link").symlink_to(path)
+    Tracker().save(link)
+    assert link.is_symlink()
+    assert path.stat().st_mode & 0o777 == 0o400
+    assert storage.read_memory(path).memories == []
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"my thesis",
+        safetensors.numpy.save({"weights": np.ones(3)}),
+        safetensors.numpy.save({}, {"memory_version": "99"}),
+    ],
+    ids=["text", "a model", "a newer memory"],
+)
+def test_a_save_leaves_other_files_alone(tmp_path, content):
+    (tmp_path / "file").write_bytes(content)
+    for path in (tmp_path / "file", tmp_path):
+        with pytest.raises(InputError, match=r"left as it is|not a plain file"):
+            Tracker().save(path)
+    assert (tmp_path / "file").read_bytes() == content
+
+
+def test_a_full_disk_is_an_error_and_leaves_only_the_earlier_file(saved, monkeypatch):
+    robot, path, _ = saved
+    before = path.read_bytes()
+
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(InputError, match=r"room\.memory: No space left"):
+        robot.tracker.save(path)
+    assert (list(path.parent.iterdir()), path.read_bytes()) == ([path], before)
+
+
+def test_simultaneous_saves_all_succeed(saved):
+    robot, path, _ = saved
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(robot.tracker.save, [path] * 24))
+    assert storage.read_memory(path).memories
+    assert list(path.parent.iterdir()) == [path]

@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 import torch
 
+from scene_describer.core.errors import InputError
+from scene_describer.perception.network import runtime
 from scene_describer.perception.network.runtime import compile_module
 
 INPUT = np.random.default_rng(0).normal(size=(8, 64)).astype(np.float32)
@@ -37,3 +39,30 @@ def test_fp32_stays_exact_after_a_coarser_precision_was_cached(layer):
     output_of(lambda: layer, "cpu")
     exact = layer(torch.from_numpy(INPUT))[0].numpy()
     assert output_of(pytest.fail, "cpu-fp32") == pytest.approx(exact, abs=1e-5)
+
+
+@pytest.mark.parametrize("name", ["model.bin", "model.xml", "*.blob", "model.bin.crc32"])
+def test_a_cached_file_with_changed_bytes_is_made_again(layer, tmp_path, name):
+    first = output_of(lambda: layer, "cpu")
+    (file,) = tmp_path.rglob(name)
+    content = file.read_bytes()
+    file.unlink()
+    file.write_bytes(content[: len(content) // 4] + bytes(len(content) // 4) + content[len(content) // 2 :])
+    assert np.array_equal(output_of(lambda: layer, "cpu"), first)
+    assert np.array_equal(output_of(pytest.fail, "cpu"), first)
+
+
+def test_a_cache_that_cannot_be_written_only_slows_the_start(layer, monkeypatch, caplog):
+    monkeypatch.setenv("XDG_CACHE_HOME", "/proc/self")
+    assert output_of(lambda: layer, "cpu-fp32") == pytest.approx(
+        layer(torch.from_numpy(INPUT))[0].numpy(), abs=1e-5
+    )
+    assert "XDG_CACHE_HOME" in caplog.text
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="it needs a torch that cannot run on a GPU")
+def test_a_gpu_that_torch_cannot_run_on_is_passed_over(monkeypatch):
+    monkeypatch.setattr(runtime, "_has_cuda", lambda: True)
+    assert runtime.resolve_device("auto") == "cpu"
+    with pytest.raises(InputError, match="cannot run on the GPU"):
+        runtime.resolve_device("cuda")

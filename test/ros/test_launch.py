@@ -27,12 +27,16 @@ def launched(world, *arguments):
 
 def test_the_demo_is_described_and_arguments_override_the_parameter_file(world, tmp_path):
     file = tmp_path / "parameters.yaml"
-    file.write_text("/**/language:\n  ros__parameters:\n    mode: on_request\n    style: brief\n")
+    file.write_text(
+        "/**/language:\n  ros__parameters:\n    mode: on_request\n    style: brief\n    use_sim_time: true\n"
+    )
     texts = world.collect(String, "text", LATCHED)
     with launched(world, "demo:=true", "speak:=False", f"params_file:={file}", "mode:=on_change"):
         world.until(lambda: texts and len(world.observer.statuses) == 5, timeout=120)
         values = world.call(GetParameters, "language/get_parameters", names=["mode", "style"]).values
+        (simulated,) = world.call(GetParameters, "language/get_parameters", names=["use_sim_time"]).values
     assert "sofa" in texts[0].data
+    assert simulated.bool_value
     assert [value.string_value for value in values] == ["on_change", "brief"]
     assert set(world.observer.statuses) == {"player", "rgbd_sync", "perception", "language", "visualizer"}
 
@@ -51,6 +55,8 @@ def test_the_robots_role_compresses(world):
     [
         ("camera:=webcam", "kinect1"),
         ("params_file:=absent.yaml", "does not exist"),
+        ("depth_scale:=much", "not a number"),
+        (f"params_file:={__file__}", "test_launch.py: not"),
         ("rviz:=maybe", "true, false"),
     ],
 )

@@ -2,9 +2,11 @@
 
 import time
 from dataclasses import replace
+from threading import Event
 
 import numpy as np
 import pytest
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from geometry_msgs.msg import TransformStamped
 from sensor_msgs.msg import Imu
 from std_srvs.srv import Trigger
@@ -14,11 +16,13 @@ from support.rooms import scene_of, thing
 from scene_describer import msg, srv
 from scene_describer.core.errors import InputError
 from scene_describer.core.scene import View
+from scene_describer.ros import memory_file
 from scene_describer.ros.camera.presets import odometry_frame
 from scene_describer.ros.conversions.geometry import from_pose, from_xyz, to_pose, to_seconds, to_xyz
 from scene_describer.ros.nodes import perception
 from scene_describer.ros.nodes.perception import PerceptionNode
 from scene_describer.ros.nodes.rgbd_sync import SyncNode
+from scene_describer.ros.runtime import health
 
 BOX = thing(0, "box", -0.23, 1.6, (0.46, 0.2, 0.34), bottom=1.3, box2d=(40, 30, 40, 30))
 OPTICAL_IN_MAP = np.array([[0, 0, 1, 4], [-1, 0, 0, 5], [0, -1, 0, 1.2], [0, 0, 0, 1]], dtype=float)
@@ -116,8 +120,38 @@ def test_a_broken_memory_file_is_reported_and_not_overwritten(world, parser, tmp
     file.write_text("precious")
     node = world.start(PerceptionNode, lambda _: parser, memory_file=str(file))
     world.fault("perception", "left as it is")
-    world.stop(node)
+    with pytest.raises(InputError, match="the memory was not saved"):
+        world.stop(node)
     assert file.read_text() == "precious"
+
+
+def test_the_memory_is_saved_without_frames_and_by_one_node_only(world, parser, tmp_path, monkeypatch):
+    monkeypatch.setattr(memory_file, "_SAVE_PERIOD_SECONDS", 0.1)
+    file = tmp_path / "shared.memory"
+    first = world.start(PerceptionNode, lambda _: parser, namespace="first", memory_file=str(file))
+    second = world.start(PerceptionNode, lambda _: parser, memory_file=str(file))
+    world.until(file.exists)
+    world.fault("perception", "in use by another node")
+    assert "in use" in world.call(srv.MemoryFile, "save_memory", path=str(file)).message
+    world.stop(first)
+    with pytest.raises(InputError, match=r"not saved.*in use"):
+        world.stop(second)
+    assert list(tmp_path.iterdir()) == [file]
+
+
+def test_a_node_that_publishes_nothing_is_never_ok(world, scenes, parser, monkeypatch):
+    monkeypatch.setattr(health, "_FAULT_LIFETIME", 0.0)
+    loaded, reports = Event(), world.collect(DiagnosticArray, "/diagnostics")
+
+    def levels():
+        return [one.level for report in reports for one in report.status if one.name.endswith("perception")]
+
+    world.start(PerceptionNode, lambda _: loaded.wait() and (lambda frame: 1 / 0))
+    world.until(levels)
+    loaded.set()
+    world.fault("perception", "ZeroDivisionError")
+    world.spin(1.2)
+    assert DiagnosticStatus.OK not in levels()
 
 
 def test_models_that_fail_to_load_are_reported_and_tried_again(world, scenes, parser, monkeypatch):

@@ -1,9 +1,16 @@
 """The camera's node against publishers that behave, and misbehave, as real drivers do."""
 
+import shutil
+import socket
+import subprocess
+import sys
 from dataclasses import replace
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+import rclpy
 from support.drivers import DRIVERS, RED, SMALL, Driver
 
 from scene_describer import msg
@@ -162,4 +169,114 @@ def test_bad_frames_are_refused_with_the_cause(world, changes, words):
 
 def test_it_reports_on_simulated_time_that_never_starts(world):
     world.start(SyncNode, use_sim_time=True)
-    world.healthy("rgbd_sync")
+    world.until(lambda: "rgbd_sync" in world.observer.statuses)
+    assert world.observer.statuses["rgbd_sync"].message != "OK"
+
+
+def test_stamps_on_two_clocks_are_paired_by_arrival_and_keep_ros_time(world):
+    _, frames = connect(world, replace(SMALL, depth_lag=-1e9))
+    assert assert_shows_the_box(next_rgbd(world, frames)).stamp > 1.5e9
+    world.fault("rgbd_sync", "paired by arrival")
+
+
+def test_depth_scale_gives_the_unit_and_an_impossible_one_is_named(world):
+    _, frames = connect(world, SMALL, depth_scale=2000)
+    assert from_rgbd(next_rgbd(world, frames)).depth.max() == pytest.approx(1.5)
+    world.set("rgbd_sync", "depth_scale", 1)
+    world.fault("rgbd_sync", "depth_scale:=1000")
+
+
+@pytest.mark.parametrize("wanted", ["", "/camera/b/image"])
+def test_depth_is_paired_with_the_colour_of_its_own_frame(world, wanted):
+    """The names would pair them wrongly: the first colour with the first depth."""
+    for name, number, focal in (("a", 2, 140.0), ("b", 1, 120.0)):
+        color, depth = f"/camera/{name}", f"/depth_registered/d{number}"
+        names = (f"{color}/image", f"{depth}/image", f"{color}/camera_info", f"{name}_fisheye")
+        more = {"depth_info": f"{depth}/camera_info", "depth_focal": focal}
+        Driver(world, type(SMALL)(*names, SMALL.size, focal, **more))
+    world.start(SyncNode, color_topic=wanted)
+    world.until(lambda: "frames" in world.observer.values("rgbd_sync"))
+    values = world.observer.values("rgbd_sync")
+    expected = (
+        ("/camera/b/image", "/depth_registered/d1/image")
+        if wanted
+        else ("/camera/a/image", "/depth_registered/d2/image")
+    )
+    assert (values["color topic"], values["depth topic"]) == expected
+
+
+def test_depth_is_cut_to_a_square_preview(world):
+    preview = {
+        "color": "/oak/rgb/preview/image_raw",
+        "info": "/oak/rgb/preview/camera_info",
+        "size": (120, 120),
+    }
+    does = replace(DRIVERS["oak"], **preview, focal=131.0, depth_size=(160, 120), depth_focal=131.0)
+    depth = from_rgbd(next_rgbd(world, connect(world, does)[1])).depth
+    assert np.flatnonzero(depth[45] == 1.5)[[0, -1]] == pytest.approx((40 - 20, 79 - 20), abs=1)
+
+
+@pytest.mark.parametrize(
+    ("frame", "node", "axes", "expected"),
+    [
+        ("robot/link/camera", "driver", "auto", "robot/link/camera_optical"),
+        ("camera_link", "ros_gz_bridge", "auto", "camera_link_optical"),
+        ("camera_link", "driver", "x_forward", "camera_link_optical"),
+        ("camera_link", "ros_gz_bridge", "optical", "camera_link"),
+        ("camera_optical", "ros_gz_bridge", "auto", "camera_optical"),
+    ],
+)
+def test_gazebos_axes_are_corrected_under_any_topic_names(world, frame, node, axes, expected):
+    publisher = rclpy.create_node(node)
+    world.observer.node_executor.add_node(publisher)
+    Driver(SimpleNamespace(observer=publisher), replace(SMALL, frame=frame))
+    world.start(SyncNode, frame_axes=axes)
+    assert next_rgbd(world, world.collect(msg.Rgbd, "rgbd")).header.frame_id == expected
+
+
+def test_the_depths_camera_info_is_subscribed_to_as_the_azure_driver_needs(world):
+    does = replace(SMALL, depth=f"{SMALL.depth}/compressedDepth", depth_focal=SMALL.focal)
+    does = replace(does, depth_info="/kinect/depth_registered/camera_info")
+    next_rgbd(world, connect(world, does)[1])
+    world.spin(0.6)
+    assert world.observer.count_subscribers(does.depth_info) == 1
+
+
+def test_a_destroyed_subscription_takes_no_message_that_was_queued(world):
+    node = world.start(SyncNode)
+    subscription = node.listen(msg.Rgbd, "anything", print, 1)
+    assert node.destroy_subscription(subscription)
+    assert not subscription.callback_group.beginning_execution(subscription)
+
+
+# Fast DDS keeps the server's address for the life of a process, so the client is a process of its own.
+DISCOVERY_CLIENT = """
+from support.drivers import SMALL, Driver
+from support.ros_world import World
+from scene_describer import msg
+from scene_describer.ros.tools.observer import observing
+from scene_describer.ros.tools.processes import NodeProcesses
+
+with observing("test") as observer, NodeProcesses(observer.get_namespace()) as nodes:
+    world = World(observer)
+    Driver(world, SMALL)
+    frames = world.collect(msg.Rgbd, "rgbd")
+    nodes.start("rgbd_sync")
+    world.fault("rgbd_sync", "A Discovery Server hides topics")
+    world.set("rgbd_sync", "camera", "kinect1")
+    world.until(lambda: frames)
+"""
+
+
+@pytest.mark.skipif(not shutil.which("fast-discovery-server"), reason="Fast DDS's tools are not installed")
+def test_named_topics_are_found_through_a_discovery_server(monkeypatch):
+    with socket.socket(type=socket.SOCK_DGRAM) as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    with subprocess.Popen(["fast-discovery-server", "-i", "0", "-l", "127.0.0.1", "-p", str(port)]) as server:
+        monkeypatch.setenv("ROS_DISCOVERY_SERVER", f"127.0.0.1:{port}")
+        monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[1]), prepend=":")
+        try:
+            assert subprocess.run([sys.executable, "-c", DISCOVERY_CLIENT], check=False).returncode == 0
+        finally:
+            server.kill()

@@ -24,9 +24,11 @@ class World:
 
     def stop(self, node):
         self._nodes.remove(node)
-        node.close()
-        self.observer.node_executor.remove_node(node)
-        node.destroy_node()
+        try:
+            node.close()
+        finally:
+            self.observer.node_executor.remove_node(node)
+            node.destroy_node()
 
     def close(self):
         for node in self._nodes[:]:

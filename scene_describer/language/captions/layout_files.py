@@ -3,20 +3,21 @@
 import gzip
 import json
 import re
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import IO, Any, TypeAlias
 
 from scene_describer.core.errors import InputError
-from scene_describer.core.text_files import errors_prefixed_with
+from scene_describer.core.text_files import MAX_LINE_LENGTH, errors_prefixed_with
 from scene_describer.language.captions.object_layout import Box, Layout, LayoutObject, layout_object
 
 ImageId: TypeAlias = int | str
 
 # COCO's largest file of annotations has 450 million.
 _LONGEST_FILE = 1 << 29
+_ONE_DOCUMENT = re.compile(r'\s*(\[\s*\{|\{.{0,9999}?"(images|annotations|categories|licenses)"\s*:)')
+"""COCO's files and lists of layouts are not JSON Lines, and may be one long line."""
 _BLANK = re.compile(r"\s*")
 
 
@@ -35,16 +36,9 @@ def read_layouts(path: Path) -> list[tuple[ImageId, Layout]]:
 
 def read_records(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each JSON object of a file, one a line, indented or in a list, with the place to name in an error."""
-    with (
-        errors_prefixed_with(path),
-        (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file,
-    ):
-        try:
-            text = file.read(_LONGEST_FILE + 1)
-        except (EOFError, zlib.error) as error:
-            raise InputError(f"the archive is damaged: {error}") from error
-        if len(text) > _LONGEST_FILE:
-            raise InputError(f"the file is over the limit of {_LONGEST_FILE:,} characters")
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    with errors_prefixed_with(path), opener(path, "rt", encoding="utf-8-sig") as file:
+        text = _whole_text(file)
     decoder, line, counted, end = json.JSONDecoder(), 1, 0, 0
     while (blank := _BLANK.match(text, end)) and (start := blank.end()) < len(text):
         line, counted = line + text.count("\n", counted, start), start
@@ -57,6 +51,24 @@ def read_records(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
             if not isinstance(record, dict):
                 raise InputError(f"{place}: expected a JSON object")
             yield place, {key.lower(): field for key, field in record.items()}
+
+
+def _whole_text(file: IO[str]) -> str:
+    """It first goes through the file without keeping it, so that refusing one takes no memory."""
+    if not file.seekable():  # A pipe cannot be read twice.
+        return file.read(_LONGEST_FILE)
+    length, lines, unfinished, one_document = 0, 0, 0, None
+    while block := file.read(MAX_LINE_LENGTH):
+        one_document = bool(_ONE_DOCUMENT.match(block)) if one_document is None else one_document
+        head, newline, _ = block.partition("\n")
+        if unfinished + len(head) > MAX_LINE_LENGTH and not one_document:
+            raise InputError(f"line {lines + 1} is over the limit of {MAX_LINE_LENGTH:,} characters")
+        unfinished = len(block.rpartition("\n")[2]) + (0 if newline else unfinished)
+        length, lines = length + len(block), lines + block.count("\n")
+        if length > _LONGEST_FILE:
+            raise InputError(f"the file is over the limit of {_LONGEST_FILE:,} characters")
+    file.seek(0)
+    return file.read()
 
 
 @contextmanager

@@ -6,17 +6,21 @@ import sys
 import tempfile
 import warnings
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from scene_describer.core.arrays import Array
-from scene_describer.core.downloads import cache_folder
+from scene_describer.core.checksums import is_intact, record_checksum
+from scene_describer.core.downloads import cache_folder, is_writable
 from scene_describer.core.errors import InputError
 
 Runner = Callable[..., Sequence[Array]]
 DEVICES = ("auto", "cpu", "cpu-bf16", "cpu-fp32", "cpu-torch", "cuda")
+
+_CONVERTED = ("model.xml", "model.bin")
 
 _log = logging.getLogger(__name__)
 
@@ -25,7 +29,10 @@ def resolve_device(device: str) -> str:
     if device not in DEVICES:
         raise InputError(f"unknown device '{device}'; choose from {', '.join(DEVICES)}")
     if device in ("auto", "cuda") and _has_cuda():
-        return "cuda"
+        if not (fault := _cuda_fault()):
+            return "cuda"
+        if device == "cuda":
+            raise InputError(f"device 'cuda': {fault}")
     if device == "cuda":
         raise InputError("device 'cuda' needs an NVIDIA GPU and a CUDA build of torch; use 'auto' or 'cpu'")
     if device == "cpu-bf16" and _native_precision() != "bf16":
@@ -49,18 +56,17 @@ def compile_module(
     digest = hashlib.sha256(repr((openvino.__version__, [array.shape for array in example])).encode())
     for source in sources:
         digest.update(source.read_bytes())
-    converted = cache_folder() / "openvino" / digest.hexdigest()[:24] / "model.xml"
-    if not converted.exists():
-        _convert(build(), example, converted)
     precision = "f32" if device == "cpu-fp32" else _native_precision()
-    settings = {
-        "PERFORMANCE_HINT": "LATENCY",
-        "ENABLE_CPU_PINNING": "NO",
-        "INFERENCE_PRECISION_HINT": precision,
-        # A compiled network keeps its precision, and the cache may have come from another processor.
-        "CACHE_DIR": str(converted.with_name(precision)),
-    }
-    request = openvino.Core().compile_model(converted, "CPU", settings).create_infer_request()
+    folder = cache_folder() / "openvino" / digest.hexdigest()[:24]
+    with ExitStack() as scratch:
+        if not all(is_intact(folder / name) for name in _CONVERTED):
+            if not is_writable(folder):
+                _log.warning("%s cannot be written, so every start is slow; set XDG_CACHE_HOME", folder)
+                folder = Path(scratch.enter_context(tempfile.TemporaryDirectory()))
+            elif any(folder.glob("*.crc32")):
+                _log.warning("The tuned network in %s is damaged, and is made again.", folder)
+            _convert(build(), example, folder)
+        request = _compile(folder, precision).create_infer_request()
     return lambda *inputs: request.infer(list(inputs)).to_tuple()
 
 
@@ -90,6 +96,22 @@ def _has_cuda() -> bool:
 
 
 @cache
+def _cuda_fault() -> str:
+    """torch calls a GPU available even if its build has no kernels for it, as for a GTX 10xx."""
+    import torch
+
+    try:
+        ones = torch.ones(8, 8, device="cuda")
+        (ones @ ones).softmax(0).sum().item()
+    except (RuntimeError, AssertionError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        fault = f"this build of torch cannot run on the GPU ({cause}); install one that can, or use the CPU"
+        _log.warning("The GPU is not used: %s", fault)
+        return fault
+    return ""
+
+
+@cache
 def import_openvino() -> Any:
     # OpenVINO reports every import to Intel unless this package fails to load.
     sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
@@ -98,7 +120,26 @@ def import_openvino() -> Any:
     return openvino
 
 
-def _convert(module: Any, example: Sequence[Array], target: Path) -> None:
+def _compile(folder: Path, precision: str) -> Any:
+    settings = {
+        "PERFORMANCE_HINT": "LATENCY",
+        "ENABLE_CPU_PINNING": "NO",
+        "INFERENCE_PRECISION_HINT": precision,
+    }
+    # A compiled network keeps its precision, and the cache may have come from another processor.
+    compiled = folder / precision
+    intact = {blob for blob in compiled.glob("*.blob") if is_intact(blob)}
+    if is_writable(compiled):
+        for damaged in set(compiled.glob("*.blob")) - intact:
+            damaged.unlink(missing_ok=True)
+        settings["CACHE_DIR"] = str(compiled)
+    network = import_openvino().Core().compile_model(folder / _CONVERTED[0], "CPU", settings)
+    for blob in set(compiled.glob("*.blob")) - intact:
+        record_checksum(blob)
+    return network
+
+
+def _convert(module: Any, example: Sequence[Array], folder: Path) -> None:
     import torch
 
     _log.info("Tuning the network for this image shape; this happens once.")
@@ -111,12 +152,17 @@ def _convert(module: Any, example: Sequence[Array], target: Path) -> None:
             example_input=tuple(map(torch.from_numpy, example)),
             input=[list(array.shape) for array in example],
         )
-    target.parent.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=target.parent.parent) as scratch:
-        openvino.save_model(model, Path(scratch) / target.name, compress_to_fp16=True)
-        target.parent.mkdir(exist_ok=True)
-        for suffix in (".bin", ".xml"):  # The .xml goes last: it marks the pair as whole.
-            (Path(scratch) / target.name).with_suffix(suffix).replace(target.with_suffix(suffix))
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
+        try:
+            openvino.save_model(model, Path(scratch, _CONVERTED[0]), compress_to_fp16=True)
+        except RuntimeError:
+            raise InputError(f"the tuned network cannot be written to {folder}; is the disk full?") from None
+        for name in _CONVERTED:
+            record_checksum(Path(scratch, name))
+        for blob in folder.glob("*/*.blob"):  # They may have been compiled from the damaged files.
+            blob.unlink(missing_ok=True)
+        for file in sorted(Path(scratch).iterdir()):
+            file.replace(folder / file.name)
 
 
 def _torch_runner(module: Any, device: str) -> Runner:

@@ -1,7 +1,8 @@
 """Chooses a camera's topics from those that are being published."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+import os
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
 
 from scene_describer.core.errors import InputError
 from scene_describer.ros.camera.presets import PRESETS, Preset
@@ -12,7 +13,11 @@ from scene_describer.sensors.bag_topics import (
     choose_images,
     choose_info,
     listed,
+    says_registered,
 )
+
+Survey = Callable[[Collection[str]], Mapping[str, ImageStream]]
+"""Gives the frame and calibration that each of some camera_info topics carries, as far as they are known."""
 
 
 @dataclass(frozen=True)
@@ -25,19 +30,26 @@ class CameraTopics:
 
 
 def find_camera(
-    images: Collection[str], infos: Collection[str], wanted: Topics, camera: str, compressed: bool
+    images: Collection[str],
+    infos: Collection[str],
+    wanted: Topics,
+    camera: str,
+    compressed: bool,
+    survey: Survey = lambda _: {},
 ) -> CameraTopics:
     """`camera` is a preset or "auto". The InputError for a missing camera lists the likely topics."""
     if not images:
+        hidden = ". A Discovery Server hides topics, so set camera, or color_topic and depth_topic"
         raise InputError(
             "nothing publishes images; start the camera's driver (or add driver:=true and camera:=NAME),"
             " and check that ROS_DOMAIN_ID is the same there"
+            + (hidden if os.environ.get("ROS_DISCOVERY_SERVER") else "")
         )
     streams = sorted({base_topic(topic) for topic in images})
     for topic, parameter in ((wanted.color, "color_topic"), (wanted.depth, "depth_topic")):
         if topic and topic not in (*images, *streams):
             raise InputError(f"nothing publishes {topic}; set {parameter} to one of: {listed(streams)}")
-    preset, color, depth = _choose(streams, wanted, camera)
+    preset, color, depth = _choose(streams, infos, wanted, camera, survey)
     info = wanted.info or choose_info(color, infos)
     if info not in infos:
         missing = info or f"a camera_info beside {color}"
@@ -51,33 +63,74 @@ def find_camera(
     )
 
 
-def _choose(streams: list[str], wanted: Topics, camera: str) -> tuple[str | None, str, str]:
+def named_camera(wanted: Topics, camera: str, compressed: bool) -> CameraTopics | None:
+    """The topics that the settings alone give, for a graph that does not show them."""
+    color, depth, preset = wanted.color, wanted.depth, PRESETS.get(camera)
+    if preset:
+        color = color or (preset.color if not depth else "")
+        depth = depth or next((pair[1] for pair in _pairs_of(preset, [base_topic(color)])), "")
+    if not (color and depth):
+        return None
+    color_info, depth_info = (f"{base_topic(one).rpartition('/')[0]}/camera_info" for one in (color, depth))
+    if compressed:
+        color += "/compressed" if color == base_topic(color) else ""
+        depth += "/compressedDepth" if depth == base_topic(depth) else ""
+    return CameraTopics(color, depth, wanted.info or color_info, depth_info, camera if preset else None)
+
+
+def _choose(
+    streams: list[str], infos: Collection[str], wanted: Topics, camera: str, survey: Survey
+) -> tuple[str | None, str, str]:
     named = None if camera == "auto" else camera
-    for name in [named] if named else PRESETS:
-        if pair := _pair_of(PRESETS[name], streams, base_topic(wanted.color)):
-            return name, wanted.color or pair[0], wanted.depth or pair[1]
+    matches = [
+        (name, color, depth)
+        for name in ([named] if named else PRESETS)
+        for color, depth in _pairs_of(PRESETS[name], streams)
+        if depth in streams
+        and base_topic(wanted.color) in ("", color)
+        and base_topic(wanted.depth) in ("", depth)
+    ]
+    if matches:
+        name, color, depth = min(matches, key=_preference)
+        return name, wanted.color or color, wanted.depth or depth
+    if wanted.color and wanted.depth:
+        return named, wanted.color, wanted.depth
     if named and not (wanted.color or wanted.depth):
         preset = PRESETS[named]
         raise InputError(
             f"nothing publishes both {preset.color} and {preset.depth}; start the {named} driver"
             f" ({preset.registration}), or set color_topic and depth_topic from: {listed(streams)}"
         )
-    # A topic's encoding is unknown until it is subscribed to, so its name has to tell.
-    topics = filter(None, (*streams, wanted.color, wanted.depth))
-    guessed = {topic: ImageStream("16UC1" if "depth" in topic.lower() else "rgb8") for topic in topics}
+    known = survey(infos) if len(infos) > 1 else {}
+    guessed = {
+        topic: replace(known.get(choose_info(topic, infos) or "", ImageStream("")), encoding=_encoding(topic))
+        for topic in filter(None, (*streams, wanted.color, wanted.depth))
+    }
     try:
         return named, *choose_images(guessed, wanted)
     except InputError as error:
         raise InputError(f"{error}. Set color_topic and depth_topic") from None
 
 
-def _pair_of(preset: Preset, streams: list[str], wanted_color: str) -> tuple[str, str] | None:
-    """The preset's two topics, in whichever namespace the driver was started."""
-    for color in [wanted_color] if wanted_color else streams:
-        depth = color.removesuffix(preset.color) + preset.depth
-        if color.endswith(preset.color) and depth in streams:
-            return color, depth
-    return None
+def _pairs_of(preset: Preset, streams: list[str]) -> Iterator[tuple[str, str]]:
+    """Each colour topic like the preset's, under any namespace and camera name, and its depth topic."""
+    for usual in (preset.color, *preset.other_colors):
+        color_end, depth_end = (topic.removeprefix(preset.namespace) for topic in (usual, preset.depth))
+        for color in streams:
+            if color.endswith(color_end):
+                yield color, color.removesuffix(color_end) + depth_end
+
+
+def _preference(match: tuple[str, str, str]) -> int:
+    """A driver's own names tell it apart from those whose topics only end alike."""
+    name, _, depth = match
+    return 0 if depth.endswith(PRESETS[name].depth) else 1 if says_registered(depth) else 2
+
+
+def _encoding(topic: str) -> str:
+    """It is unknown until the topic is subscribed to, so the name has to tell."""
+    name = base_topic(topic).lower()
+    return "16UC1" if "depth" in name else "mono8" if "mono" in name or "gray" in name else "rgb8"
 
 
 def _transport(stream: str, images: Collection[str], compressed: bool, suffixes: tuple[str, ...]) -> str:

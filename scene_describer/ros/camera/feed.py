@@ -1,20 +1,23 @@
 """The subscriptions to one camera: pairs out, and the reason when there are none."""
 
+import math
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from sensor_msgs.msg import CameraInfo
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from scene_describer.ros.camera.discovery import CameraTopics
 from scene_describer.ros.camera.matched_subscription import MatchedSubscription, ThrottledGroup
 from scene_describer.ros.camera.synchronizer import make_pairer
 from scene_describer.ros.runtime.base_node import SILENCE_TIMEOUT, BaseNode
+from scene_describer.sensors.bag_topics import base_topic
 from scene_describer.sensors.messages import stamp_of
 from scene_describer.sensors.pairing import Stream
 
+MAX_CLOCK_SKEW = 60.0  # Seconds. Stamps farther apart are not late, but on two clocks.
 _INFO_INTERVAL = 0.25  # Seconds. Drivers repeat the calibration with every image, at a cost to the executor.
 
 
@@ -26,6 +29,9 @@ class SyncedMessages:
     color: Any
     depth: Any
     info: CameraInfo
+    depth_info: CameraInfo | None
+    connected_for: float
+    """Seconds since the feed's first pair."""
 
 
 class CameraFeed:
@@ -36,7 +42,8 @@ class CameraFeed:
         kinds: Mapping[str, type],
         on_synced: Callable[[SyncedMessages], None],
     ) -> None:
-        self.topics = topics
+        """`kinds` has the types of the topics that the graph shows."""
+        self.topics, self._health = topics, node.health
         self._on_synced = on_synced
         self._slop = node.settings.slop
         self._by_arrival = node.settings.pair_by_arrival
@@ -44,18 +51,26 @@ class CameraFeed:
         self._pairs = 0
         self._paired_at = time.monotonic()
         self._stamps: dict[Stream, float] = {"color": 0.0, "depth": 0.0}
-        self._info: CameraInfo | None = None
+        self._infos: dict[str | None, CameraInfo] = {}
+        self._first_pair_at = math.inf
 
-        def subscribe(
-            topic: str, callback: Callable[[Any], None], group: ThrottledGroup | None = None
-        ) -> MatchedSubscription:
-            return MatchedSubscription(node, kinds[topic], topic, callback, node.settings.reliability, group)
+        def images(topic: str, stream: Stream) -> MatchedSubscription:
+            kind = kinds.get(topic, Image if topic == base_topic(topic) else CompressedImage)
+            return MatchedSubscription(node, kind, topic, partial(self._on_image, stream), reliability)
 
+        def infos(topic: str) -> MatchedSubscription:
+            keep, group = partial(self._infos.__setitem__, topic), ThrottledGroup(_INFO_INTERVAL)
+            return MatchedSubscription(node, CameraInfo, topic, keep, reliability, group)
+
+        reliability = node.settings.reliability
         self._inputs = {
-            "camera_info": subscribe(topics.info, self._on_info, ThrottledGroup(_INFO_INTERVAL)),
-            "color": subscribe(topics.color, partial(self._on_image, "color")),
-            "depth": subscribe(topics.depth, partial(self._on_image, "depth")),
+            "camera_info": infos(topics.info),
+            "color": images(topics.color, "color"),
+            "depth": images(topics.depth, "depth"),
         }
+        # Always, because the Azure Kinect's driver sends no compressed depth without it.
+        if topics.depth_info and topics.depth_info != topics.info:
+            self._inputs["depth camera_info"] = infos(topics.depth_info)
 
     @property
     def counts(self) -> dict[str, object]:
@@ -66,14 +81,22 @@ class CameraFeed:
             "skew (s)": f"{self._skew:.3f}",
         }
 
+    @property
+    def is_pairing(self) -> bool:
+        return self._pairs > 0 and time.monotonic() - self._paired_at < SILENCE_TIMEOUT
+
     def check(self) -> str | None:
         """Follows the publishers' QoS, and says what keeps frames from being made."""
         for subscription in self._inputs.values():
             subscription.match()
         # One camera_info is enough.
-        needed = ("color", "depth") if self._info else self._inputs
+        needed = ("color", "depth") if self.topics.info in self._infos else ("camera_info", "color", "depth")
         if silence := next(filter(None, (self._inputs[name].silence() for name in needed)), None):
             return silence
+        if abs(self._skew) > MAX_CLOCK_SKEW and not (self._by_arrival or self.is_pairing):
+            self._by_arrival = True
+            apart = f"the clocks of colour and depth are {abs(self._skew):.0f} s apart"
+            self._health.warning("clocks", f"{apart}, so they are paired by arrival; set pair_by_arrival")
         # The extra half second lets a camera that has stopped be called silent instead.
         if time.monotonic() - self._paired_at < SILENCE_TIMEOUT + 0.5:
             return None
@@ -86,13 +109,11 @@ class CameraFeed:
     def close(self) -> None:
         for subscription in self._inputs.values():
             subscription.close()
+        self._health.warning("clocks", None)
 
     @property
     def _skew(self) -> float:
-        return self._stamps["color"] - self._stamps["depth"]
-
-    def _on_info(self, message: CameraInfo) -> None:
-        self._info = message
+        return self._stamps["color"] - self._stamps["depth"] if all(self._stamps.values()) else 0.0
 
     def _on_image(self, stream: Stream, message: Any) -> None:
         now = time.monotonic()
@@ -101,5 +122,7 @@ class CameraFeed:
         if pair:
             self._pairs += 1
             self._paired_at = now
-        if pair and self._info:
-            self._on_synced(SyncedMessages(self.topics, *pair, self._info))
+        if pair and (info := self._infos.get(self.topics.info)):
+            self._first_pair_at = min(self._first_pair_at, now)
+            depth_info = self._infos.get(self.topics.depth_info)
+            self._on_synced(SyncedMessages(self.topics, *pair, info, depth_info, now - self._first_pair_at))

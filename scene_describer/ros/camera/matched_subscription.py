@@ -63,11 +63,15 @@ class MatchedSubscription:
 
     def match(self) -> None:
         offers = [found.qos_profile for found in self._node.get_publishers_info_by_topic(self.topic)]
-        if not offers:
+        if self._subscription and not offers:
             return
+        # A Discovery Server shows a publisher only to its subscribers. Best effort matches any.
         self._offered_reliably = all(offer.reliability == ReliabilityPolicy.RELIABLE for offer in offers)
-        reliable = self._offered_reliably if self._reliability == "auto" else self._reliability == "reliable"
-        latched = all(offer.durability == DurabilityPolicy.TRANSIENT_LOCAL for offer in offers)
+        reliable = self._reliability == "reliable"
+        reliable |= self._reliability == "auto" and bool(offers) and self._offered_reliably
+        latched = bool(offers) and all(
+            offer.durability == DurabilityPolicy.TRANSIENT_LOCAL for offer in offers
+        )
         qos = QoSProfile(
             depth=1 if self._group else 5,
             reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from posixpath import commonpath
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,13 @@ class Preset:
     registration: str
     """How to make the driver register its depth."""
     driver: Driver | None
-    x_forward: bool = False
-    """Whether a frame without "optical" in its name has x forward, not z."""
+    other_colors: tuple[str, ...] = ()
+    """What other versions or settings of the driver call the colour topic."""
+
+    @property
+    def namespace(self) -> str:
+        """The part of its topics' names that users change."""
+        return commonpath([self.color, self.depth]).rstrip("/")
 
 
 _KINECT1_DRIVER = Driver("kinect_ros2", "kinect_ros2_node", {"depth_registration": True}, "kinect")
@@ -82,12 +88,25 @@ PRESETS = {
         "set the driver's depth_registration parameter to true",
         Driver("openni2_camera", "camera_only.launch.py"),
     ),
+    "zed": Preset(
+        "/zed/zed_node/rgb/color/rect/image",
+        "/zed/zed_node/depth/depth_registered",
+        "take the colour from rgb/ or left/, to which the depth is registered",
+        None,  # Its launch file has to be told the camera's model.
+        ("/zed/zed_node/rgb/image_rect_color",),
+    ),
+    "oak": Preset(
+        "/oak/rgb/image_raw",
+        "/oak/stereo/image_raw",
+        "set the driver's stereo.i_align_depth parameter to true",
+        Driver("depthai_ros_driver", "camera.launch.py"),
+        ("/oak/rgb/preview/image_raw",),
+    ),
     "gazebo": Preset(
         "/rgbd_camera/image",
         "/rgbd_camera/depth_image",
         "use one rgbd_camera sensor, not a camera and a depth_camera",
         None,
-        x_forward=True,
     ),
 }
 

@@ -19,6 +19,7 @@ from scene_describer.ros.conversions.geometry import to_time
 from scene_describer.ros.conversions.scenes import from_scene, to_graph
 from scene_describer.ros.conversions.texts import to_answer, to_description
 from scene_describer.ros.runtime.base_node import LATCHED, BaseNode
+from scene_describer.ros.runtime.held_publisher import HeldPublisher
 from scene_describer.ros.runtime.settings import optional_path, setting
 
 _STALE_SECONDS = 15.0
@@ -84,7 +85,8 @@ class LanguageNode(BaseNode[LanguageSettings]):
         self._descriptions = self.create_publisher(msg.Description, "description", LATCHED)
         self._texts = self.create_publisher(String, "text", LATCHED)
         self._answers = self.create_publisher(msg.Answer, "answer", 10)
-        self._utterances = self.create_publisher(msg.Utterance, "utterance", 10)
+        self._utterances = HeldPublisher(self, msg.Utterance, "utterance", "speech")
+        self.health.await_output("no scene has come yet")
         self.listen(msg.Scene, "objects", self._on_scene, _EVERY_SCENE)
         self.listen(String, "question", lambda question: self._on_question(question.data), 10)
         self.serve(srv.Describe, "describe", self._on_describe)
@@ -98,6 +100,7 @@ class LanguageNode(BaseNode[LanguageSettings]):
 
     def _on_scene(self, message: msg.Scene) -> None:
         scene = from_scene(message)
+        self.health.await_output(None)
         # The changes in a first scene may be old ones, latched before this node started.
         self._narrator.observe(scene if self._scene else replace(scene, changes=()))
         self._scene, self._received_at, self._graph_published = message, time.monotonic(), False

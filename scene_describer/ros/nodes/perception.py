@@ -1,5 +1,6 @@
 """The node around the scene estimator."""
 
+import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -30,6 +31,8 @@ from scene_describer.ros.runtime.newest_worker import NewestWorker
 from scene_describer.ros.runtime.settings import optional_path, setting
 
 _RETRY_SECONDS = 10.0
+_STUCK_SECONDS = 15.0
+"""No frame takes this long, once the first has tuned the network."""
 _REFRESH_SECONDS = 10.0
 """After this long even a view that has not changed is parsed again."""
 _VIEW_FAULTS = {
@@ -115,6 +118,8 @@ class PerceptionNode(BaseNode[PerceptionSettings]):
             else TfLocalisation(self, settings.fixed_frame)
         )
         self._camera_frame = ""
+        self._busy_since = math.inf
+        self.health.await_output("the models are being loaded, and the first frame parsed")
         self._heard = self.started
         self._objects = self.create_publisher(msg.Scene, "objects", LATCHED)
         self._detections = None
@@ -136,6 +141,9 @@ class PerceptionNode(BaseNode[PerceptionSettings]):
             f"no frames on {self.resolve_topic_name('rgbd')}; see whether rgbd_sync runs, and what it says"
         )
         self.health.error("frames", advice if silent else None)
+        stuck = f"one frame has taken over {_STUCK_SECONDS:g} s, so nothing is published; restart the node"
+        self.health.error("progress", stuck if time.monotonic() - self._busy_since > _STUCK_SECONDS else None)
+        self._memory.autosave()
         if self._camera_frame:
             self._localisation.check(self._camera_frame)
 
@@ -143,8 +151,8 @@ class PerceptionNode(BaseNode[PerceptionSettings]):
         self._closed.set()
         self._worker.close()
         self._localisation.close()
-        self._memory.autosave(now=True)
         self._estimator.close()
+        self._memory.close()
 
     def _load_parser(self) -> None:
         self.health.values["models"] = "loading"
@@ -171,21 +179,25 @@ class PerceptionNode(BaseNode[PerceptionSettings]):
         self._localisation.follow(received)
 
     def _on_frame(self, received: ReceivedFrame) -> float:
-        with self.health.guard("parsing"):
-            refresh = _REFRESH_SECONDS if self.settings.skip_still_frames else 0.0
+        refresh = _REFRESH_SECONDS if self.settings.skip_still_frames else 0.0
+        with self.health.guard("comparing frames"):
             if not self._stillness.passes(received.frame, received.frame.stamp or time.monotonic(), refresh):
                 return 0.0
-            started = time.monotonic()
+        started = time.monotonic()
+        self._busy_since = started if "frames" in self.health.values else math.inf
+        with self.health.guard("parsing", until_success=True):
             self._publish(self._perceive(received), received)
             self.health.values["frame time (s)"] = f"{time.monotonic() - started:.3f}"
             self.health.count("frames")
-            self._memory.autosave()
+            self.health.await_output(None)
+        self._busy_since = math.inf
         return 1 / self.settings.rate
 
     def _perceive(self, received: ReceivedFrame) -> Scene:
         pose, up = self._localisation.locate(received)
         scene = self._estimator.estimate(replace(received.frame, up_hint=up), pose)
         self.health.error("own names", self._estimator.naming_problem)
+        self.health.warning("depth scale", self._estimator.scale_check.problem)
         self.health.warning("view", _VIEW_FAULTS.get(scene.view))
         return self._localisation.in_fixed_frame(scene)
 

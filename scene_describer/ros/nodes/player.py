@@ -21,6 +21,9 @@ _MAX_GAP = 2.0  # Seconds. A longer pause would be reported as a silent camera.
 @dataclass(frozen=True)
 class PlayerSettings:
     source: str = setting("", "The bag or folder to play; the rendered sample if empty.", fixed=True)
+    depth_scale: float = setting(
+        0.0, "The recorded depth's units per metre; 0 takes the recording's own.", within=(0, 1e6), fixed=True
+    )
     loop: bool = setting(False, "Play the recording again at its end, instead of holding the last frame.")
     still_time: float = setting(
         10.0, "Each image of a folder of stills is shown for this many seconds.", within=(0.2, 3600)
@@ -32,8 +35,10 @@ class PlayerNode(BaseNode[PlayerSettings]):
 
     def __init__(self, **options: Any) -> None:
         super().__init__("player", PlayerSettings(), **options)
-        self.finished = Event()
-        self._source = open_source(optional_path(self.settings.source) or SAMPLE)
+        self.finished, settings = Event(), self.settings
+        self._source = open_source(
+            optional_path(settings.source) or SAMPLE, depth_scale=settings.depth_scale or None, poses="none"
+        )
         self._publisher = FramePublisher(self)
         self._perceived, self._closed = Event(), Event()
         self.listen(msg.Scene, "objects", lambda _: self._perceived.set(), LATCHED)

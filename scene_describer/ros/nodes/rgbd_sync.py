@@ -1,5 +1,6 @@
 """The node that owns the camera."""
 
+import re
 import time
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,22 +17,23 @@ from scene_describer.core.frame import Frame
 from scene_describer.core.text_files import errors_prefixed_with
 from scene_describer.mapping.stillness import Stillness
 from scene_describer.ros.camera.depth_registration import CalibrationPending, DepthRegistration
-from scene_describer.ros.camera.discovery import find_camera
-from scene_describer.ros.camera.feed import CameraFeed, SyncedMessages
+from scene_describer.ros.camera.discovery import CameraTopics, find_camera, named_camera
+from scene_describer.ros.camera.feed import MAX_CLOCK_SKEW, CameraFeed, SyncedMessages
+from scene_describer.ros.camera.info_survey import InfoSurvey
 from scene_describer.ros.camera.matched_subscription import RELIABILITIES, published_topics
+from scene_describer.ros.camera.optical_frame import FRAME_AXES, OpticalFrame
 from scene_describer.ros.camera.presets import PRESETS
+from scene_describer.ros.conversions.bridge import color_of, cv_bridge, depth_of
 from scene_describer.ros.conversions.geometry import to_seconds
 from scene_describer.ros.conversions.images import to_rgbd
 from scene_describer.ros.runtime.base_node import NEWEST, SILENCE_TIMEOUT, BaseNode
 from scene_describer.ros.runtime.settings import setting
-from scene_describer.ros.runtime.transforms import TransformWriter
 from scene_describer.sensors.bag_topics import Topics, says_rectified
 from scene_describer.sensors.calibration import camera_from_info, fit_camera
-from scene_describer.sensors.images import decode_color, decode_depth
+from scene_describer.sensors.depth_units import checked_metres
 from scene_describer.sensors.limits import MIN_SIDE
 from scene_describer.sensors.registration import make_frame
 
-_OPTICAL_TO_X_FORWARD = np.array([[0, 0, 1, 0], [-1, 0, 0, 0], [0, -1, 0, 0], [0, 0, 0, 1]], dtype=float)
 _REDISCOVER_AFTER = 1.0  # Seconds without a frame before the topics are chosen again.
 _IDLE_RATE = 2.0  # Frames a second that are still checked for faults while nobody subscribes.
 
@@ -61,6 +63,14 @@ class SyncSettings:
     depth_is_registered: bool = setting(
         False, "Treat the depth as registered even if its frame_id differs from the colour's."
     )
+    depth_scale: float = setting(
+        0.0,
+        "The depth images' units per metre; 0 takes integers as millimetres and floats as metres.",
+        within=(0, 1e6),
+    )
+    frame_axes: str = setting(
+        "auto", "The axes of the images' frame_id; auto takes Gazebo's to have x forward.", choices=FRAME_AXES
+    )
     depth_to_color: tuple[float, ...] = setting(
         (),
         "The depth sensor's pose in the colour frame (x, y, z, qx, qy, qz, qw); read from TF if empty.",
@@ -83,8 +93,9 @@ class SyncNode(BaseNode[SyncSettings]):
         self._registration = DepthRegistration(self)
         self._feed: CameraFeed | None = None
         self._feed_settings = self.settings
-        self._static_transforms = TransformWriter(self, static=True)
-        self._x_forward_frame = ""
+        self._survey, self._optical_frame = InfoSurvey(self), OpticalFrame(self)
+        self.health.values["raw image decoder"] = "cv_bridge" if cv_bridge() else "built in"
+        self.health.await_output("no frame has come yet")
         self._stillness = Stillness()
         self._due = 0.0
         self._last_frame_at = -np.inf
@@ -95,8 +106,12 @@ class SyncNode(BaseNode[SyncSettings]):
         if self.settings != self._feed_settings or now - self._last_frame_at > _REDISCOVER_AFTER:
             try:
                 self._connect()
+            except CalibrationPending:
+                return
             except InputError as error:
-                problem = str(error)
+                problem = None if self._feed and self._feed.is_pairing else str(error)
+        else:
+            self._survey.close()
         if self._feed:
             problem = problem or self._feed.check()
             self.health.values.update(self._feed.counts)
@@ -109,19 +124,35 @@ class SyncNode(BaseNode[SyncSettings]):
             self._feed = None
         self._feed_settings = settings
         images, infos = published_topics(self, Image, CompressedImage), published_topics(self, CameraInfo)
-        wanted = map(self._absolute, (settings.color_topic, settings.depth_topic, settings.info_topic))
-        topics = find_camera(images, infos, Topics(*wanted), settings.camera, settings.prefer_compressed)
+        wanted = Topics(
+            *map(self._absolute, (settings.color_topic, settings.depth_topic, settings.info_topic))
+        )
+        try:
+            found = find_camera(
+                images, infos, wanted, settings.camera, settings.prefer_compressed, self._survey
+            )
+        except InputError:
+            if not self._feed and (
+                named := named_camera(wanted, settings.camera, settings.prefer_compressed)
+            ):
+                self._subscribe(named, images)
+            raise
+        self._subscribe(found, images)
+
+    def _subscribe(self, topics: CameraTopics, kinds: dict[str, type]) -> None:
         if self._feed and self._feed.topics == topics:
             return
         if self._feed:
             self._feed.close()
-        self._feed = CameraFeed(self, topics, images | infos, self._on_synced)
+        self._feed = CameraFeed(self, topics, kinds, self._on_synced)
         self.get_logger().info(
             f"Taking {topics.color}, {topics.depth} and {topics.info} ({topics.preset or 'no'} preset)"
         )
 
     def _absolute(self, topic: str) -> str:
         topic = topic.strip().rstrip("/")
+        if not re.fullmatch(r"(/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*)?", topic, re.ASCII):
+            raise InputError(f"{topic!r} is not a topic's name")
         return topic if topic[:1] in ("", "/") else f"{self.get_namespace().rstrip('/')}/{topic}"
 
     def _on_synced(self, synced: SyncedMessages) -> None:
@@ -131,38 +162,38 @@ class SyncNode(BaseNode[SyncSettings]):
         # Half a period of slack keeps a camera at exactly this rate from losing frames to jitter.
         period = 1 / (self.settings.rate if subscribed else _IDLE_RATE)
         self._due = max(self._due + period, now + period / 2)
-        with self.health.guard("frame"), suppress(CalibrationPending):
+        with self.health.guard("frame", until_success=True), suppress(CalibrationPending):
             frame = self._frame(synced)
             self._last_frame_at = now
             if self._stillness.passes(frame, now, 1 / self.settings.still_rate - period / 2):
                 self._publisher.publish(to_rgbd(frame, self._header(synced), self.settings.compress))
                 self.health.count("frames")
+                self.health.await_output(None)
 
     def _frame(self, synced: SyncedMessages) -> Frame:
         topics = synced.topics
         with errors_prefixed_with(topics.color):
-            color = decode_color(synced.color)
+            color = color_of(synced.color)
         with errors_prefixed_with(topics.depth):
-            depth = decode_depth(synced.depth)
+            depth = checked_metres(depth_of(synced.depth), self.settings.depth_scale or None)
         height, width = color.shape[:2]
         with errors_prefixed_with(topics.info):
             camera = camera_from_info(synced.info, rectified=says_rectified(topics.color))
             camera = fit_camera(camera, width, height)
-        sensor = None if self.settings.depth_is_registered else self._registration.find(synced, camera)
+        depth_size = (depth.shape[1], depth.shape[0])
+        sensor = (
+            None if self.settings.depth_is_registered else self._registration.find(synced, camera, depth_size)
+        )
         if (shrink := width / self.settings.max_width) > 1:
             size = (self.settings.max_width, max(MIN_SIDE, round(height / shrink)))
             color = cv2.resize(color, size, interpolation=cv2.INTER_AREA if shrink > 2 else cv2.INTER_LINEAR)
         return make_frame(color, depth, camera, depth_sensor=sensor)
 
     def _header(self, synced: SyncedMessages) -> Header:
-        headers = (synced.color.header, synced.depth.header)
-        stamps = [header.stamp for header in headers if to_seconds(header.stamp) > 0]
-        stamp = stamps[0] if stamps else self.get_clock().now().to_msg()
-        frame, preset = synced.color.header.frame_id or "camera_optical_frame", synced.topics.preset
-        if preset and PRESETS[preset].x_forward and "optical" not in frame:
-            if frame != self._x_forward_frame:
-                self._x_forward_frame = frame
-                parent = Header(stamp=stamp, frame_id=frame)
-                self._static_transforms.send(parent, f"{frame}_optical", _OPTICAL_TO_X_FORWARD)
-            frame += "_optical"
-        return Header(stamp=stamp, frame_id=frame)
+        now = self.get_clock().now().to_msg()
+        stamps = [image.header.stamp for image in (synced.color, synced.depth)]
+        stamps = [stamp for stamp in stamps if to_seconds(stamp) > 0] or [now]
+        if abs(to_seconds(stamps[0]) - to_seconds(stamps[-1])) > MAX_CLOCK_SKEW:  # TF knows only ROS's clock.
+            stamps.sort(key=lambda stamp: abs(to_seconds(stamp) - to_seconds(now)))
+        header = Header(stamp=stamps[0], frame_id=synced.color.header.frame_id)
+        return self._optical_frame.of(header, synced.topics)

@@ -8,6 +8,7 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
+from rclpy.parameter import Parameter
 from std_msgs.msg import Bool
 from std_srvs.srv import SetBool, Trigger
 
@@ -39,13 +40,13 @@ class SpeechSettings:
         "The speech engine is stopped as hung after this many seconds.",
         within=(0.1, 300),
     )
+    muted: bool = setting(False, "Say nothing aloud; the mute service sets this too.")
     wav_folder: str = setting("", f"The folder for WAV files of the last {_WAV_FILES} utterances, if any.")
 
 
 class SpeechNode(BaseNode[SpeechSettings]):
     def __init__(self, **options: Any) -> None:
         super().__init__("speech", SpeechSettings(), **options)
-        self._muted = False
         self._wav_numbers = cycle(range(_WAV_FILES))
         self._speaking = self.create_publisher(Bool, "speaking", LATCHED)
         self._speaking.publish(Bool(data=False))
@@ -56,7 +57,9 @@ class SpeechNode(BaseNode[SpeechSettings]):
 
     def check(self) -> None:
         self.expect_publisher("utterance", "language")
-        self.health.values["muted"] = self._muted
+        self.health.values["muted"] = self.settings.muted
+        if self.settings.muted:
+            self._speaker.stop()
 
     def close(self) -> None:
         self._speaker.close()
@@ -65,14 +68,13 @@ class SpeechNode(BaseNode[SpeechSettings]):
         check_length(message.text)
         if message.priority > max(Priority):
             raise InputError(f"the priority {message.priority} is above the highest, {max(Priority):d}")
-        if message.text.strip() and not self._muted:
+        if message.text.strip() and not self.settings.muted:
             expires = time.monotonic() + (to_seconds(message.expiry) or math.inf)
             self._speaker.offer(Utterance(message.text, Priority(message.priority), expires))
 
     def _mute(self, request: SetBool.Request, _: SetBool.Response) -> None:
-        self._muted = request.data
-        if self._muted:
-            self._speaker.stop()
+        self.set_parameters([Parameter("muted", value=request.data)])
+        self.check()
 
     def _say(self, text: str, cancel: Event) -> None:
         settings = self.settings

@@ -9,6 +9,7 @@ from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.subscription import Subscription
+from rclpy.timer import Timer
 
 from scene_describer.core.errors import InputError
 from scene_describer.ros.runtime.health import Health
@@ -20,6 +21,14 @@ LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 """A node that starts late, or starts again, gets the last message."""
 SILENCE_TIMEOUT = 3.0  # Seconds of silence that count as a fault.
 _STARTUP_TIMEOUT = 4.0  # Seconds that the other nodes get to start.
+
+
+class _ClosedGroup(CallbackGroup):
+    def can_execute(self, entity: Any) -> bool:
+        return False
+
+    def beginning_execution(self, entity: Any) -> bool:
+        return False
 
 
 class BaseNode(Node, Generic[Settings]):
@@ -41,9 +50,24 @@ class BaseNode(Node, Generic[Settings]):
     def close(self) -> None:
         """Ends the node's threads and children."""
 
-    def every(self, seconds: float, callback: Callable[[], None]) -> None:
+    def unknown_parameters(self) -> list[str]:
+        """Those that it was given, and does not have."""
+        given = (name for name in self._parameter_overrides if not name.startswith("qos_overrides."))
+        return [name for name in given if not self.has_parameter(name)]
+
+    def destroy_subscription(self, subscription: Any) -> bool:
+        # Humble's executor raises InvalidHandle on a queued message, unless the group refuses it.
+        for entity in (subscription, *subscription.event_handlers):
+            entity.callback_group = _ClosedGroup()
+        return super().destroy_subscription(subscription)
+
+    def destroy_node(self) -> None:
+        self._settings.close()
+        super().destroy_node()
+
+    def every(self, seconds: float, callback: Callable[[], None]) -> Timer:
         # The steady clock ticks even when use_sim_time is set and nothing publishes /clock.
-        self.create_timer(seconds, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        return self.create_timer(seconds, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
     def listen(
         self,

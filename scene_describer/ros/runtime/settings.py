@@ -12,6 +12,7 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from scene_describer.core.errors import InputError
+from scene_describer.ros.runtime.respawn_state import RespawnState
 
 Settings = TypeVar("Settings")
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
@@ -96,6 +97,8 @@ class LiveSettings(Generic[Settings]):
     def __init__(self, node: Node, defaults: Any) -> None:
         self._entries = {entry.name: entry for entry in fields(defaults)}
         self.current: Settings = defaults
+        self._node = node
+        self._state: RespawnState | None = None
         node.add_on_set_parameters_callback(self._on_set)
         for name, entry in self._entries.items():
             default = list(entry.default) if isinstance(entry.default, tuple) else entry.default
@@ -104,6 +107,15 @@ class LiveSettings(Generic[Settings]):
             except ParameterException as error:
                 reason = str(error).rpartition("Reason: ")[2]
                 raise InputError(f"bad parameter {name}: {reason}") from None
+        state = RespawnState(node.get_fully_qualified_name(), vars(self.current))
+        for name, value in state.changes.items():
+            if node.set_parameters([Parameter(name, value=value)])[0].successful:
+                node.get_logger().warning(f"Keeping {name} at {value!r}, as it was set before the restart")
+        self._state = state
+
+    def close(self) -> None:
+        if self._state:
+            self._state.close()
 
     def _updated(self, settings: Any, parameters: Sequence[Parameter]) -> Any:
         known = [given for given in parameters if given.name in self._entries]
@@ -114,4 +126,12 @@ class LiveSettings(Generic[Settings]):
             self.current = self._updated(self.current, parameters)
         except InputError as error:
             return SetParametersResult(successful=False, reason=str(error))
+        changed = {
+            one.name: getattr(self.current, one.name) for one in parameters if one.name in self._entries
+        }
+        try:
+            if self._state and changed:
+                self._state.remember(changed)
+        except OSError as error:
+            self._node.get_logger().warning(f"A restart will undo {', '.join(changed)}: {error}")
         return SetParametersResult(successful=True)

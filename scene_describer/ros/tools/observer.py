@@ -12,6 +12,7 @@ from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
 from scene_describer.core.errors import InputError
+from scene_describer.ros.runtime.health import STARTING
 from scene_describer.ros.runtime.middleware import enlarge_shared_memory
 from scene_describer.ros.tools.processes import NodeProcesses
 
@@ -52,7 +53,8 @@ class Observer(Node):
 
     def fault(self, node: str) -> str:
         status = self.statuses.get(node)
-        return status.message if status and status.level != DiagnosticStatus.OK else ""
+        at_fault = status and status.level != DiagnosticStatus.OK and not status.message.startswith(STARTING)
+        return status.message if status and at_fault else ""
 
     def _on_diagnostics(self, report: DiagnosticArray) -> None:
         for status in report.status:

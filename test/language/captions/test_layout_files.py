@@ -1,5 +1,6 @@
 import gzip
 import json
+import tracemalloc
 
 import pytest
 
@@ -95,3 +96,27 @@ def test_an_overhanging_box_is_clipped(tmp_path):
 def test_errors_name_the_line_and_the_cause(tmp_path, line, message):
     with pytest.raises(InputError, match=f"line 3: .*{message}"):
         read(tmp_path, f"{LINE}\n\n{line}\n")
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [(" " * (5 << 20), "line 2 is over the limit"), (" " * 9999, "file is over the limit")],
+    ids=["line", "file"],
+)
+def test_what_is_past_a_limit_is_refused_without_being_kept(tmp_path, monkeypatch, line, cause):
+    monkeypatch.setattr("scene_describer.language.captions.layout_files._LONGEST_FILE", 60 << 20)
+    path = tmp_path / "large.jsonl.gz"
+    filler = gzip.compress(f"{line}\n".encode() * ((8 << 20) // len(line)), 1)
+    path.write_bytes(gzip.compress(b'{"image_id": 1, "objects": []}\n') + filler * 20)
+    tracemalloc.start()
+    with pytest.raises(InputError, match=cause):
+        read_layouts(path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 40 << 20
+
+
+def test_cocos_own_file_may_be_one_long_line(tmp_path):
+    document = {"images": [{"id": 1, "width": 9, "height": 9}], "annotations": [], "categories": []}
+    (tmp_path / "instances.json").write_text(json.dumps(document | {"info": " " * (5 << 20)}))
+    assert read_layouts(tmp_path / "instances.json") == [(1, ())]
