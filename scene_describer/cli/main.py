@@ -22,10 +22,12 @@ _ROBOT_COMMANDS = {
 _COMMANDS = _ROBOT_COMMANDS | {
     "benchmark": "time each stage beside two peers",
     "train vision": "train the heads, the CRF, attributes and saliency",
+    "train orientation": "learn to tell which way is up",
     "train grammar": "learn a grammar from text",
     "train captioner": "train OBJ2TEXT",
     "train answers": "learn how people ask and answer",
     "evaluate vision": "measure boxes, labels, rooms and mentions",
+    "evaluate gravity": "measure the up vector against poses or a table",
     "evaluate text": "measure descriptions",
     "evaluate captions": "measure captions",
     "evaluate answers": "measure answers",

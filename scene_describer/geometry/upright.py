@@ -10,13 +10,18 @@ from scene_describer.core.boxes import Boxes
 from scene_describer.core.cuboid import Cuboid
 from scene_describer.core.poses import to_quaternion
 
+_VERTICAL = np.cos(np.radians(10))  # Nearer to the vertical, an error of a few degrees swings the heading.
+
+
+def has_roll(up: Vector | Array) -> bool:
+    """Whether the image has an up of its own, as it has not when the camera looks straight down."""
+    return bool(abs(up[2]) < _VERTICAL * np.linalg.norm(up))
+
 
 def upright_rotation(up: Vector | Array) -> Array:
-    """R such that p_upright = R @ p_optical."""
+    """R such that p_upright = R @ p_optical. Without a roll, right is the image's right."""
     vertical = np.asarray(up, dtype=float) / np.linalg.norm(up)
-    right = np.cross((0.0, 0.0, 1.0), vertical)
-    if np.linalg.norm(right) < 1e-3:  # Looking straight up or down, the image's x is all there is.
-        right = np.array([1.0, 0.0, 0.0]) - vertical[0] * vertical
+    right = np.cross((0.0, 0.0, 1.0), vertical) if has_roll(up) else (1, 0, 0) - vertical[0] * vertical
     right /= np.linalg.norm(right)
     return np.stack([right, np.cross(vertical, right), vertical])
 

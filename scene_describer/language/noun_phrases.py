@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
+from scene_describer.core.arrays import Array, Vector
 from scene_describer.core.ontology import Trait
 from scene_describer.core.scene import SceneObject
+from scene_describer.geometry.upright import upright_rotation
 from scene_describer.language.english import number_of, plural, spell
 from scene_describer.language.tree import GAP, Node, Number, Tree, Word, node
 
@@ -78,16 +80,17 @@ def pronoun(group: Sequence[SceneObject], *, subject: bool = False) -> Word:
     return Word(text, word.objects, word.number)
 
 
-def told_apart(one: SceneObject, rivals: Sequence[SceneObject]) -> Node:
+def told_apart(one: SceneObject, rivals: Sequence[SceneObject], up: Vector) -> Node:
     """Names `one` so that it cannot be taken for a like object among `rivals`."""
     others = [other for other in rivals if other.name == one.name and other.id != one.id]
     if not others or noun([one]).number is not Number.SINGULAR or one.kind.has(Trait.ONE_PIECE):
         return definite([one])
     several = node("det", Word(plural(noun([one]).text), (one.id,), Number.PLURAL))
     if all(other.cuboid.center[2] > 0 for other in (one, *others)):
-        if all(_is_left(one, other) for other in others):
+        right = upright_rotation(up)[0]
+        if all(_is_left(one, other, right) for other in others):
             return node("leftmost", definite([one]))
-        if all(_is_left(other, one) for other in others):
+        if all(_is_left(other, one, right) for other in others):
             return node("rightmost", definite([one]))
     return node("one-of", several)
 
@@ -111,6 +114,7 @@ def _is_run(one: SceneObject) -> bool:
     return (one.name == "cabinet" and max(length, width) > 1.3) or (one.name == "shelf" and height > 0.6)
 
 
-def _is_left(first: SceneObject, second: SceneObject) -> bool:
-    (first_x, _, first_z), (second_x, _, second_z) = first.cuboid.center, second.cuboid.center
+def _is_left(first: SceneObject, second: SceneObject, right: Array) -> bool:
+    first_x, second_x = (float(right @ one.cuboid.center) for one in (first, second))
+    first_z, second_z = first.cuboid.center[2], second.cuboid.center[2]
     return first_x < second_x and first_x / first_z < second_x / second_z - _CLEARLY_ASIDE

@@ -1,6 +1,7 @@
 """A frame in, a scene out."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,8 +12,9 @@ from scene_describer.core.errors import InputError
 from scene_describer.core.frame import Frame
 from scene_describer.core.scene import Room, Scene, View, Wall
 from scene_describer.geometry.gravity import estimate_up
+from scene_describer.geometry.roll import quarter_turns, turn_matrix, turned_frame, turned_scene
 from scene_describer.geometry.room_layout import Cells
-from scene_describer.geometry.surface import sample_surface
+from scene_describer.geometry.surface import Surface, sample_surface
 from scene_describer.perception.learned_instances import learned_instances
 from scene_describer.perception.model_files import load_arrays
 from scene_describer.perception.models import HEADS_FILE, ParserModels, load_models
@@ -21,6 +23,7 @@ from scene_describer.perception.network.channels import SURFACE_PER_PATCH, geome
 from scene_describer.perception.network.parser_network import ParserNetwork
 from scene_describer.perception.network.presets import PRESETS
 from scene_describer.perception.objects import to_objects
+from scene_describer.perception.orientation import ORIENTATION_FILE, OrientationHead, UpSearch
 from scene_describer.perception.region_source import EncodedFrame, RegionSource
 from scene_describer.perception.vocabulary import SHIPPED_MODELS
 
@@ -51,17 +54,36 @@ class VisualParser:
         ):
             raise InputError(f"the files in {folder} are not from one run of `train vision`")
         self._network = ParserNetwork(find_weights(backbone), folder / HEADS_FILE, device)
+        own_orientation = (folder / ORIENTATION_FILE).exists()
+        self._orientation = OrientationHead.load(
+            (folder if own_orientation else SHIPPED_MODELS) / ORIENTATION_FILE
+        )
         self._preset, self._exact = PRESETS[preset], exact
 
     def parse(self, frame: Frame, sources: Sequence[RegionSource] = ()) -> Scene:
         """The regions of `sources` become objects beside the learned instances."""
-        return interpret(self.see(frame, self.orient(frame)), self.models, self._exact, sources)
+        return interpret(self.encode(frame), self.models, self._exact, sources)
+
+    def encode(self, frame: Frame, cells: Cells | None = None) -> EncodedFrame:
+        """The frame turned upright, after the network's pass.
+
+        It starts from `orient`'s `cells`, and repeats the pass only if the image casts doubt on their up.
+        """
+        cells = cells or self.orient(frame)
+        passes = {0: self._see_upright(frame, cells)}
+        if _view(passes[0]) is not View.CLEAR:
+            return passes[0]
+        search, row = UpSearch(cells, frame.up_hint), 0
+        while True:
+            encoded = passes[row]
+            search.weigh(self._orientation, encoded)
+            if (row := search.next_row()) in passes:
+                return passes[row]
+            passes[row] = self._see_upright(frame, Cells.of(cells.surface, search.ups[row]))
 
     def orient(self, frame: Frame) -> Cells:
-        rows, columns = patch_grid(frame.camera.width, frame.camera.height, self._preset.depth_patches)
-        surface = sample_surface(
-            frame.depth, frame.camera, (rows * SURFACE_PER_PATCH, columns * SURFACE_PER_PATCH)
-        )
+        """By the depth and the hint alone."""
+        surface = self._surface(frame)
         return Cells.of(surface, estimate_up(surface, frame.up_hint))
 
     def see(self, frame: Frame, cells: Cells) -> EncodedFrame:
@@ -70,11 +92,29 @@ class VisualParser:
             frame, cells, self._network(frame.color, grid, geometry_input(frame.color, cells))
         )
 
+    def _see_upright(self, frame: Frame, cells: Cells) -> EncodedFrame:
+        if turns := quarter_turns(up := cells.rotation[2]):
+            frame = turned_frame(frame, turns)
+            cells = Cells.of(self._surface(frame), turn_matrix(turns) @ up)
+        return replace(self.see(frame, cells), quarter_turns=turns)
+
+    def _surface(self, frame: Frame) -> Surface:
+        rows, columns = patch_grid(frame.camera.width, frame.camera.height, self._preset.depth_patches)
+        shape = rows * SURFACE_PER_PATCH, columns * SURFACE_PER_PATCH
+        return sample_surface(frame.depth, frame.camera, shape)
+
 
 # After a product, BLAS's idle threads spin on the cores that the next frame's network needs.
 @_THREAD_POOLS.wrap(limits=1, user_api="blas")
 def interpret(
     encoded: EncodedFrame, models: ParserModels, exact: bool = False, sources: Sequence[RegionSource] = ()
+) -> Scene:
+    """In the pixels and the optical frame of the image as it came, before it was turned upright."""
+    return turned_scene(_upright_scene(encoded, models, exact, sources), -encoded.quarter_turns)
+
+
+def _upright_scene(
+    encoded: EncodedFrame, models: ParserModels, exact: bool, sources: Sequence[RegionSource]
 ) -> Scene:
     frame, cells = encoded.frame, encoded.cells
     size, up, view = (frame.camera.width, frame.camera.height), as_vector(cells.rotation[2]), _view(encoded)

@@ -13,11 +13,13 @@ from scene_describer.perception.network.parser_network import NetworkOutput
 
 @dataclass(frozen=True, eq=False)
 class EncodedFrame:
-    """A frame after the network's pass."""
+    """A frame that was turned upright, after the network's pass."""
 
     frame: Frame
     cells: Cells
     output: NetworkOutput
+    quarter_turns: int = 0
+    """Anticlockwise, from the input's image to this one."""
 
 
 @dataclass(frozen=True, eq=False)

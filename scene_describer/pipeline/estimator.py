@@ -1,13 +1,14 @@
 """From frames to scenes: the camera's pose, the parser, the names and the map."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Lock
 
 from scene_describer.core.arrays import Array
 from scene_describer.core.frame import Frame
 from scene_describer.core.scene import Scene
+from scene_describer.mapping.fixed_up import FixedUp
 from scene_describer.mapping.odometry import Odometry
 from scene_describer.mapping.tracker import Tracker
 from scene_describer.perception.naming.own_names import OwnNames
@@ -59,6 +60,7 @@ class SceneEstimator:
         self._settings, self._load = settings, load
         self._parse: Parse | None = None
         self._tracker, self._lock = Tracker(settings.live), Lock()
+        self._fixed_up = FixedUp()
         self._own_names = None
         if settings.own_names:
             self._own_names = OwnNames(
@@ -84,10 +86,13 @@ class SceneEstimator:
         pose = frame.pose if pose is None else pose
         if pose is None and frame.stamp is not None and self.odometry:
             pose = self.odometry.pose(frame)
+        if frame.up_hint is None and frame.stamp is not None and (hint := self._fixed_up.hint(pose)):
+            frame = replace(frame, up_hint=hint)
         scene = self.load_parser()(frame)
         self.scale_check.update(frame, scene, self.load_parser())
         with self._lock:
             scene = self._tracker.update(frame, scene, pose)
+            self._fixed_up.add(scene)
             return self._own_names.apply(frame, scene) if self._own_names else scene
 
     def save_memory(self, path: Path) -> None:
@@ -98,11 +103,13 @@ class SceneEstimator:
         """A bad file raises InputError and changes nothing."""
         with self._lock:
             self._tracker.load(path)
+            self._fixed_up = FixedUp()
             self._forget_names()
 
     def clear_memory(self) -> None:
         with self._lock:
             self._tracker.clear()
+            self._fixed_up = FixedUp()
             self._forget_names()
 
     def close(self) -> None:

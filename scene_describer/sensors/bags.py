@@ -12,11 +12,12 @@ from typing import Any
 
 import numpy as np
 
-from scene_describer.core.arrays import Array
+from scene_describer.core.arrays import Array, Vector
 from scene_describer.core.camera import Camera
 from scene_describer.core.errors import InputError
 from scene_describer.core.frame import Frame
 from scene_describer.core.text_files import errors_prefixed_with
+from scene_describer.sensors.bag_frames import BagFrames
 from scene_describer.sensors.bag_reader import Bag
 from scene_describer.sensors.bag_topics import (
     ImageStream,
@@ -38,7 +39,6 @@ from scene_describer.sensors.source import PendingFrame, Source, SourceOptions, 
 _IMAGE_TYPES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 _SLOP = 0.15  # Seconds. Slow recordings need this much; the pairer narrows it to suit the frame rate.
 _MAX_LATENCY = 1.0  # Seconds. Stamps that lag farther behind the other stream's are on another clock.
-_TRANSFORMS_READ = 200  # Messages. A camera's own links are among a bag's first.
 
 _log = logging.getLogger(__name__)
 
@@ -119,22 +119,27 @@ def _on_two_clocks(bag: Bag, topics: Topics) -> bool:
 def _pending(streams: _Streams) -> Iterator[PendingFrame]:
     topics, info, pairer, paired = streams.topics, streams.first_info, Pairer(_SLOP), False
     by_arrival = _on_two_clocks(streams.bag, topics)
-    for topic, arrival, message in streams.bag.messages(astuple(topics)):
+    frames = BagFrames(streams.bag)
+    for topic, arrival, message in streams.bag.messages([*astuple(topics), *frames.topics]):
         stream: Stream = "color" if topic == topics.color else "depth"
         if topic == topics.info:
             info = message
+        elif topic in frames.topics:
+            frames.add(message, arrival)
         elif pair := pairer.add(stream, message, 0.0 if by_arrival else stamp_of(message), arrival):
             paired = True
             stamp = stamp_of(pair[0]) or stamp_of(pair[1]) or arrival
-            name = f"{stamp:.6f}"
-            yield PendingFrame(name, stamp, partial(_load, streams, *pair, info, name, stamp))
+            name, up = f"{stamp:.6f}", frames.up(pair[0].header.frame_id.strip("/"), arrival)
+            yield PendingFrame(name, stamp, partial(_load, streams, *pair, info, name, stamp, up))
     if not paired:
         raise InputError(
             f"{streams.path}: the stamps of {topics.color} and {topics.depth} are never close enough to pair"
         )
 
 
-def _load(streams: _Streams, color: Any, depth: Any, info: Any, name: str, stamp: float) -> Frame:
+def _load(
+    streams: _Streams, color: Any, depth: Any, info: Any, name: str, stamp: float, up: Vector | None
+) -> Frame:
     with errors_prefixed_with(f"{streams.path} at {name}"):
         pixels, values = decode_color(color), depth_values(depth)
         scale = scale_of(values, streams.depth_scale)
@@ -149,6 +154,7 @@ def _load(streams: _Streams, color: Any, depth: Any, info: Any, name: str, stamp
             depth_sensor=streams.depth_sensor,
             name=name,
             stamp=stamp,
+            up_hint=up,
             depth_scale=scale,
         )
 
@@ -169,7 +175,7 @@ def _depth_sensor(
     if own is not None:
         if same_intrinsics(own, camera):
             return None
-        to_color = _tf_transform(bag, color_frame, depth_frame) if to_color is None else to_color
+        to_color = BagFrames(bag).transform(color_frame, depth_frame) if to_color is None else to_color
         if to_color is not None:
             return DepthSensor(own, to_color)
     raise InputError(
@@ -190,28 +196,3 @@ def _sdk_transform(bag: Bag, color: str, depth: str) -> Array | None:
     topics = [topic.removesuffix("/image/data") + "/tf/0" for topic in (color, depth)]
     found = {topic: transform_matrix(message) for topic, _, message in bag.messages(topics)}
     return found[topics[0]] @ np.linalg.inv(found[topics[1]]) if len(found) == 2 else None
-
-
-def _tf_transform(bag: Bag, color_frame: str, depth_frame: str) -> Array | None:
-    parents = {}
-    for topic in ("/tf", "/tf_static"):
-        for _, message in bag.first(topic, _TRANSFORMS_READ):
-            for link in message.transforms:
-                with suppress(InputError):  # A broken link matters only if it lies between the two.
-                    parents[link.child_frame_id.strip("/")] = (
-                        link.header.frame_id.strip("/"),
-                        transform_matrix(link.transform),
-                    )
-    from_color, from_depth = _ancestors(parents, color_frame), _ancestors(parents, depth_frame)
-    shared = next((frame for frame in from_color if frame in from_depth), None)
-    return None if shared is None else np.linalg.inv(from_color[shared]) @ from_depth[shared]
-
-
-def _ancestors(parents: dict[str, tuple[str, Array]], frame: str) -> dict[str, Array]:
-    """The transform from a frame to itself and to each frame above it."""
-    chain: dict[str, Array] = {frame: np.eye(4)}
-    while frame in parents and parents[frame][0] not in chain:
-        parent, step = parents[frame]
-        chain[parent] = step @ chain[frame]
-        frame = parent
-    return chain

@@ -6,6 +6,7 @@ from markupsafe import Markup
 from scene_describer.core.arrays import Array
 from scene_describer.core.camera import Camera
 from scene_describer.core.scene import Scene, Visibility
+from scene_describer.geometry.roll import quarter_turns, turned_camera
 from scene_describer.geometry.upright import upright_rotation
 from scene_describer.graph.measurements import footprints, upright_boxes
 from scene_describer.visualization.markup import render
@@ -33,6 +34,7 @@ def draw_plan(scene: Scene, camera: Camera) -> Markup:
     for wall in scene.walls:
         x, y, _ = upright_rotation(scene.up) @ wall.normal
         walls.append(on_page(complex(x, y) * (-wall.distance + np.array([-1j, 1j]) * _FAR)))
+    camera = turned_camera(camera, quarter_turns(scene.up))
     edge_slopes = np.array([-camera.cx, 0, camera.width - camera.cx]) / camera.fx
     remembered = [one.visibility is not Visibility.VISIBLE for one in objects]
     labels = _spread(on_page(outlines.mean(axis=1)))

@@ -62,7 +62,7 @@ def test_like_objects_are_told_apart():
 def test_the_middle_of_three_is_one_of_them():
     chairs = dining_room().objects[1:4]
     realiser = Realiser(load_grammar(), Random(0))
-    named = [realiser.phrase(phrases.told_apart(one, chairs)) for one in chairs]
+    named = [realiser.phrase(phrases.told_apart(one, chairs, dining_room().up)) for one in chairs]
     assert named == ["the chair on the left", "the chair on the right", "one of the chairs"]
 
 

@@ -9,10 +9,12 @@ from safetensors.numpy import save_file
 
 from scene_describer import Camera, InputError, frame_from_arrays, open_source
 from scene_describer.core.scene import View
+from scene_describer.geometry.roll import turned_frame, turned_scene
 from scene_describer.perception.learned_instances import MAX_INSTANCES
 from scene_describer.perception.model_files import load_arrays
 from scene_describer.perception.models import HEADS_FILE, PARSER_FILE
 from scene_describer.perception.network.runtime import has_bfloat16
+from scene_describer.perception.orientation import ORIENTATION_FILE
 from scene_describer.perception.parser import VisualParser
 from scene_describer.perception.vocabulary import SHIPPED_MODELS
 from scene_describer.research.training.vision.augment import with_holes
@@ -131,4 +133,32 @@ def test_a_bad_model_file_is_named(tmp_path, name, damage, message):
         shutil.copy(SHIPPED_MODELS / file, tmp_path)
     damage(tmp_path / name)
     with pytest.raises(InputError, match=message):
+        VisualParser(models=tmp_path)
+
+
+@pytest.mark.parametrize("turns", [1, 2, 3])
+def test_a_rolled_camera_finds_the_same_things_in_its_own_pixels_and_frame(parser, frame, turns):
+    upright, rolled = parser.parse(frame), parser.parse(turned_frame(frame, turns))
+    expected = turned_scene(upright, turns)
+    assert rolled.image_size == expected.image_size
+    assert rolled.up == pytest.approx(expected.up, abs=0.03)
+    assert_finds_the_same(rolled, expected)
+    sofas = [next(one for one in scene.objects if one.label == "sofa") for scene in (rolled, expected)]
+    np.testing.assert_allclose(sofas[0].box2d, sofas[1].box2d, atol=20)
+
+
+def test_an_upright_frame_and_a_rolled_one_with_a_hint_take_one_pass_each(parser, frame, monkeypatch):
+    see, seen = parser.see, []
+    monkeypatch.setattr(parser, "see", lambda frame, cells: seen.append(frame) or see(frame, cells))
+    parser.parse(turned_frame(replace(frame, up_hint=parser.parse(frame).up), 1))
+    assert len(seen) == 2
+    np.testing.assert_array_equal(seen[1].color, frame.color)
+
+
+def test_a_folder_of_models_without_an_orientation_head_uses_the_shipped_one(tmp_path, frame):
+    for name in (HEADS_FILE, PARSER_FILE):
+        shutil.copy(SHIPPED_MODELS / name, tmp_path)
+    assert VisualParser(models=tmp_path).encode(turned_frame(frame, 2)).quarter_turns == 2
+    shutil.copy(SHIPPED_MODELS / PARSER_FILE, tmp_path / ORIENTATION_FILE)
+    with pytest.raises(InputError, match="does not hold the orientation head"):
         VisualParser(models=tmp_path)

@@ -133,6 +133,26 @@ class Bag:
         transforms = [stamped(self._header(0, parent), child, self._shift(x)) for parent, child, x in links]
         self._add("/tf_static", "tf2_msgs/msg/TFMessage", transforms=transforms)
 
+    def turn(self, topic, parent, child, quaternion):
+        shift = self._shift(0.0)
+        shift.rotation = type(shift.rotation)(*quaternion)
+        link = self._types.types["geometry_msgs/msg/TransformStamped"](self._header(0, parent), child, shift)
+        self._add(topic, "tf2_msgs/msg/TFMessage", transforms=[link])
+
+    def imu(self, topic, frame, force):
+        still = self._shift(0.0)
+        vector, zeros = type(still.translation), np.zeros(9)
+        fields = (
+            self._header(0, frame),
+            still.rotation,
+            zeros,
+            still.translation,
+            zeros,
+            vector(*force),
+            zeros,
+        )
+        self._messages.append((topic, self._types.types["sensor_msgs/msg/Imu"](*fields)))
+
     def transform(self, topic, x):
         self._messages.append((topic, self._shift(x)))
 

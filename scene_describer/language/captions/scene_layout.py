@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from scene_describer.core.scene import Scene, View
+from scene_describer.geometry.roll import upright_share
 from scene_describer.graph.build import build_graph
 from scene_describer.language.captions.grounding import Facts, NounGroup
 from scene_describer.language.captions.inputs import MOST_OBJECTS, largest_objects
@@ -33,14 +34,12 @@ _COUNTERPARTS = {
 
 def scene_layout(scene: Scene) -> tuple[Layout, Facts]:
     """Of the sure, visible objects that COCO has a category for; largest first."""
-    found, (across, down) = [], scene.image_size
+    found = []
     for thing in plausible(scene) if scene.view is View.CLEAR else ():
         counterpart = _COUNTERPARTS.get(thing.name.lower()) or _COUNTERPARTS.get(thing.kind.label)
         if counterpart and min(thing.box2d[2:]) > 0:
             category, noun = counterpart
-            left, top, width, height = thing.box2d
-            box = (left / across, top / down, width / across, height / down)
-            found.append((LayoutObject(category, box), noun, thing.id))
+            found.append((LayoutObject(category, upright_share(thing, scene)), noun, thing.id))
     found = sorted(found, key=lambda each: -each[0].area)[:MOST_OBJECTS]
     if not found:
         return (), Facts(())

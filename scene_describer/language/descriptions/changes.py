@@ -65,7 +65,7 @@ def _statement(changes: list[Change], place: _Place, landmarks: list[SceneObject
         who = phrases.definite(group) if known else phrases.indefinite(group, further=further)
         return Statement(node(_PEOPLE[kind], who))
 
-    where, avoid = _phrase(place, landmarks), overstating_words(*place)
+    where, avoid = _phrase(place, landmarks, scene), overstating_words(*place)
     # The depth can prove a change to something that the parser cannot name.
     unnamed = Word("something", tuple(one.id for one in group)) if group[0].doubtful else None
     if kind is ChangeKind.APPEARED:
@@ -108,10 +108,10 @@ def _place(subject: SceneObject, landmarks: list[SceneObject], scene: Scene) -> 
     return best
 
 
-def _phrase(place: _Place, landmarks: list[SceneObject]) -> Node | None:
+def _phrase(place: _Place, landmarks: list[SceneObject], scene: Scene) -> Node | None:
     relation, target = place
     return (
-        phrases.placed(relation, phrases.told_apart(target, landmarks) if target else None)
+        phrases.placed(relation, phrases.told_apart(target, landmarks, scene.up) if target else None)
         if relation
         else None
     )

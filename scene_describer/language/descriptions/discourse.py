@@ -139,7 +139,7 @@ class Discourse:
             return replace(phrases.pronoun(whole, subject=subject), objects=(one.id,))
         if len(whole) > 1:
             return node("det", word)
-        tree = phrases.told_apart(one, self._known)
+        tree = phrases.told_apart(one, self._known, self._scene.up)
         if tree.relation in ("leftmost", "rightmost"):
             just_named = [group for group in self._previous if group[0].name == one.name] == [whole]
             if one is self._singled_out and just_named:

@@ -9,6 +9,7 @@ import numpy as np
 from scene_describer.core.arrays import Array
 from scene_describer.core.ontology import ROOT, key_of
 from scene_describer.core.scene import SceneObject, Visibility
+from scene_describer.geometry.roll import upright_share
 from scene_describer.graph.fit import Fit
 from scene_describer.graph.measurements import upright_boxes
 from scene_describer.graph.positions import Placement
@@ -46,8 +47,7 @@ class Situation:
         self.pairs, self.relations = things.pairs, {name: things.fit(name) for name in RELATIONS}
         supported = self.relations["on-top-of"].towards(self.sure).strictly
         self.places = self.placement.positions() | self.placement.further_places(supported)
-        boxes2d = np.array([one.box2d for one in self.objects], float).reshape(-1, 4)
-        self.boxes2d = boxes2d / np.tile(self.scene.image_size, 2)
+        self.boxes2d = np.reshape([upright_share(one, self.scene) for one in self.objects], (-1, 4))
         self.areas = self.boxes2d[:, 2] * self.boxes2d[:, 3]
 
     def mask(self, flags: Iterable[bool]) -> Array:

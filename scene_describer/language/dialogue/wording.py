@@ -58,7 +58,7 @@ def counted(objects: Sequence[SceneObject], adjectives: Sequence[str] = ()) -> T
 def referred(objects: Sequence[SceneObject], situation: Situation) -> Tree:
     """ "The chairs", or "the chair on the left" if there are others."""
     if len(objects) == 1:
-        return noun_phrases.told_apart(objects[0], situation.members(situation.sure))
+        return noun_phrases.told_apart(objects[0], situation.members(situation.sure), situation.scene.up)
     return noun_phrases.conjoined([noun_phrases.definite(group) for group in by_name(objects)])
 
 

@@ -11,10 +11,13 @@ from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
+import numpy as np
+
 from scene_describer.core.arrays import Array
 from scene_describer.core.errors import InputError
 from scene_describer.core.frame import Frame
 from scene_describer.core.scene import Scene, SceneObject, Visibility
+from scene_describer.geometry.roll import quarter_turns
 from scene_describer.perception.naming.own_names_matcher import Match, NameMatcher
 from scene_describer.perception.naming.siglip import Siglip, crop
 
@@ -70,7 +73,7 @@ class OwnNames:
         due = [item for item in scene.objects if self._is_due(item, scene, still)]
         room = _MAX_PER_FRAME if self._wait else _MAX_WAITING - len(self._pending)
         for item in sorted(due, key=lambda one: -one.box2d[2] * one.box2d[3])[:room]:
-            self._submit(item.id, crop(frame.color, item.box2d))
+            self._submit(item.id, np.rot90(crop(frame.color, item.box2d), quarter_turns(scene.up)).copy())
         for identity in [identity for identity, job in self._pending.items() if self._wait or job.done()]:
             match = self._verdicts[identity] = self._pending.pop(identity).result()
             if match and self._on_named and not still:

@@ -32,18 +32,19 @@ class ParserNetwork:
         self._quantised = self._device in ("cpu", "cpu-bf16") and has_fast_int8()
         if self._quantised and self._device == "cpu":
             self._device = "cpu-fp32"  # For what is not 8-bit, since bf16 on top of that costs accuracy.
-        self._shapes: list[tuple[int, ...]] = []
-        self._run: Runner
+        self._runners: dict[tuple[int, ...], Runner] = {}
 
     def __call__(self, color: Array, grid: tuple[int, int], geometry: Array) -> NetworkOutput:
         """`grid` is the rows and columns of patches in which the backbone sees the colour."""
         inputs = backbone_input(color, grid), geometry[None]
-        if (shapes := [each.shape for each in inputs]) != self._shapes:
+        shapes = (*grid, *geometry.shape)
+        if not (run := self._runners.pop(shapes, None)):
             code = ["backbone.py", "dinov2.py", "heads.py", *["quantisation.py"] * self._quantised]
             sources = [*self._weights, *map(Path(__file__).with_name, code)]
-            self._run = compile_module(partial(self._build, grid), inputs, sources, self._device)
-            self._shapes = shapes
-        return NetworkOutput(*(output[0] for output in self._run(*inputs)))
+            run = compile_module(partial(self._build, grid), inputs, sources, self._device)
+        # The last two shapes stay loaded: an image's own, and that of the image turned on its side.
+        self._runners = dict(list(self._runners.items())[-1:]) | {shapes: run}
+        return NetworkOutput(*(output[0] for output in run(*inputs)))
 
     def _build(self, grid: tuple[int, int]) -> object:
         import torch

@@ -33,8 +33,8 @@ def race(contenders: Mapping[str, Contender], frames: Sequence[Frame]) -> dict[s
 def parser_contender(parser: VisualParser) -> Contender:
     def frame_to_text(frame: Frame, watch: Stopwatch) -> None:
         cells = watch.time("gravity", parser.orient, frame)
-        sight = watch.time("network", parser.see, frame, cells)
-        scene = watch.time("cuboids, CRF, attributes", interpret, sight, parser.models)
+        encoded = watch.time("network", parser.encode, frame, cells)
+        scene = watch.time("cuboids, CRF, attributes", interpret, encoded, parser.models)
         watch.time("words", describe, watch.time("graph", build_graph, scene))
 
     return frame_to_text, 1

@@ -8,6 +8,7 @@ import numpy as np
 from tqdm import tqdm
 
 from scene_describer.core.errors import InputError
+from scene_describer.geometry.roll import turned_frame, turned_scene
 from scene_describer.perception.crf.potentials import TERMS
 from scene_describer.perception.models import ParserModels
 from scene_describer.perception.network.presets import PRESETS
@@ -31,6 +32,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="SHARE",
         help="drop this share of the depth, as a Kinect would",
     )
+    parser.add_argument(
+        "--roll", type=int, choices=(0, 90, 180, 270), default=0, help="degrees to turn each image"
+    )
     parser.add_argument("--ablation", action="store_true", help="also score the CRF without each potential")
     parser.add_argument("--preset", choices=PRESETS, default="default")
     parser.add_argument("--models", type=Path, help="a folder written by `train vision`")
@@ -48,15 +52,16 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.ablation:
         variants |= {term: _without(term, parser.models) for term in TERMS if term != "bias"}
     scorers = {name: Scorer(data, arguments.split, parser.models.categories) for name in variants}
+    turns = arguments.roll // 90
     random = np.random.default_rng(0)
     for source in tqdm(sources, unit="frame", disable=None):
         frame = source.read()
         if arguments.holes:
             frame = with_holes(frame, arguments.holes, random)
-        sight = parser.see(frame, parser.orient(frame))
-        scorers["nothing"].add_pixels(source, sight)
+        encoded = parser.encode(turned_frame(frame, turns))
+        scorers["nothing"].add_pixels(source, encoded, turns)
         for name, models in variants.items():
-            scorers[name].add_scene(source, interpret(sight, models))
+            scorers[name].add_scene(source, turned_scene(interpret(encoded, models), -turns))
 
     figures = {name: scorer.figures() for name, scorer in scorers.items()}
     whole = [(measure, f"{value:.1f}", count) for measure, (value, count) in figures["nothing"].items()]

@@ -49,9 +49,11 @@ class Scorer:
         self._outcomes: dict[str, list[bool]] = defaultdict(list)
         self._by_confidence: dict[int, list[bool]] = defaultdict(list)
 
-    def add_pixels(self, source: LabelledFrame, sight: EncodedFrame) -> None:
+    def add_pixels(self, source: LabelledFrame, encoded: EncodedFrame, turns: int = 0) -> None:
+        """`turns` are the quarter turns that the parser's input had been given."""
         labels = source.label40()
-        coarse = (sight.output.probabilities @ self._to_forty[:, 1:]).reshape(*sight.cells.shape, -1)
+        coarse = (encoded.output.probabilities @ self._to_forty[:, 1:]).reshape(*encoded.cells.shape, -1)
+        coarse = np.rot90(coarse, -turns - encoded.quarter_turns)
         self._pixels += confusion(cv2.resize(coarse, labels.shape[::-1]).argmax(axis=2) + 1, labels)
 
     def add_scene(self, source: LabelledFrame, scene: Scene) -> None:

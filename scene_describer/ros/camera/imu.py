@@ -16,11 +16,9 @@ from scene_describer.ros.camera.matched_subscription import (
 )
 from scene_describer.ros.runtime.base_node import BaseNode
 from scene_describer.ros.runtime.transforms import TransformReader
+from scene_describer.sensors.messages import IMU_MAX_AGE, up_from_imu
 
-_GRAVITY = 9.81  # m/s².
-_REST_TOLERANCE = 0.1  # A reading that differs from gravity by more than this share is mostly motion.
 _INTERVAL = 0.1  # Seconds between samples: an Azure Kinect sends 1,600 readings a second.
-_MAX_AGE = 0.5  # Seconds, after which the camera may have tilted.
 
 
 class ImuUp:
@@ -45,8 +43,8 @@ class ImuUp:
             self._node.health.warning("IMU", self._subscription.silence())
 
     def up(self, camera_frame: str) -> Vector | None:
-        received, frame, force = self._reading
-        if self._transforms is None or time.monotonic() - received > _MAX_AGE:
+        received, frame, up = self._reading
+        if self._transforms is None or time.monotonic() - received > IMU_MAX_AGE:
             return None
         try:
             turn = np.eye(4) if frame == camera_frame else self._transforms.lookup(camera_frame, frame)
@@ -55,7 +53,7 @@ class ImuUp:
             self._node.health.warning("IMU transform", advice)
             return None
         self._node.health.warning("IMU transform", None)
-        return as_vector(turn[:3, :3] @ force / math.hypot(*force))
+        return as_vector(turn[:3, :3] @ up)
 
     def _choose(self, camera_frame: str) -> str | None:
         if self._topic != "auto":
@@ -65,8 +63,5 @@ class ImuUp:
         return max(sorted(topics), key=lambda one: len(words & set(re.split("[/_]", one))), default=None)
 
     def _on_imu(self, message: Imu) -> None:
-        measured = message.linear_acceleration
-        force = (measured.x, measured.y, measured.z)
-        present = message.linear_acceleration_covariance[0] != -1
-        if present and math.isclose(math.hypot(*force), _GRAVITY, rel_tol=_REST_TOLERANCE):
-            self._reading = (time.monotonic(), message.header.frame_id, force)
+        if up := up_from_imu(message):
+            self._reading = (time.monotonic(), message.header.frame_id, up)

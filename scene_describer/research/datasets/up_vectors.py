@@ -1,0 +1,24 @@
+"""The true up vector of a frame that shows a table."""
+
+import numpy as np
+
+from scene_describer.core.arrays import Array
+from scene_describer.core.frame import Frame
+
+_REACH = 1.5  # Metres. What is farther is the floor or a wall.
+_TOLERANCE = 0.008  # Metres: the depth's noise at a table's range.
+_POINTS, _TRIALS = 3000, 400
+
+
+def table_normal(frame: Frame, table: Array | bool = True) -> Array:
+    """Of the largest near plane among the pixels that may be `table`, by RANSAC. It faces the camera."""
+    random = np.random.default_rng(0)
+    points = frame.camera.back_project(frame.depth)[table & (frame.depth > 0) & (frame.depth < _REACH)]
+    points = random.choice(points, _POINTS)
+    first, second, third = random.choice(points, (3, _TRIALS))
+    normals = np.cross(second - first, third - first)
+    offsets = np.abs(points @ normals.T - (first * normals).sum(axis=1))
+    near = offsets < _TOLERANCE * np.linalg.norm(normals, axis=1)
+    inliers = points[near[:, near.sum(axis=0).argmax()]]
+    normal = np.linalg.eigh(np.cov(inliers.T))[1][:, 0]
+    return normal * -np.sign(normal @ inliers[0])
