@@ -16,7 +16,7 @@ _SPREAD = np.array(
     [np.divide(step, math.hypot(*step)) for step in product((-1, 0, 1), repeat=3) if step > (0, 0, 0)]
 )
 """Thirteen axes, one of which is within 28 degrees of any direction."""
-_SAME_AXIS = math.cos(math.radians(6))
+SAME_AXIS = math.cos(math.radians(10))  # Nearer directions are one, which noise has split.
 _PLANES = 3
 _HINT_TRUST = 0.75
 """A hint stands unless it explains less than this share of what the best direction explains."""
@@ -35,7 +35,7 @@ def estimate_up(surface: Surface, hint: Vector | None = None) -> Array:
     found = _refine(normals, starts, _TOLERANCES)
     best = max(found, key=lambda up: float(_agreement(normals, up) * (1 + 0.6 * (up @ _USUAL_UP) ** 4)))
     if hinted is not None:
-        (refined,) = _refine(normals, hinted[None], _TOLERANCES[-3:])
+        (refined,) = _refine(normals, hinted[None], _TOLERANCES[-3:].repeat(2))
         upside_down = (normals @ refined < -0.9).mean() > 2 * (normals @ refined > 0.9).mean()
         opposed = upside_down and refined @ best < -0.9  # Some IMU drivers invert every axis.
         if not opposed and _agreement(normals, refined) >= _HINT_TRUST * _agreement(normals, best):
@@ -43,15 +43,18 @@ def estimate_up(surface: Surface, hint: Vector | None = None) -> Array:
     return best
 
 
-def candidate_ups(surface: Surface, guess: Array) -> tuple[Array, Array]:
-    """The directions that the normals allow, `guess` first, and the share of them that each explains."""
+def candidate_ups(surface: Surface, guess: Array) -> Array:
+    """The directions that the normals allow, in both senses. The first is `guess`."""
     normals = _sampled_normals(surface, _MAX_NORMALS // 3)
-    axes = _refine(normals, _SPREAD, _TOLERANCES) if len(normals) >= _MIN_NORMALS else _SPREAD
+    axes = (
+        _refine(normals, _SPREAD, _TOLERANCES.repeat((1, 1, 2, 2, 2, 1)))
+        if len(normals) >= _MIN_NORMALS
+        else _SPREAD
+    )
     axes = np.vstack([guess, axes, _planes(normals)])
-    agreements = _agreement(normals, axes.T)
-    order = np.append(0, 1 + np.argsort(-agreements[1:], kind="stable"))
-    distinct = order[~np.triu(np.abs(axes[order] @ axes[order].T) > _SAME_AXIS, 1).any(axis=0)]
-    return np.vstack([axes[distinct], -axes[distinct]]), np.tile(agreements[distinct], 2)
+    order = np.append(0, 1 + np.argsort(-_agreement(normals, axes[1:].T), kind="stable"))
+    distinct = order[~np.triu(np.abs(axes[order] @ axes[order].T) > SAME_AXIS, 1).any(axis=0)]
+    return np.vstack([axes[distinct], -axes[distinct]])
 
 
 def _planes(normals: Array) -> Array:

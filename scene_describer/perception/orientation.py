@@ -17,17 +17,18 @@ from scene_describer.perception.model_files import load_arrays, save_arrays
 from scene_describer.perception.region_source import EncodedFrame
 
 ORIENTATION_FILE = "orientation.safetensors"
-VOTES = 5
-"""Of a patch: the image's up (two numbers), that it faces up, that it is level, that it lies high."""
+VOTES = 11
+"""What a patch says of up: the weights of the terms in `vote_scores`."""
 
+_SHARPNESS = 4  # Squarings of a cosine, after which it has halved at 12 degrees.
+_ENOUGH = 0.25  # The share of a patch, or of a view, with normals from which it counts in full.
 _NO_ROLL = 0.05  # The squared sine of the angle to the optical axis at which roll starts to mean little.
 # Priors, in the units of the head's scores, which are log odds.
-_PER_AGREEMENT = 8.0  # For explaining all the normals rather than none.
-_UNROLLED = 1.5  # Most cameras are held level, or look straight down.
+_UNROLLED = 3.0  # Most cameras are held level, or look straight down.
 _SKYWARD = 6.0  # Against looking up by more than 30 degrees, as hardly any does.
 _GUESSED = 0.5  # A second pass must be worth its time.
 _HINTED = 8.0
-_RULED_OUT = 6.0  # So far behind the best, a direction is not worth a pass.
+_RULED_OUT = 7.0  # So far behind the best, a direction is not worth a pass.
 _SAME_UP = np.cos(np.radians(20))
 
 
@@ -43,7 +44,7 @@ class OrientationHead:
     @classmethod
     def load(cls, path: Path) -> "OrientationHead":
         arrays = load_arrays(path)[0]
-        if arrays.keys() != cls.__dataclass_fields__.keys():
+        if arrays.keys() != cls.__dataclass_fields__.keys() or arrays["bias"].shape != (VOTES,):
             raise InputError(f"{path} does not hold the orientation head; run `train orientation` again")
         return cls(**arrays)
 
@@ -65,8 +66,8 @@ class UpSearch:
     """
 
     def __init__(self, cells: Cells, hint: Vector | None) -> None:
-        self.ups, agreements = candidate_ups(cells.surface, cells.rotation[2])
-        self._scores = prior_scores(self.ups, agreements, hint)
+        self.ups = candidate_ups(cells.surface, cells.rotation[2])
+        self._priors, self._evidence = prior_scores(self.ups, hint), np.zeros(len(self.ups))
         self._turns = np.array([quarter_turns(up) for up in self.ups])
         self._unseen = np.ones(4, bool)
 
@@ -75,21 +76,23 @@ class UpSearch:
         if self._unseen[encoded.quarter_turns]:
             self._unseen[encoded.quarter_turns] = False
             ups = self.ups @ turn_matrix(encoded.quarter_turns).T
-            self._scores += head.scores(encoded.output.tokens, encoded.cells.surface, ups)
+            self._evidence += head.scores(encoded.output.tokens, encoded.cells.surface, ups)
 
     def next_row(self) -> int:
         """The best direction whose turn is still worth a look, or else the best of all."""
-        best = int(self._scores.argmax())
+        # Looks at one scene share their errors, so four of them count as two.
+        scores = self._priors + self._evidence / np.sqrt(np.count_nonzero(~self._unseen))
+        best = int(scores.argmax())
         rivals = (self.ups @ self.ups[best] < _SAME_UP) | self._unseen[self._turns[best]]
-        open_ = self._unseen[self._turns] & rivals & (self._scores > self._scores[best] - _RULED_OUT)
-        return int(np.where(open_, self._scores, -np.inf).argmax()) if open_.any() else best
+        open_ = self._unseen[self._turns] & rivals & (scores > scores[best] - _RULED_OUT)
+        return int(np.where(open_, scores, -np.inf).argmax()) if open_.any() else best
 
 
-def prior_scores(ups: Array, agreements: Array, hint: Vector | None) -> Array:
+def prior_scores(ups: Array, hint: Vector | None) -> Array:
     """What speaks for each of the `candidate_ups` before the image is seen."""
     _, downward, forward = ups.T
     unrolled = np.clip(2 * np.hypot(np.minimum(downward, 0), np.minimum(forward, 0)) ** 2 - 1, 0, 1)
-    scores = _PER_AGREEMENT * agreements + _UNROLLED * unrolled - _SKYWARD * np.clip(4 * forward - 2, 0, 1)
+    scores = _UNROLLED * unrolled - _SKYWARD * np.clip(4 * forward - 2, 0, 1)
     hinted = hint is not None and ups[0] @ hint > _SAME_UP * np.linalg.norm(hint)
     scores[0] += _HINTED if hinted else _GUESSED
     return scores
@@ -115,10 +118,27 @@ def patch_geometry(surface: Surface, grid: tuple[int, ...]) -> tuple[Array, Arra
 def vote_scores(votes: Any, normals: Any, offsets: Any, ups: Any) -> Any:
     """The mean support of (..., patches, VOTES) for (..., directions, 3), in NumPy or in torch.
 
-    No vote is for a pitch, which a level camera's images would teach wrongly: that comes from the depth.
+    The pitch comes from the depth, since a level camera's images would teach it wrongly.
     """
-    columns = ups.swapaxes(-1, -2)
-    rolls = columns[..., :2, :] / ((columns[..., :2, :] ** 2).sum(-2)[..., None, :] + _NO_ROLL) ** 0.5
+    columns, whole = ups.swapaxes(-1, -2), votes.mean(-2)[..., None]
+    x, y = columns[..., 0, :], columns[..., 1, :]
+    cosine, sine = (part / (x * x + y * y + _NO_ROLL) ** 0.5 for part in (x, y))
+    scores = whole[..., 0, :] * cosine + whole[..., 1, :] * sine
+    # Edges show the roll modulo a half and a quarter turn. They only count against a direction that is askew,
+    # so that one without a roll loses nothing.
+    for first in (2, 4):
+        cosine, sine = cosine * cosine - sine * sine, 2 * cosine * sine
+        along, across = whole[..., first, :], whole[..., first + 1, :]
+        best = ((along * along + across * across) * (cosine * cosine + sine * sine) + 1e-9) ** 0.5
+        scores = scores + along * cosine + across * sine - best
+    lengths = (normals * normals).sum(-1)[..., None] ** 0.5
+    normals = normals / lengths.clip(_ENOUGH, None)
+    weight = (normals * normals).sum(-1).sum(-1)[..., None].clip(_ENOUGH * votes.shape[-2], None)
     facing = normals @ columns
-    support = votes[..., :2] @ rolls + facing * (votes[..., 2:3] + votes[..., 3:4] * facing)
-    return (support + votes[..., 4:] * (offsets @ columns)).mean(-2)
+    squared = facing * facing
+    top, wall = facing.clip(0, 1), (normals * normals).sum(-1)[..., None] - squared
+    for _ in range(_SHARPNESS):
+        top, wall = top * top, wall * wall
+    for index, term in enumerate((facing, squared, top * top, wall, offsets @ columns), start=6):
+        scores = scores + (votes[..., None, :, index] @ term)[..., 0, :] / weight
+    return scores

@@ -11,10 +11,10 @@ from scene_describer.core.arrays import as_vector
 from scene_describer.core.errors import InputError
 from scene_describer.core.frame import Frame
 from scene_describer.core.scene import Room, Scene, View, Wall
-from scene_describer.geometry.gravity import estimate_up
+from scene_describer.geometry.gravity import SAME_AXIS, estimate_up
 from scene_describer.geometry.roll import quarter_turns, turn_matrix, turned_frame, turned_scene
 from scene_describer.geometry.room_layout import Cells
-from scene_describer.geometry.surface import Surface, sample_surface
+from scene_describer.geometry.surface import sample_surface
 from scene_describer.perception.learned_instances import learned_instances
 from scene_describer.perception.model_files import load_arrays
 from scene_describer.perception.models import HEADS_FILE, ParserModels, load_models
@@ -83,7 +83,9 @@ class VisualParser:
 
     def orient(self, frame: Frame) -> Cells:
         """By the depth and the hint alone."""
-        surface = self._surface(frame)
+        rows, columns = patch_grid(frame.camera.width, frame.camera.height, self._preset.depth_patches)
+        shape = rows * SURFACE_PER_PATCH, columns * SURFACE_PER_PATCH
+        surface = sample_surface(frame.depth, frame.camera, shape)
         return Cells.of(surface, estimate_up(surface, frame.up_hint))
 
     def see(self, frame: Frame, cells: Cells) -> EncodedFrame:
@@ -95,13 +97,10 @@ class VisualParser:
     def _see_upright(self, frame: Frame, cells: Cells) -> EncodedFrame:
         if turns := quarter_turns(up := cells.rotation[2]):
             frame = turned_frame(frame, turns)
-            cells = Cells.of(self._surface(frame), turn_matrix(turns) @ up)
+            cells, up = self.orient(frame), turn_matrix(turns) @ up
+            # Where it agrees, this estimate is kept: it is what an upright camera would have had.
+            cells = cells if cells.rotation[2] @ up > SAME_AXIS else Cells.of(cells.surface, up)
         return replace(self.see(frame, cells), quarter_turns=turns)
-
-    def _surface(self, frame: Frame) -> Surface:
-        rows, columns = patch_grid(frame.camera.width, frame.camera.height, self._preset.depth_patches)
-        shape = rows * SURFACE_PER_PATCH, columns * SURFACE_PER_PATCH
-        return sample_surface(frame.depth, frame.camera, shape)
 
 
 # After a product, BLAS's idle threads spin on the cores that the next frame's network needs.

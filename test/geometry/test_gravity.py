@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from support.box_world import CAMERA, SHAPE, render, standing, up_at
 
-from scene_describer.geometry.gravity import estimate_up
+from scene_describer.geometry.gravity import candidate_ups, estimate_up
 from scene_describer.geometry.surface import sample_surface
 
 TABLE = standing(0.2, 2, (1.4, 0.9, 0.75), 0.4)
@@ -45,3 +45,13 @@ def test_no_depth_gives_the_hint_or_a_level_camera():
     nothing = np.zeros((192, 256), np.float32)
     assert error(up_at(40), nothing, tuple(up_at(40))) < 0.1
     assert error(up_at(0), nothing) < 15
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_true_up_is_among_the_candidates_for_any_mounting(seed):
+    random = np.random.default_rng(seed)
+    up = up_at(random.uniform(-30, 90), random.uniform(-180, 180))
+    surface = sample_surface(render([TABLE], up, 0.7, far_wall=2.5)[0], CAMERA, SHAPE)
+    ups = candidate_ups(surface, estimate_up(surface))
+    assert np.linalg.norm(ups, axis=1) == pytest.approx(1)
+    assert (ups @ up).max() > np.cos(np.radians(3))

@@ -23,7 +23,9 @@ _TOLERANCE = 8  # Degrees.
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("sources", nargs="+", help="recordings whose own poses have z up")
-    parser.add_argument("--table", action="store_true", help="the truth is the largest plane within 1.5 m")
+    parser.add_argument(
+        "--table", action="store_true", help="the truth is the table, in unrolled views of one"
+    )
     parser.add_argument(
         "--sequence", action="store_true", help="follow the frames by odometry, not as stills"
     )

@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--output", type=Path, required=True, help="the folder for the model")
     parser.add_argument("--tables", type=Path, help="the Object Segmentation Database; its learn* are used")
     parser.add_argument("--views", type=int, default=5, help="views of each frame")
-    parser.add_argument("--epochs", type=int, default=20, help="times that each view is shown")
+    parser.add_argument("--epochs", type=int, default=25, help="times that each view is shown")
     parser.add_argument("--backbone", type=Path, help="a folder with the backbone's weights")
     parser.add_argument("--device", choices=DEVICES, default="auto")
 

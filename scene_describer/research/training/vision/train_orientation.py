@@ -18,6 +18,7 @@ from scene_describer.research.training.vision.augment import degrade
 from scene_describer.research.training.vision.viewpoints import random_viewpoint
 
 _PATCHES = 128  # Kept of each view; the head sees half of them at a time.
+_STEEP = -np.sin(np.radians(55))  # The z of up, beyond which a view is shown twice as often.
 _RIVALS = 48
 _WRONG = np.cos(np.radians(20))  # A direction nearer to the truth is neither right nor wrong.
 _MIN_MEASURED, _ATTEMPTS = 0.6, 4  # A view with less of the original's depth is drawn again.
@@ -51,7 +52,7 @@ def _example(frame: Frame, up: Array, parser: VisualParser, random: np.random.Ge
     cells = parser.orient(frame)
     tokens = parser.see(frame, cells).output.tokens
     normals, offsets = patch_geometry(cells.surface, tokens.shape[:2])
-    rivals = np.vstack([candidate_ups(cells.surface, cells.rotation[2])[0], random.normal(size=(99, 3))])
+    rivals = np.vstack([candidate_ups(cells.surface, cells.rotation[2]), random.normal(size=(99, 3))])
     rivals /= np.linalg.norm(rivals, axis=1, keepdims=True)
     ups = np.vstack([up, rivals[rivals @ up < _WRONG][:_RIVALS]]).astype(np.float32)
     kept = random.choice(len(normals), _PATCHES, replace=False)
@@ -68,13 +69,18 @@ def fit_orientation(examples: Iterable[Example], epochs: int) -> OrientationHead
         for field in fields(Example)
     )
     torch.manual_seed(0)
+    torch.set_flush_denormal(True)
     first, second = nn.Linear(tokens.shape[2], _HIDDEN), nn.Linear(_HIDDEN, VOTES)
     head = nn.Sequential(first, nn.ReLU(), nn.Dropout(0.2), second)
+    odds = 1.0 + (ups[:, 0, 2] < _STEEP)
     steps = epochs * len(examples) // _BATCH + 20
     optimiser = torch.optim.AdamW(head.parameters(), _RATE, weight_decay=0.3)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _RATE, total_steps=steps, pct_start=0.1)
     for _ in trange(steps, desc="orientation", unit="step", disable=None):
-        rows, patches = torch.randint(len(examples), (_BATCH, 1)), torch.randperm(_PATCHES)[: _PATCHES // 2]
+        rows, patches = (
+            torch.multinomial(odds, _BATCH, True)[:, None],
+            torch.randperm(_PATCHES)[: _PATCHES // 2],
+        )
         kept_channels = nn.functional.dropout(torch.ones(_BATCH, 1, tokens.shape[2]), 0.2)
         votes = _GAIN * head(tokens[rows, patches].float() * kept_channels)
         scores = vote_scores(votes, normals[rows, patches], offsets[rows, patches], ups[rows[:, 0]])
