@@ -7,7 +7,7 @@ PINNED_PYTHONS := 3.10 3.11 3.12
 PACKAGE_FILES := CMakeLists.txt package.xml $(wildcard msg/* srv/* scripts/*) \
   $(shell find config launch scene_describer -type d ! -name __pycache__)
 
-.PHONY: demo test lint setup debian-packages pins clean
+.PHONY: demo test test-oldest lint setup debian-packages pins clean
 
 demo: setup
 	.venv/bin/scene-describer demo
@@ -15,6 +15,12 @@ demo: setup
 test: lint
 	@scripts/install_debian_packages.sh requirements/debian-test.txt
 	$(WITH_ROS) python -m pytest $(PYTEST_OPTIONS)
+
+# What touches NumPy, OpenCV and the file formats most, under the oldest versions that pyproject.toml allows.
+test-oldest: setup
+	scripts/test_oldest_versions.sh $(PYTEST_OPTIONS) test/sensors test/geometry test/released \
+	  test/perception/test_crf.py test/mapping/test_odometry.py test/pipeline/test_scene_describer.py \
+	  test/ros/test_cv_bridge.py test/ros/test_scene_messages.py test/visualization/test_pictures.py
 
 lint: setup
 	.venv/bin/ruff format --check .

@@ -7,7 +7,7 @@
   <maintainer email="maintainers@scene-describer.invalid">The scene_describer project</maintainer>
   <license>Apache-2.0</license>
 
-  <!-- The Python libraries come from pip: see pyproject.toml and docs/installation.md. -->
+  <!-- scripts/install_on_robot.sh brings the rest: pip's libraries, and espeak-ng, which rosdep's espeak is not. -->
 
   <buildtool_depend>ament_cmake</buildtool_depend>
   <buildtool_depend>ament_cmake_python</buildtool_depend>
@@ -20,11 +20,12 @@
 
   <exec_depend>alsa-utils</exec_depend>
   <exec_depend>ament_index_python</exec_depend>
+  <exec_depend>cv_bridge</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
-  <exec_depend>espeak</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>message_filters</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>ros2launch</exec_depend>

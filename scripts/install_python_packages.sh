@@ -19,12 +19,7 @@ if [ ! -f "$pins" ]; then
   exit 1
 fi
 
-# PyPI's torch brings gigabytes of CUDA, so a machine without a GPU takes the CPU build:
-# from pip's own sources if they have it, and else from PyTorch's index.
-torch=$(grep '^torch==' "$pins")
-index=()
-if ! nvidia-smi > /dev/null 2>&1 && ! pip install --dry-run --no-deps --quiet "$torch+cpu" 2> /dev/null; then
-  index=(--no-deps --index-url "${TORCH_INDEX:-https://download.pytorch.org/whl/cpu}")
-fi
-pip install --constraint "$pins" "${index[@]}" "$torch"
+# Ubuntu 22.04's pip builds with the system's setuptools, and its packaging is too old for a newer one.
+pip install --quiet --constraint "$pins" 'pip>=23.2' 'packaging>=24.2'
+scripts/install_torch.sh "$pins" --constraint "$pins"
 pip install --constraint "$pins" --editable ".[$extras]"

@@ -74,7 +74,7 @@ def _models(backbone: Path | None) -> str:
     from scene_describer.language.captions.captioner import Captioner
 
     describer = SceneDescriber(backbone=backbone, style="brief")
-    result = describer.describe(next(iter(open_source(SAMPLE))))
+    result = describer.describe(next(iter(open_source(SAMPLE, poses="none"))))
     if all(thing.doubtful for thing in result.scene.objects):
         raise InputError("nothing is recognised in the sample; reinstall the package")
     Captioner().caption_scene(result.scene)

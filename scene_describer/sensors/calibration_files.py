@@ -23,6 +23,7 @@ Size = tuple[int, int]
 MATRIX_KEYS = ("camera_matrix", "k", "intrinsic_matrix", "cameramatrix", "m_calibrationcolorintrinsic")
 _LENS_KEYS = ("distortion_coefficients", "d", "distcoeffs", "dist_coeffs", "coeffs")
 _SIDE_KEYS = [(f"image_{side}", side, side[0], f"m_color{side}") for side in ("width", "height")]
+_YAML_KEY = re.compile(rf"\b({'|'.join(MATRIX_KEYS)}|fx)\"?:", re.IGNORECASE)
 _MAX_TEXT_BYTES = 65536
 _MAX_DATA_BYTES = 32 << 20  # Record3D's JSON holds every pose too, and YCB-Video's .mat a vertex map.
 _NOT_A_CALIBRATION = "not a camera calibration: it needs camera_matrix, or fx, fy, cx and cy"
@@ -56,13 +57,13 @@ def read_fields(path: Path) -> dict[str, Any]:
     text = read_text(path, _MAX_DATA_BYTES if is_json else _MAX_TEXT_BYTES).rstrip("\0")
     if settings := re.findall(r"^(m_\w+) *=(.*)", text, re.MULTILINE):  # ScanNet's _info.txt.
         return {key.lower(): value.split() for key, value in settings}
-    if not is_json and path.suffix.lower() not in (".yaml", ".yml") and not re.search(r"\w\"?: +\S", text):
+    if not is_json and path.suffix.lower() not in (".yaml", ".yml") and not _YAML_KEY.search(text):
         return _bare_matrix(text)
     try:
         if is_json:
             document = json.loads(text)
         else:  # OpenCV's first line is not YAML.
-            document = next(yaml.load_all(re.sub(r"\A%YAML[: ].*", "", text), _Loader), None)
+            document = next(yaml.load_all(re.sub(r"(?m)^%YAML[: ].*", "", text), _Loader), None)
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         problem = " ".join(str(error).split())[:200]
         raise InputError(f"not valid {'JSON' if is_json else 'YAML'}: {problem}") from None

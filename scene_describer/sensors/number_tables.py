@@ -13,6 +13,6 @@ def number_rows(text: str) -> list[list[float]]:
         try:
             rows += [[float(cell) for cell in cells]] if cells else []
         except ValueError:
-            if rows or re.fullmatch(r"[-+.\deE]*\d", cells[0]):
+            if rows or 2 * sum(bool(re.fullmatch(r"[-+.\deE]*\d", cell)) for cell in cells) > len(cells):
                 raise InputError(f"line {number} is not a row of numbers: {line.strip()[:60]!r}") from None
     return rows

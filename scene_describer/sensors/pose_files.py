@@ -1,6 +1,7 @@
 """A recording's own poses. Each leads from the optical frame to a fixed frame."""
 
 import logging
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -64,7 +65,10 @@ def _read_rows(path: Path) -> Array:
         return np.linalg.inv(_matrix(to_camera)).reshape(1, 16)
     if path.suffix.lower() == ".json":
         return _record3d_rows(read_fields(path).get("poses"))
-    rows = number_rows(read_text(path, _MAX_BYTES))
+    rows = number_rows(text := read_text(path, _MAX_BYTES))
+    columns = re.findall(r"\b(q?)[_.]?[tp]?([xyzw])\b", text[:1000].lower())
+    if ("q", "w") in columns and "".join(map("".join, columns[-7:])) != "xyzqxqyqzqw":
+        raise InputError(f"its columns are in another order; {_FORMS}")
     if [len(row) for row in rows[:5]] == [3, 4, 4, 4, 4]:  # Open3D's .log numbers each matrix.
         del rows[::5]
     widths = {len(row) for row in rows}

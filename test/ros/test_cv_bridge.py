@@ -1,4 +1,4 @@
-"""cv_bridge gives the same pixels as our own decoder. `make test-numpy1` runs this with a real one."""
+"""cv_bridge gives the same pixels as our own decoder. `make test-oldest` runs this with a real one."""
 
 import os
 

@@ -54,7 +54,7 @@ def test_a_fisheye_bends_rays_as_opencvs_fisheye_model_does(focal, lens):
     rays = camera.back_project(np.ones((480, 640), np.float32))[::479, ::71].reshape(-1, 3).astype(float)
     pixels = [(u, v) for v in (0, 479) for u in range(0, 640, 71)]
     bent = cv2.fisheye.distortPoints(
-        rays[None, :, :2].copy(), camera.matrix, np.array([*lens, 0, 0, 0, 0.0][:4])
+        rays[None, :, :2].copy(), camera.matrix, np.array([*lens, 0, 0, 0, 0][:4], float)
     )
     np.testing.assert_allclose(bent.reshape(-1, 2), pixels, atol=0.3)
     np.testing.assert_allclose(camera.project(rays), pixels, atol=0.05)

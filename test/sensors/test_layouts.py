@@ -139,10 +139,13 @@ def test_motion_capture_is_matched_by_stamp_and_a_broken_file_is_only_a_warning(
         open_source(tmp_path, poses=truth)
 
 
-def test_poses_of_another_length_are_not_guessed_at(tmp_path):
+def test_poses_of_another_length_or_order_are_not_guessed_at(tmp_path):
     write_folder(tmp_path, ["a", "b"])
     (tmp_path / "mine.txt").write_text(table(POSES * 2))
     with pytest.raises(InputError, match="4 poses for 2 frames"):
+        open_source(tmp_path, fps=10, poses=tmp_path / "mine.txt")
+    (tmp_path / "mine.txt").write_text("x,y,z,qw,qx,qy,qz\n" + "0,0,0,1,0,0,0\n" * 2)
+    with pytest.raises(InputError, match="another order"):
         open_source(tmp_path, fps=10, poses=tmp_path / "mine.txt")
 
 

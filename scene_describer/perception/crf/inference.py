@@ -103,16 +103,19 @@ def pass_messages(field: Field, sweeps: int = _MAX_SWEEPS) -> Beliefs:
 
 def infer_exactly(field: Field) -> Beliefs:
     """True marginals by variable elimination, whose cost is exponential in the number of cuboids."""
+    from pgmpy import models
     from pgmpy.factors.discrete import DiscreteFactor
     from pgmpy.inference import VariableElimination
-    from pgmpy.models import DiscreteMarkovNetwork
 
     count = len(field.cuboids)
     names = [f"cuboid{index}" for index in range(count)]
     tables = [(["room"], field.room)]
     tables += [(["room", names[i]], field.room_cuboid[:, i] + field.cuboids[i]) for i in range(count)]
     tables += [([names[i], names[j]], field.pairs[i, :, j]) for i, j in combinations(range(count), 2)]
-    network = DiscreteMarkovNetwork([scope for scope, _ in tables[1:]])
+    # pgmpy 1.0, the last for NumPy 1, has only the older name.
+    network = (getattr(models, "DiscreteMarkovNetwork", None) or models.MarkovNetwork)(
+        [scope for scope, _ in tables[1:]]
+    )
     network.add_node("room")
     network.add_factors(
         *(DiscreteFactor(scope, table.shape, np.exp(table - table.max())) for scope, table in tables)

@@ -72,15 +72,17 @@ def compile_module(
 
 def has_fast_int8() -> bool:
     """Whether the processor has VNNI. Without it, 8-bit products overflow and are no faster than fp32."""
-    features = Path("/proc/cpuinfo")
-    return features.exists() and "_vnni" in features.read_text()
+    return _has_cpu_flag("_vnni")
 
 
 def has_bfloat16() -> bool:
     """Whether the processor does it natively. Emulated, it is three times slower than fp32."""
-    import torch
+    return _has_cpu_flag("avx512_bf16")
 
-    return torch.cpu._is_avx512_bf16_supported()
+
+def _has_cpu_flag(flag: str) -> bool:
+    features = Path("/proc/cpuinfo")
+    return features.exists() and flag in features.read_text()
 
 
 def _native_precision() -> str:
