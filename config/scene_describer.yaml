@@ -12,6 +12,7 @@
     preset: default
     fixed_frame: ""
     memory_file: ""
+    open_vocabulary: true  # false does without a download of 0.8 GB
     own_names: ""  # For example: [wheelchair, fire extinguisher, guitar]
 
 /**/language:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from scene_describer.core.camera import Camera
+    from scene_describer.core.detection import Detection
     from scene_describer.core.errors import InputError
     from scene_describer.core.frame import Frame
     from scene_describer.language.dialogue.answer import Answer
@@ -20,6 +21,7 @@ __path__ = extend_path(__path__, __name__)
 __all__ = [
     "Answer",
     "Camera",
+    "Detection",
     "Frame",
     "InputError",
     "Result",
@@ -33,6 +35,7 @@ __all__ = [
 _MODULES = {
     "Answer": "language.dialogue.answer",
     "Camera": "core.camera",
+    "Detection": "core.detection",
     "Frame": "core.frame",
     "InputError": "core.errors",
     "Result": "pipeline.scene_describer",

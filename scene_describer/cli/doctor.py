@@ -42,6 +42,7 @@ def run(arguments: argparse.Namespace) -> int:
     checks: list[tuple[str, str, Callable[[], str]]] = [
         ("libraries", "FAIL", _libraries),
         ("models", "FAIL", partial(_models, arguments.backbone)),
+        ("names", "warn", _names),
         ("voice", "warn", partial(_voice, voice)),
         ("sound", "warn", partial(_sound, voice, arguments.sound_device)),
         ("ROS", "warn", _ros),
@@ -73,12 +74,25 @@ def _models(backbone: Path | None) -> str:
     from scene_describer import SceneDescriber, open_source
     from scene_describer.language.captions.captioner import Captioner
 
+<<<<<<< HEAD
     describer = SceneDescriber(backbone=backbone, style="brief")
     result = describer.describe(next(iter(open_source(SAMPLE, poses="none"))))
+=======
+    describer = SceneDescriber(backbone=backbone, style="brief", open_vocabulary=False)
+    result = describer.describe(next(iter(open_source(SAMPLE))))
+>>>>>>> b1a73fc (Find and name the things on supports, and take a user's detections)
     if all(thing.doubtful for thing in result.scene.objects):
         raise InputError("nothing is recognised in the sample; reinstall the package")
     Captioner().caption_scene(result.scene)
     return f'the sample gives "{result.text}"'
+
+
+def _names() -> str:
+    from scene_describer import open_source
+    from scene_describer.perception.naming.siglip import Siglip
+
+    Siglip().encode_image(next(iter(open_source(SAMPLE))).color)
+    return "the model that names small things runs"
 
 
 def _voice(voice: Voice) -> str:

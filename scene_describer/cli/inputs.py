@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from scene_describer.cli.detection_files import frame_key, read_detections
 from scene_describer.cli.outputs import with_progress
 from scene_describer.core.errors import InputError
 from scene_describer.perception.network.presets import PRESETS
@@ -25,6 +26,8 @@ _DESCRIBER_OPTIONS = (
     "exact",
     "own_names",
     "own_names_model",
+    "open_vocabulary",
+    "detections_only",
     "grammar",
     "seed",
 )
@@ -78,6 +81,16 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
         help="further things to recognise, with no training",
     )
     models.add_argument("--own-names-model", type=Path, metavar="DIR", help="a local copy of SigLIP")
+    models.add_argument(
+        "--no-open-vocabulary",
+        dest="open_vocabulary",
+        action="store_false",
+        help="keep to the parser's names, and do without the 0.8 GB model",
+    )
+    models.add_argument(
+        "--detections", type=Path, metavar="FILE", help="your detector's results, as COCO JSON"
+    )
+    models.add_argument("--detections-only", action="store_true", help="find no objects but those")
     models.add_argument("--grammar", type=Path, metavar="FILE", help="templates in place of the shipped ones")
 
     parser.add_argument("--format", choices=("text", "jsonl"), default="text")
@@ -108,6 +121,14 @@ class Batch:
         self._every: int = arguments.every
         self.count = min(-(-self._source.count // self._every), arguments.limit or self._source.count)
         self.failures = 0
+        if arguments.detections_only and not arguments.detections:
+            raise InputError("--detections-only needs --detections FILE")
+        self._detections = read_detections(arguments.detections) if arguments.detections else {}
+        if self._detections and not any(
+            frame_key(one.name) in self._detections for one in self._source.pending()
+        ):
+            example = next(iter(self._source.pending())).name
+            raise InputError(f"{arguments.detections}: no image_id is the name of a frame, such as {example}")
 
     @cached_property
     def describer(self) -> SceneDescriber:
@@ -123,7 +144,9 @@ class Batch:
                 self.fail(str(error))
                 continue
             if frame is not None:
-                yield self.describer.describe(frame)
+                yield self.describer.describe(
+                    frame, detections=self._detections.get(frame_key(frame.name), ())
+                )
 
     def fail(self, cause: str) -> None:
         self.failures += 1

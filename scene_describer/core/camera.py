@@ -41,6 +41,11 @@ class Camera:
             cy=(self.cy + 0.5) * down - 0.5,
         )
 
+    @property
+    def rays(self) -> Array:
+        """The (height, width, 3) points at a depth of one metre."""
+        return _rays(self)
+
     def back_project(self, depth: Array) -> Array:
         """The (height, width, 3) points of a depth image in metres; zero where the depth is zero."""
         return _rays(self) * depth[..., None]

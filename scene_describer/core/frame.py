@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from scene_describer.core.arrays import Array, Vector
 from scene_describer.core.camera import Camera
+from scene_describer.core.detection import Detection
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,3 +23,5 @@ class Frame:
     """The recording's own 4x4 transform from the optical frame to a fixed one; NaN where it lost track."""
     depth_scale: float | None = None
     """The units per metre that the depth was read with, so that a better number can be suggested."""
+    detections: tuple[Detection, ...] = ()
+    """What the user's own detector found in it."""

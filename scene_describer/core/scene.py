@@ -1,6 +1,7 @@
 """What the robot knows of one view. Vectors are metres in the camera's optical frame."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import cached_property
 
@@ -80,6 +81,9 @@ class SceneObject:
         """What the rules go by: that of its name, else of its label, else its `parent`, else the root."""
         return kind_of(self.name, self.label, self.parent)
 
+    mask: Array | None = field(default=None, compare=False, repr=False)
+    """Booleans over `box2d`, at any resolution, if it was found in this frame. Not stored or sent."""
+
     @property
     def doubtful(self) -> bool:
         """A doubtful object is reported but never spoken of."""
@@ -115,3 +119,8 @@ class Scene:
     """The 4x4 transform from the optical frame to the fixed frame, while it is known."""
     image_vector: Array | None = field(default=None, compare=False)
     """The backbone's class token: 384 float32."""
+
+    def with_each_object(self, changed: Callable[[SceneObject], SceneObject]) -> "Scene":
+        """The subjects of its changes too."""
+        changes = (replace(one, subject=changed(one.subject)) if one.subject else one for one in self.changes)
+        return replace(self, objects=tuple(map(changed, self.objects)), changes=tuple(changes))

@@ -27,12 +27,13 @@ def turn_matrix(turns: int) -> Array:
 
 
 def turned_frame(frame: Frame, turns: int) -> Frame:
-    """What the camera would have given, had it been rolled."""
+    """What the camera would have given, had it been rolled. Its detections stay in the old pixels."""
     if not turns % 4:
         return frame
     color, depth = (np.ascontiguousarray(np.rot90(image, turns)) for image in (frame.color, frame.depth))
     hint = None if frame.up_hint is None else as_vector(turn_matrix(turns) @ frame.up_hint)
-    return Frame(color, depth, turned_camera(frame.camera, turns), frame.name, frame.stamp, hint)
+    camera = turned_camera(frame.camera, turns)
+    return Frame(color, depth, camera, frame.name, frame.stamp, hint, detections=frame.detections)
 
 
 def turned_camera(camera: Camera, turns: int) -> Camera:
@@ -75,7 +76,8 @@ def turned_scene(scene: Scene, turns: int) -> Scene:
 
     def turned(one: SceneObject) -> SceneObject:
         box2d = turned_box(one.box2d, scene.image_size, turns)
-        return replace(one, cuboid=one.cuboid.transformed(pose), box2d=box2d)
+        mask = None if one.mask is None else np.rot90(one.mask, turns)
+        return replace(one, cuboid=one.cuboid.transformed(pose), box2d=box2d, mask=mask)
 
     return replace(
         scene,

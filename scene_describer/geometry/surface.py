@@ -47,6 +47,16 @@ def sample_surface(depth: Array, camera: Camera, shape: tuple[int, int]) -> Surf
     return Surface(camera, points, normals, measured, cv2.erode(trusted, np.ones((3, 3), np.uint8)) > 0)
 
 
+def connected(classes: Array, log_depth: Array, step: float) -> Array:
+    """Numbers from 1 the pieces of each class that no `step` cuts, flattened. A negative class gets 0."""
+    # In an image twice the size, the pixel between two cells says whether they are joined.
+    joints = np.zeros([2 * side - 1 for side in classes.shape], np.uint8)
+    joints[::2, ::2] = classes >= 0
+    for axis, between in enumerate((joints[1::2, ::2], joints[::2, 1::2])):
+        between[:] = (np.diff(classes, axis=axis) == 0) & (np.abs(np.diff(log_depth, axis=axis)) < step)
+    return cv2.connectedComponents(joints, connectivity=4)[1][::2, ::2].ravel() * (classes.ravel() >= 0)
+
+
 def _fill_holes(depth: Array, measured: Array) -> Array:
     if not measured.any():
         return np.ones_like(depth)

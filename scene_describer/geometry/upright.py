@@ -65,6 +65,19 @@ def to_boxes(cuboids: Sequence[Cuboid], pose: Array) -> Boxes:
     return Boxes.stacked([to_box(cuboid, pose) for cuboid in cuboids])
 
 
+def enclosing_box(points: Array) -> Boxes:
+    """The tightest upright box around (n, 3) points, less the outermost few, which may be strays."""
+    points = points[:: len(points) // 1500 + 1]
+    yaws = np.radians(np.arange(0, 90, 5))
+    flat = (points[:, 0] + 1j * points[:, 1]) * np.exp(-1j * yaws)[:, None]
+    low, high = np.quantile(np.stack([flat.real, flat.imag]), (0.01, 0.99), axis=2)
+    best = (high - low + 0.005).prod(axis=0).argmin()
+    bottom, top = np.quantile(points[:, 2], (0.005, 0.998))
+    middle = complex(*(low + high)[:, best] / 2) * np.exp(1j * yaws[best])
+    size = np.maximum([*(high - low)[:, best], top - bottom], 0.005)
+    return Boxes(np.array([middle.real, middle.imag, (bottom + top) / 2]), size, yaws[best])
+
+
 def shared_footprint(first: Boxes, second: Boxes) -> float:
     """The area that two single boxes share, seen from above."""
     reach = np.hypot(*first.size[:2]) + np.hypot(*second.size[:2])

@@ -18,6 +18,7 @@ from scene_describer.graph.measurements import centers, measure_pairs
 
 _UNLIKELY = 0.5
 """The degree that is left to a pair which has the right geometry, but the wrong kinds."""
+_SMALL_METRES, _SMALL_SCALE = 0.45, 0.3
 _FEWEST_AROUND = 3
 _WIDEST_OPENING = np.radians(250)
 """Chairs that leave more of the circle empty are a row beside the table."""
@@ -46,9 +47,25 @@ class Arrangement:
         return np.array([place in kind.stands_on for kind in self.kinds], bool)
 
     @cached_property
+    def small(self) -> Array:
+        """Loose things of a size to be picked up. Their boxes are measured, so their limits are tight."""
+        soft = self.are("pillow", "clothes", "towel", "bedding")
+        return (
+            (self.boxes.size.max(axis=1) < _SMALL_METRES)
+            & ~self.have(Trait.FURNISHING)
+            & ~self.stand_on("wall")
+            & ~soft
+        )
+
+    @cached_property
+    def scale(self) -> Array:
+        """What to multiply a limit for furniture by: half a metre is not "next to" a mug."""
+        return np.where(self.small[:, None] & self.small, _SMALL_SCALE, 1.0)
+
+    @cached_property
     def unstacked(self) -> Array:
-        """What rests on another object has no sideways relation to it."""
-        on = self.fit("on-top-of").margin > 0
+        """What rests on or in another object has no sideways relation to it."""
+        on = (self.fit("on-top-of").margin > 0) | (self.fit("inside").margin > 0)
         return ~(on | on.T)
 
 
@@ -102,7 +119,9 @@ def _next_to(things: Arrangement) -> Fit:
     # A chair pushed in is still next to its table; anything else that deep is inside or on the other.
     pushed_in = things.have(Trait.BACKED)[:, None] & things.have(Trait.TABLETOP)
     inset = np.where(pushed_in | pushed_in.T, -0.9, np.maximum(pairs.inset, pairs.inset.T))
-    beside = below(pairs.gap, 0.45, slack=0.35) & below(pairs.vertical_gap, 0.05, slack=0.6)
+    beside = below(pairs.gap, 0.45 * things.scale, slack=0.35 * things.scale) & below(
+        pairs.vertical_gap, 0.05, slack=0.6
+    )
     return (beside & below(inset, 0.1, slack=0.5)).only(things.unstacked)
 
 
@@ -140,7 +159,30 @@ def _on_top_of(things: Arrangement) -> Fit:
         & over(pairs.rise, -sunken, slack=height / 2)
     )
     possible = may_rest & ~hung & ~things.have(Trait.BEARS_NOTHING)
-    return resting.only(area[:, None] < 1.5 * area).only(possible, _UNLIKELY)
+    on_large = resting.only((area[:, None] < 1.5 * area) & ~things.small)
+    # Two things that share a table are side by side, however their boxes overlap.
+    on_small = (
+        over(pairs.inset, -0.02, slack=0.02)
+        & below(pairs.rise, 0.04, slack=0.02)
+        & over(pairs.rise, -np.maximum(0.6 * height, 0.02), slack=0.01)
+    ).only(
+        things.small
+        & (things.boxes.bottom[:, None] > things.boxes.bottom + 0.012)
+        & (area[:, None] < 4 * area)
+    )
+    return (on_large | on_small).only(things.fit("inside").margin <= 0).only(possible, _UNLIKELY)
+
+
+@relation("inside", "inside", "inside of", weight=12, clear_margin=0.01, closeness=1, stacked=True)
+def _inside(things: Arrangement) -> Fit:
+    pairs, boxes = things.pairs, things.boxes
+    fit = (
+        over(pairs.inset, boxes.size[:, :2].min(axis=1)[:, None] / 4, slack=0.02)
+        & below(pairs.rise, -np.maximum(boxes.height / 4, 0.01), slack=0.01)
+        & over(boxes.bottom[:, None], boxes.bottom - 0.02, slack=0.02)
+    )
+    fits = (boxes.footprint_area[:, None] < 0.8 * boxes.footprint_area) & things.small[:, None]
+    return fit.only(fits & things.have(Trait.OPEN) & ~things.are("faucet")[:, None])
 
 
 @relation("above", "above", "over", inverse="under", weight=2.5, clear_margin=0.12, closeness=1, stacked=True)
@@ -149,7 +191,12 @@ def _above(things: Arrangement) -> Fit:
     allowed_overlap = np.minimum(0.15, np.minimum(height[:, None], height) / 3)
     higher = over(pairs.rise, -allowed_overlap, slack=(height[:, None] + height) / 2 - allowed_overlap - 0.15)
     in_line = below(np.abs(pairs.rightward), pairs.wider_half + 0.05, slack=pairs.narrower_half + 0.05)
-    fit = higher & below(pairs.rise, 1.6, slack=1) & below(pairs.gap, 0.35, slack=0.25) & in_line
+    fit = (
+        higher
+        & below(pairs.rise, 1.6, slack=1)
+        & below(pairs.gap, np.where(things.scale < 1, 0, 0.35), slack=0.25)
+        & in_line
+    )
     # Someone behind a desk shows only above it.
     return fit.only(things.unstacked & ~things.are("person")[:, None], _UNLIKELY)
 
@@ -184,7 +231,9 @@ def _under(things: Arrangement) -> Fit:
 def _in_front_of(things: Arrangement) -> Fit:
     pairs, forward = things.pairs, things.boxes.center[:, 1]
     lead = 0.3 * np.maximum(pairs.half_depth, pairs.half_depth.T)
-    in_line = below(np.abs(pairs.rightward), pairs.wider_half + 0.15, slack=pairs.narrower_half + 0.25)
+    in_line = below(
+        np.abs(pairs.rightward), pairs.wider_half + 0.15 * things.scale**2, slack=pairs.narrower_half + 0.25
+    )
     nearer = over(-pairs.onward, lead, slack=lead - 0.1) & in_line
     return (
         (nearer | _off_long_side(things.boxes).only(things.have(Trait.FRONTED) | things.stand_on("wall")))
@@ -230,12 +279,14 @@ def _around(things: Arrangement) -> Fit:
     return beside.only(ring, otherwise=1)
 
 
-@relation("in", "in", "inside of", "inside", "within", weight=0)
+@relation("in", "in", "within", weight=0)
 def _in(things: Arrangement) -> Fit:
     pairs, area = things.pairs, things.boxes.footprint_area
     within = over(pairs.inset, 0, slack=0.05) & below(pairs.vertical_gap, 0, slack=0)
     on = things.fit("on-top-of")
-    return within.only(area[:, None] < area) | on.only(on.strictly).only(False, _UNLIKELY)
+    return (
+        things.fit("inside") | within.only(area[:, None] < area) | on.only(on.strictly).only(False, _UNLIKELY)
+    )
 
 
 def between(boxes: Boxes, first: Array, second: Array) -> Fit:

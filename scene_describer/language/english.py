@@ -60,6 +60,16 @@ def plural(name: str) -> str:
     return before + head + after
 
 
+def is_possessive(name: str) -> bool:
+    """ "My mug" and "Ann's keys" take no article."""
+    return bool(re.match(r"(?i)(my|your|our|his|her|their|\S+(['\u2019]s|s['\u2019])) ", name))
+
+
+def addressed(name: str) -> str:
+    """What a person taught as "my mug" is "your mug" when it is said back."""
+    return re.sub(r"(?i)^(my|our) ", "your ", name)
+
+
 def article(following: str) -> str:
     return "an" if _VOWEL_SOUND.match(following) else "a"
 

@@ -6,20 +6,22 @@ from scene_describer.core.arrays import Array, Vector
 from scene_describer.core.ontology import Trait
 from scene_describer.core.scene import SceneObject
 from scene_describer.geometry.upright import upright_rotation
-from scene_describer.language.english import number_of, plural, spell
+from scene_describer.language.english import addressed, is_possessive, number_of, plural, spell
 from scene_describer.language.tree import GAP, Node, Number, Tree, Word, node
 
 SIZES = ("large", "small", "tall", "wide")
 MATERIALS = ("wooden", "bright")
 
 _MOST_COUNTED = 8
+_MOST_COUNTED_UNNAMED = 2
+"""What has no name is often a piece of something, so a higher count would be wrong."""
 _CLEARLY_ASIDE = 0.12
 """The difference in the tangent of two bearings, about 7 degrees, at which one is "the left one"."""
 
 
 def noun(group: Sequence[SceneObject]) -> Word:
     """The name of one object, or of several like ones."""
-    name = " ".join(group[0].name.split()) or "object"
+    name = addressed(" ".join(group[0].name.split()) or "object")
     ids = tuple(one.id for one in group)
     if (
         (len(group) == 1 and not _is_run(group[0]))
@@ -37,8 +39,8 @@ def is_counted(group: Sequence[SceneObject]) -> bool:
 
 
 def shared_attributes(group: Sequence[SceneObject]) -> list[str]:
-    """What can be said of every member. People are never described by colour or size."""
-    if group[0].kind.is_person:
+    """What can be said of every member. People are never described by colour or size, nor is "your mug"."""
+    if group[0].kind.is_person or is_possessive(group[0].name):
         return []
     return [word for word in group[0].attributes if all(word in one.attributes for one in group)]
 
@@ -68,6 +70,16 @@ def indefinite(
     return node(
         "some" if word.number is Number.MASS or group[0].kind.has(Trait.TAKES_SOME) else "indet", head
     )
+
+
+def some_things(group: Sequence[SceneObject], *, other: bool = False) -> Tree:
+    """Objects that go unnamed: "something red", "two other things"."""
+    ids = tuple(one.id for one in group)
+    if len(group) == 1:
+        color = group[0].likely_color if group[0].likely_color in group[0].attributes else "else" * other
+        return Word(f"something {color}".strip(), ids)
+    count = spell(len(group)) if len(group) <= _MOST_COUNTED_UNNAMED else "several"
+    return node("count", Word("other things" if other else "things", ids, Number.PLURAL), Word(count))
 
 
 def definite(group: Sequence[SceneObject], attributes: Sequence[str] = ()) -> Node:

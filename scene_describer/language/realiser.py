@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from random import Random
 
 from scene_describer.language.description import Mention, Sentence
-from scene_describer.language.english import article
+from scene_describer.language.english import article, is_possessive
 from scene_describer.language.grammar import Grammar, Template
 from scene_describer.language.tree import GAP, Node, Number, Tree, Word, objects_of
 
@@ -139,6 +139,8 @@ def _agree(literal: str, children: Sequence[_Phrase], before: _Phrase | None, af
         literal = _VERB.sub(lambda verb: _PLURAL_VERBS[verb[1].lower()], literal)
     if before and len(children) > 1 and children[1].number is Number.PLURAL:
         literal = re.sub(r"\bit$", "them", literal)
+    if after and is_possessive(after.text):
+        return re.sub(r"\b(an?|the|that|some|any|another) $", "", literal)
     if after and re.search(r"(^| )an? $", literal):
         fitting = article(after.text) + " " if after.number is Number.SINGULAR else ""
         literal = re.sub(r"an? $", fitting, literal)

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from scene_describer.core.boxes import Boxes
+from scene_describer.core.ontology import kind_of
 from scene_describer.geometry.upright import beyond_sides, shared_volume
 from scene_describer.mapping.observation import Observation
 from scene_describer.mapping.track import Track
@@ -68,7 +69,7 @@ def looks_alike(first: Track, second: Track) -> bool:
     heights = [float(track.box.height) for track in (first, second)]
     if max(heights) > _HEIGHT_RATIO * min(heights) + 0.05:
         return False
-    if first.own_name and second.own_name and first.own_name != second.own_name:
+    if first.own_name and second.own_name and not _are_related(first.own_name, second.own_name):
         return False
     # One thing going just as another of its height comes is a move, whatever the parser calls them.
     if abs(first.in_place - second.first_seen) < _SIMULTANEOUS:
@@ -77,6 +78,14 @@ def looks_alike(first: Track, second: Track) -> bool:
     same_kind = max(first.label_share(second.label), second.label_share(first.label)) > 0.3
     lengths = [float(track.box.diagonal) for track in (first, second)]
     return same_kind and first.color == second.color and max(lengths) < 1.5 * min(lengths)
+
+
+def _are_related(first: str, second: str) -> bool:
+    """A mug may be only a "cup" from its new angle."""
+    kinds = kind_of(first), kind_of(second)
+    return first == second or any(
+        one.is_a(other.name) and not other.is_root for one, other in (kinds, kinds[::-1])
+    )
 
 
 def _affinity(track: Track, observation: Observation) -> float:

@@ -27,8 +27,8 @@ class Reporter:
         )
         return SceneObject(
             id=track.id,
-            label=track.own_name or track.label,
-            name=track.own_name or track.name,
+            label=track.label,
+            name=track.name,
             confidence=track.best_confidence,
             saliency=track.saliency,
             cuboid=self._cuboid(track.box),
@@ -36,6 +36,7 @@ class Reporter:
             attributes=track.attributes,
             likely_color=track.color,
             visibility=visibility,
+            mask=observation.source.mask if observation else None,
             last_seen=self._stamp - (self._view.time - track.last_seen),
         )
 

@@ -15,10 +15,11 @@ from scene_describer.core.arrays import Array
 from scene_describer.core.atomic_files import replace_file
 from scene_describer.core.boxes import Boxes
 from scene_describer.core.errors import InputError
+from scene_describer.core.recognition import NameMemory, Naming
 from scene_describer.core.text_files import errors_prefixed_with
 from scene_describer.mapping.memory import Memory
 
-VERSION = 1
+VERSION = 2
 _MAX_BYTES = 64 << 20
 _KEYS = {"first_seen": "born", "last_seen": "seen", "observation_count": "sightings", "image": "snapshot"}
 """The fields that have another name in the file."""
@@ -32,6 +33,7 @@ class Stored:
     clock: float
     stamp: float | None
     next_id: int
+    names: NameMemory
 
 
 def write_memory(path: Path, stored: Stored) -> None:
@@ -66,11 +68,12 @@ def read_memory(path: Path) -> Stored:
         with safe_open(path, "numpy") as file:
             header = file.metadata()
             version = int(header["memory_version"])
-            if version == VERSION:
+            if 1 <= version <= VERSION:
                 arrays = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118
                 if header["checksum"] != _checksum(header["records"], arrays):
                     raise ValueError("wrong checksum")
-                return _decode(Stored, json.loads(header["records"]), arrays)
+                records = json.loads(header["records"])
+                return _decode(Stored, _from_version_1(records) if version == 1 else records, arrays)
     except (
         SafetensorError,
         ArithmeticError,
@@ -81,7 +84,20 @@ def read_memory(path: Path) -> Stored:
         ValueError,
     ) as error:
         raise InputError(f"{path}: not a memory file, or a damaged one") from error
-    raise InputError(f"{path}: the memory is of version {version}, and this program reads version {VERSION}")
+    raise InputError(
+        f"{path}: the memory is of version {version}, and this program reads up to version {VERSION}"
+    )
+
+
+def _from_version_1(records: dict[str, Any]) -> dict[str, Any]:
+    """It had no embeddings or lessons, and kept a listed name in the object's own record."""
+    namings = {
+        track["id"]: Naming(track["own_name"], track["own_name"], track["own_confidence"], track["name"])
+        for memory in records["memories"]
+        for track in (*memory["departed"], *memory["tracks"])
+        if track["own_name"]
+    }
+    return records | {"names": _encode(NameMemory(namings=namings), {})}
 
 
 def _checksum(records: str, arrays: dict[str, Array]) -> str:
@@ -105,6 +121,8 @@ def _encode(value: Any, arrays: dict[str, Array]) -> Any:
         return {key: _encode(getattr(value, field.name), arrays) for key, field in _stored_fields(value)}
     if isinstance(value, list):
         return [_encode(item, arrays) for item in value]
+    if isinstance(value, dict):
+        return {key: _encode(item, arrays) for key, item in value.items()}
     return value
 
 
@@ -120,7 +138,7 @@ def _decode(kind: Any, value: Any, arrays: dict[str, Array]) -> Any:
     if origin in (list, tuple):
         return origin(_decode(inner[0], item, arrays) for item in value)
     if origin is dict:
-        return {key: _decode(inner[1], item, arrays) for key, item in value.items()}
+        return {inner[0](key): _decode(inner[1], item, arrays) for key, item in value.items()}
     if is_dataclass(kind) and isinstance(kind, type):
         return kind(*(_decode(field.type, value[key], arrays) for key, field in _stored_fields(kind)))
     return kind(value)

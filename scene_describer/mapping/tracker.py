@@ -1,6 +1,6 @@
 """Gives objects lasting ids in a sequence of parsed frames, and reports what changed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from scipy.linalg import block_diag
 
 from scene_describer.core.arrays import Array
 from scene_describer.core.frame import Frame
+from scene_describer.core.recognition import NameMemory, Naming
 from scene_describer.core.scene import Change, ChangeKind, Scene, View
 from scene_describer.geometry.upright import upright_rotation
 from scene_describer.mapping.association import associate
@@ -46,12 +47,16 @@ class Tracker:
         self._last_pose: Array | None = None
         self._previous_tracks: list[Track] = []
 
-    def save(self, path: Path | str) -> None:
-        """Write the memory. A kill in the middle leaves the earlier file whole."""
+    def save(self, path: Path | str, names: NameMemory | None = None) -> None:
+        """With its objects' `names`. A kill in the middle leaves the earlier file whole."""
         memories = [memory for memory in (self._suspended, self._memory) if memory and memory.rooms.known]
-        write_memory(Path(path), Stored(memories, self._anchor, self._clock, self._stamp, self._next_id))
+        ids = {track.id for memory in memories for track in (*memory.tracks, *memory.departed)}
+        kept = (names or NameMemory()).only(ids)
+        write_memory(
+            Path(path), Stored(memories, self._anchor, self._clock, self._stamp, self._next_id, kept)
+        )
 
-    def load(self, path: Path | str) -> None:
+    def load(self, path: Path | str) -> NameMemory:
         """Replace the memory with a saved one. A bad file raises InputError and changes nothing."""
         stored = read_memory(Path(path))
         self.clear()
@@ -59,12 +64,13 @@ class Tracker:
         self._anchor, self._clock, self._stamp = stored.anchor, stored.clock, stored.stamp
         self._gaps.restart()
         self._next_id = max(self._next_id, stored.next_id)
+        return stored.names
 
-    def set_own_name(self, identity: int, name: str, confidence: float) -> None:
-        """Give an object a name of the user's own, which it keeps whatever the parser calls it."""
+    def note_names(self, namings: Mapping[int, Naming]) -> None:
+        """Names tell two things apart when one goes as the other comes, and can make a doubtful one sure."""
         for track in self._memory.tracks:
-            if track.id == identity:
-                track.own_name, track.own_confidence = name, confidence
+            naming = namings.get(track.id)
+            track.own_name, track.own_confidence = (naming.name, naming.confidence) if naming else ("", 0.0)
 
     def update(self, frame: Frame, scene: Scene, pose: Array | None) -> Scene:
         """The scene with lasting ids, fused and remembered objects, and the changes that this frame revealed.

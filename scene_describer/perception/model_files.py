@@ -1,8 +1,11 @@
 """A file of named arrays, with its format version."""
 
+from collections.abc import Iterator
+from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
@@ -33,3 +36,25 @@ def load_arrays(path: Path) -> tuple[dict[str, Any], dict[str, str]]:
             f"{path} has format version {metadata.get('version')}; this release reads {FORMAT_VERSION}"
         )
     return arrays, metadata
+
+
+def arrays_of(value: Any, prefix: str = "") -> Iterator[tuple[str, Array]]:
+    """The arrays in nested dataclasses, by dotted name."""
+    for field in fields(value):
+        part = getattr(value, field.name)
+        if is_dataclass(part):
+            yield from arrays_of(part, f"{prefix}{field.name}.")
+        elif isinstance(part, np.ndarray):
+            yield prefix + field.name, np.ascontiguousarray(part, None if part.dtype == bool else np.float32)
+
+
+def assembled(kind: Any, parts: dict[str, Any], prefix: str = "") -> Any:
+    """The reverse of `arrays_of`."""
+    return kind(
+        *(
+            assembled(field.type, parts, f"{prefix}{field.name}.")
+            if is_dataclass(field.type)
+            else parts[prefix + field.name]
+            for field in fields(kind)
+        )
+    )

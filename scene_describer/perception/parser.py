@@ -24,6 +24,7 @@ from scene_describer.perception.network.parser_network import ParserNetwork
 from scene_describer.perception.network.presets import PRESETS
 from scene_describer.perception.objects import to_objects
 from scene_describer.perception.orientation import ORIENTATION_FILE, OrientationHead, UpSearch
+from scene_describer.perception.overlaps import without_overlaps
 from scene_describer.perception.region_source import EncodedFrame, RegionSource
 from scene_describer.perception.vocabulary import SHIPPED_MODELS
 
@@ -60,9 +61,9 @@ class VisualParser:
         )
         self._preset, self._exact = PRESETS[preset], exact
 
-    def parse(self, frame: Frame, sources: Sequence[RegionSource] = ()) -> Scene:
-        """The regions of `sources` become objects beside the learned instances."""
-        return interpret(self.encode(frame), self.models, self._exact, sources)
+    def parse(self, frame: Frame, sources: Sequence[RegionSource] = (), *, learned: bool = True) -> Scene:
+        """The regions of `sources` become objects beside the `learned` instances, or in their place."""
+        return interpret(self.encode(frame), self.models, self._exact, sources, learned)
 
     def encode(self, frame: Frame, cells: Cells | None = None) -> EncodedFrame:
         """The frame turned upright, after the network's pass.
@@ -106,27 +107,31 @@ class VisualParser:
 # After a product, BLAS's idle threads spin on the cores that the next frame's network needs.
 @_THREAD_POOLS.wrap(limits=1, user_api="blas")
 def interpret(
-    encoded: EncodedFrame, models: ParserModels, exact: bool = False, sources: Sequence[RegionSource] = ()
+    encoded: EncodedFrame,
+    models: ParserModels,
+    exact: bool = False,
+    sources: Sequence[RegionSource] = (),
+    learned: bool = True,
 ) -> Scene:
     """In the pixels and the optical frame of the image as it came, before it was turned upright."""
-    return turned_scene(_upright_scene(encoded, models, exact, sources), -encoded.quarter_turns)
+    return turned_scene(_upright_scene(encoded, models, exact, sources, learned), -encoded.quarter_turns)
 
 
 def _upright_scene(
-    encoded: EncodedFrame, models: ParserModels, exact: bool, sources: Sequence[RegionSource]
+    encoded: EncodedFrame, models: ParserModels, exact: bool, sources: Sequence[RegionSource], learned: bool
 ) -> Scene:
     frame, cells = encoded.frame, encoded.cells
     size, up, view = (frame.camera.width, frame.camera.height), as_vector(cells.rotation[2]), _view(encoded)
     if view is not View.CLEAR:
         return Scene(frame.name, Room("room", 0.0), up, (), size, view=view, stamp=frame.stamp)
     regions, room, layout = learned_instances(encoded, models, exact)
-    regions += [region for source in sources for region in source(encoded)]
+    regions = [*(regions if learned else ()), *(one for source in sources for one in source(encoded))]
     level_axes = cells.rotation[:2].astype(float)
     return Scene(
         frame.name,
         room,
         up,
-        to_objects(regions, encoded, layout),
+        to_objects(without_overlaps(regions, cells), encoded, layout),
         size,
         camera_height=-layout.floor,
         walls=tuple(Wall(as_vector(wall[:2] @ level_axes), float(wall[2])) for wall in layout.walls),

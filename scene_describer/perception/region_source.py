@@ -36,6 +36,11 @@ class Region:
     saliency: float = 0.3
     attributes: tuple[str, ...] = ()
     likely_color: str = ""
+    box2d: tuple[int, int, int, int] | None = None
+    measured: bool = False
+    """Its outline comes from the depth, so it outranks the parser's idea of a loose thing in that place."""
+    given: bool = False
+    """It comes from the user, so it outranks every other region of the same thing."""
 
 
 RegionSource = Callable[[EncodedFrame], Iterable[Region]]

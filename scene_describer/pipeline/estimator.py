@@ -1,17 +1,21 @@
 """From frames to scenes: the camera's pose, the parser, the names and the map."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Lock
 
 from scene_describer.core.arrays import Array
+from scene_describer.core.errors import InputError
 from scene_describer.core.frame import Frame
+from scene_describer.core.recognition import renamed
 from scene_describer.core.scene import Scene
 from scene_describer.mapping.fixed_up import FixedUp
 from scene_describer.mapping.odometry import Odometry
 from scene_describer.mapping.tracker import Tracker
-from scene_describer.perception.naming.own_names import OwnNames
+from scene_describer.perception.naming.embedder import Embedder
+from scene_describer.perception.naming.namer import Namer
+from scene_describer.perception.naming.own_names import clean_name, clean_names
 from scene_describer.perception.region_source import RegionSource
 from scene_describer.pipeline.scale_check import ScaleCheck
 
@@ -27,6 +31,8 @@ class EstimatorSettings:
     exact: bool = False
     own_names: tuple[str, ...] = ()
     own_names_model: Path | None = None
+    open_vocabulary: bool = True
+    detections_only: bool = False
     region_sources: tuple[RegionSource, ...] = ()
     """Further ones, beside those that are built in."""
     live: bool = False
@@ -35,14 +41,22 @@ class EstimatorSettings:
 
 def load_parser(settings: EstimatorSettings) -> Parse:
     """Takes seconds, and on the first run a download."""
+    from scene_describer.perception.detected_regions import detected_regions
     from scene_describer.perception.parser import VisualParser
+    from scene_describer.perception.things.source import ThingsOnSupports
     from scene_describer.perception.unnamed_regions import UnnamedRegions
 
     parser = VisualParser(
         settings.backbone, settings.models, settings.device, settings.preset, settings.exact
     )
-    unnamed = [UnnamedRegions(parser.models.categories)] if settings.own_names else []
-    return lambda frame: parser.parse(frame, [*unnamed, *settings.region_sources])
+    categories = parser.models.categories
+    own: list[RegionSource] = (
+        []
+        if settings.detections_only
+        else [ThingsOnSupports(categories, settings.models), UnnamedRegions(categories)]
+    )
+    sources = [*own, detected_regions, *settings.region_sources]
+    return lambda frame: parser.parse(frame, sources, learned=not settings.detections_only)
 
 
 class SceneEstimator:
@@ -61,20 +75,25 @@ class SceneEstimator:
         self._parse: Parse | None = None
         self._tracker, self._lock = Tracker(settings.live), Lock()
         self._fixed_up = FixedUp()
-        self._own_names = None
-        if settings.own_names:
-            self._own_names = OwnNames(
-                settings.own_names,
-                settings.own_names_model,
-                wait=not settings.live,
-                device=settings.device,
-                on_named=self._tracker.set_own_name,
-            )
+        embedder = Embedder(settings.own_names_model, settings.device, settings.live)
+        self._namer = Namer(embedder, open_vocabulary=settings.open_vocabulary, live=settings.live)
+        self.set_own_names(settings.own_names)
+        self._detected_names: dict[str, None] = {}
+        self._latest: tuple[Frame, Scene] | None = None
+        """With the parser's names."""
 
     @property
     def naming_problem(self) -> str:
         """Why no names are given, if there is a reason."""
-        return self._own_names.problem if self._own_names else ""
+        return self._namer.problem
+
+    @property
+    def naming_is_busy(self) -> bool:
+        """Whether a later frame will bring further names."""
+        return self._namer.busy
+
+    def set_own_names(self, names: Sequence[str]) -> None:
+        self._namer.listed = clean_names(names) if names else ()
 
     def load_parser(self) -> Parse:
         """The first frame does this too; a caller that does it sooner learns sooner of missing models."""
@@ -93,29 +112,65 @@ class SceneEstimator:
         with self._lock:
             scene = self._tracker.update(frame, scene, pose)
             self._fixed_up.add(scene)
-            return self._own_names.apply(frame, scene) if self._own_names else scene
+            self._latest = frame, scene
+            self._detected_names |= dict.fromkeys(one.name for one in frame.detections)
+            if not self._settings.detections_only:
+                self._namer.look(frame, scene, self._detected_names)
+            scene = self._named()
+        if self._namer.listed and self.naming_problem and not self._settings.live:
+            raise InputError(self.naming_problem)
+        return scene
+
+    def teach(self, name: str, identity: int) -> Scene:
+        """Names an object of the latest frame, there and wherever it is seen again. Gives that scene anew."""
+        with self._lock:
+            frame, scene = self._seen()
+            if (item := next((one for one in scene.objects if one.id == identity), None)) is None:
+                raise InputError(f"the latest scene has no object {identity}")
+            self._namer.teach(clean_name(name), frame, scene, item)
+            return replace(self._named(), changes=())
+
+    def forget(self, name: str) -> Scene | None:
+        """Undoes `teach`. Gives the latest scene anew, if there is one."""
+        with self._lock:
+            self._namer.forget(clean_name(name))
+            return replace(self._named(), changes=()) if self._latest else None
+
+    def look_up(self, phrase: str) -> list[int]:
+        """The objects that look like any noun phrase, the best first. Raises InputError if it cannot tell."""
+        with self._lock:
+            return self._namer.look_up(clean_name(phrase), self._named())
 
     def save_memory(self, path: Path) -> None:
         with self._lock:
-            self._tracker.save(path)
+            self._tracker.save(path, self._namer.memory)
 
     def load_memory(self, path: Path) -> None:
         """A bad file raises InputError and changes nothing."""
         with self._lock:
-            self._tracker.load(path)
+            self._namer.restore(self._tracker.load(path))
+            self._latest = None
             self._fixed_up = FixedUp()
-            self._forget_names()
 
     def clear_memory(self) -> None:
+        """Taught names are kept."""
         with self._lock:
             self._tracker.clear()
+            self._namer.forget_objects()
+            self._latest = None
             self._fixed_up = FixedUp()
-            self._forget_names()
 
     def close(self) -> None:
-        if self._own_names:
-            self._own_names.close()
+        self._namer.close()
 
-    def _forget_names(self) -> None:
-        if self._own_names:
-            self._own_names.forget()
+    def _seen(self) -> tuple[Frame, Scene]:
+        if self._latest is None:
+            raise InputError("nothing has been seen yet")
+        return self._latest
+
+    def _named(self) -> Scene:
+        frame, scene = self._seen()
+        namings = self._namer.names(scene)
+        if frame.stamp is not None:
+            self._tracker.note_names(namings)
+        return renamed(scene, namings)

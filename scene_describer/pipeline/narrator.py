@@ -1,5 +1,6 @@
 """From scenes to words: what is said, and when."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -57,6 +58,17 @@ class Narrator:
         self._descriptions: dict[Wording, Description] = {}
         self._policy, self._reports = SpeakingPolicy(), 0
         self._answerer.forget()
+
+    def look_up_with(self, look_up: Callable[[str], Sequence[int]]) -> None:
+        """For words that no object has as its name. It gives ids, or raises InputError if it cannot tell."""
+
+        def tolerant(phrase: str) -> Sequence[int] | None:
+            try:
+                return look_up(phrase)
+            except InputError:
+                return None
+
+        self._answerer.look_up = tolerant
 
     def observe(self, scene: Scene) -> None:
         self._scene, self._graph, self._descriptions = scene, None, {}

@@ -1,7 +1,8 @@
 """The Python API: an estimator joined to a narrator."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from scene_describer.core.arrays import Array
+from scene_describer.core.detection import Detection, checked_detections
 from scene_describer.core.errors import check_type
 from scene_describer.core.frame import Frame
 from scene_describer.core.poses import checked_pose
@@ -73,6 +75,8 @@ class SceneDescriber:
         caption: str = "off",
         seed: int = 0,
         own_names_model: PathName | None = None,
+        open_vocabulary: bool = True,
+        detections_only: bool = False,
     ) -> None:
         self._wording = Wording(style, level, caption, seed)
         self._narrator = Narrator(_path("grammar", grammar), _path("ranker", ranker), seed)
@@ -84,16 +88,24 @@ class SceneDescriber:
             exact=exact,
             own_names=clean_names(own_names) if own_names else (),
             own_names_model=_path("own_names_model", own_names_model),
+            open_vocabulary=open_vocabulary,
+            detections_only=detections_only,
         )
         self._estimator = SceneEstimator(settings, Odometry())
         self._estimator.load_parser()
+        self._narrator.look_up_with(self._estimator.look_up)
 
-    def describe(self, frame: Frame, pose: ArrayLike | None = None) -> Result:
+    def describe(
+        self, frame: Frame, pose: ArrayLike | None = None, *, detections: Iterable[Detection] = ()
+    ) -> Result:
         """A frame with a stamp continues the sequence; a frame without one is a still, described on its own.
 
         `pose` is the 4x4 transform from the optical frame to a fixed frame. Odometry stands in without it.
+        `detections` are those of your own detector, and become objects like any other.
         """
         check_type("frame", frame, Frame, "one Frame from open_source or frame_from_arrays")
+        if detections := checked_detections(detections):
+            frame = replace(frame, detections=detections)
         narrator, wording = self._narrator, self._wording
         narrator.observe(self._estimator.estimate(frame, None if pose is None else checked_pose(pose)))
         announcement = narrator.announce(wording, frame.stamp).description
@@ -106,13 +118,23 @@ class SceneDescriber:
         check_type("the question", question, str, "a string")
         return self._narrator.ask(question, guess=guess)
 
+    def teach(self, name: str, object_id: int) -> None:
+        """Gives an object of the latest frame your name for it, there and wherever it is seen again."""
+        check_type("the object's id", object_id, Integral, "a whole number")
+        self._narrator.observe(self._estimator.teach(name, object_id))
+
+    def forget(self, name: str) -> None:
+        """Undoes `teach`."""
+        if scene := self._estimator.forget(name):
+            self._narrator.observe(scene)
+
     def reset(self) -> None:
-        """Forgets the sequence so far, as before another recording."""
+        """Forgets the sequence so far, as before another recording. Taught names are kept."""
         self._estimator.clear_memory()
         self._start_over()
 
     def save_memory(self, path: PathName) -> None:
-        """Writes the remembered objects, in the file format of the perception node."""
+        """Writes the remembered objects and the taught names, in the file format of the perception node."""
         self._estimator.save_memory(user_path("the memory file", path))
 
     def load_memory(self, path: PathName) -> None:

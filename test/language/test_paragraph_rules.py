@@ -27,6 +27,7 @@ RELATIONS = {
     "above": "above|over",
     "under": "underneath|under|below|beneath",
     "around": "around",
+    "inside": "inside",
 }
 POSITIONS = {
     "corner-of-room": "in the corner( of the room)?",

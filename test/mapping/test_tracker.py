@@ -5,6 +5,7 @@ import pytest
 from support.worlds import CAMERA, Block, Robot, ids, looking, view
 
 from scene_describer.core.poses import transform
+from scene_describer.core.recognition import Naming
 from scene_describer.core.scene import View, Visibility
 from scene_describer.mapping import memory
 from scene_describer.mapping.keyframe import FeatureImage, Keyframe
@@ -138,15 +139,15 @@ def test_a_chair_of_another_colour_is_another_chair():
     assert robot.news == [("appeared", "chair"), ("gone", "chair")]
 
 
-def test_a_doubtful_object_that_is_christened_in_time_comes_and_goes_by_that_name():
+def test_a_doubtful_object_that_is_named_in_time_is_seen_to_come_and_go():
     robot, thing = Robot(), replace(CHAIR, label="otherprop", confidence=0.3)
     robot.watch([])
     scene = robot.watch([thing], 2)
     assert robot.news == []
-    robot.tracker.set_own_name(ids(scene)["otherprop"], "guitar", 0.9)
-    assert not named(robot.watch([thing], 2), "guitar").doubtful
+    robot.tracker.note_names({ids(scene)["otherprop"]: Naming("guitar", "guitar", 0.9)})
+    assert not named(robot.watch([thing], 2), "otherprop").doubtful
     robot.watch([], 5)
-    assert robot.news == [("appeared", "guitar"), ("gone", "guitar")]
+    assert robot.news == [("appeared", "otherprop"), ("gone", "otherprop")]
 
 
 @pytest.mark.parametrize("stride", [0.1, 0.4])

@@ -29,5 +29,7 @@ def test_the_vectors_give_the_logits_of_the_reference_model(tmp_path, monkeypatc
     expected = model(input_ids=torch.tensor([[2, 3, 4, 2, 5, 6, 1, 1]]), pixel_values=pixels).logits_per_image
     siglip = Siglip(tmp_path, "cpu-torch")
     for _ in ("computed", "cached"):
-        logit = siglip.encode_texts(["A photo of a guitar."])[0] @ siglip.encode_image(image) - 3
+        logit = (
+            siglip.scale * siglip.encode_texts(["A photo of a guitar."])[0] @ siglip.encode_image(image) - 3
+        )
         assert logit == pytest.approx(expected.item(), abs=1e-4)

@@ -22,11 +22,7 @@ def result_of(scene):
 
 
 def see_a_bedroom(monkeypatch):
-    class BedroomParser:
-        def __init__(self, *settings, **options):
-            self.models = None
+    def parse(frame):
+        return replace(bedroom(), frame=frame.name, stamp=frame.stamp)
 
-        def parse(self, frame, sources):
-            return replace(bedroom(), frame=frame.name, stamp=frame.stamp)
-
-    monkeypatch.setattr("scene_describer.perception.parser.VisualParser", BedroomParser)
+    monkeypatch.setattr("scene_describer.pipeline.estimator.SceneEstimator.load_parser", lambda _: parse)

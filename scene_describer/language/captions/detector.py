@@ -55,12 +55,8 @@ class Detector:
 
 
 def load_detr(folder: Path | None = None) -> Any:
-    try:
-        import transformers
-    except ImportError as error:
-        raise InputError(
-            "photographs need transformers: pip install 'scene_describer[photographs]'"
-        ) from error
+    import transformers
+
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     files = [

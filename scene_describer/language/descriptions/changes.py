@@ -3,6 +3,7 @@
 from dataclasses import replace
 from random import Random
 
+from scene_describer.core.ontology import ROOT
 from scene_describer.core.scene import Change, ChangeKind, Scene, SceneObject
 from scene_describer.graph.build import build_graph
 from scene_describer.graph.scene_graph import SceneGraph
@@ -67,7 +68,9 @@ def _statement(changes: list[Change], place: _Place, landmarks: list[SceneObject
 
     where, avoid = _phrase(place, landmarks, scene), overstating_words(*place)
     # The depth can prove a change to something that the parser cannot name.
-    unnamed = Word("something", tuple(one.id for one in group)) if group[0].doubtful else None
+    unnamed: Tree | None = Word("something", tuple(one.id for one in group)) if group[0].doubtful else None
+    if group[0].name == ROOT and not unnamed:
+        unnamed = phrases.some_things(group)
     if kind is ChangeKind.APPEARED:
         colour = [word for word in phrases.shared_attributes(group) if word not in phrases.SIZES][:1]
         new = unnamed or phrases.indefinite(group, colour)

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from scene_describer.core.ontology import Trait
+from scene_describer.core.ontology import ROOT, Trait
 from scene_describer.core.scene import Scene, SceneObject, Visibility
 from scene_describer.graph.scene_graph import Relation, SceneGraph
 
 _LARGE_FACE = 0.4
 """Square metres. Anything with such a face is a landmark that a listener can find."""
-_FIRM = 0.85
+FIRM = 0.85
 """The confidence at which an object is said for its own sake."""
 _LIKELY = 0.68
 """The confidence at which it is counted with a firm one of its kind."""
@@ -25,8 +25,13 @@ class Topic:
     interest: float
 
 
-def speakable(scene: Scene) -> list[SceneObject]:
-    return [one for one in scene.objects if not one.doubtful and one.visibility is Visibility.VISIBLE]
+def speakable(scene: Scene, *, nameless: bool = False) -> list[SceneObject]:
+    """Sure and in view. A thing with no name is worth a mention only from close up."""
+    return [
+        one
+        for one in scene.objects
+        if not one.doubtful and one.visibility is Visibility.VISIBLE and (nameless or one.name != ROOT)
+    ]
 
 
 def plausible(scene: Scene) -> list[SceneObject]:
@@ -49,7 +54,9 @@ def can_place(source: SceneObject, target: SceneObject) -> bool:
 
 def landmark_weight(edge: Relation, source: SceneObject, target: SceneObject) -> float:
     """How well a clear edge would tell where its source is; 0 if nobody would put it so."""
-    if edge.relation == "around" or not (edge.relation == "on-top-of" or can_place(source, target)):
+    if edge.relation == "around" or not (
+        edge.relation in ("on-top-of", "inside") or can_place(source, target)
+    ):
         return 0.0
     return edge.weight * min(bulk(target), 1.0) ** 0.25
 
@@ -88,7 +95,7 @@ def _worth_the_risk(graph: SceneGraph) -> list[SceneObject]:
     for one in objects:
         families.setdefault(_family(one), []).append(one)
     largest = sorted(families.values(), key=lambda members: -sum(map(_expected_area, members)))
-    kept = {one.id: one for one in objects if one.confidence >= _FIRM}
+    kept = {one.id: one for one in objects if one.confidence >= FIRM}
     for members in largest[:_DOMINANT_FAMILIES]:
         if not any(one.id in kept for one in members):
             best = max(members, key=_expected_area)

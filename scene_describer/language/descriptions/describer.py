@@ -7,6 +7,7 @@ from scene_describer.core.errors import InputError
 from scene_describer.core.scene import Room, View
 from scene_describer.graph.scene_graph import SceneGraph
 from scene_describer.language.description import Description
+from scene_describer.language.descriptions.close_view import plan_close_view
 from scene_describer.language.descriptions.content import is_furniture, speakable
 from scene_describer.language.descriptions.discourse import Discourse, Statement
 from scene_describer.language.descriptions.paper_planner import LEVELS, plan_as_published
@@ -21,13 +22,14 @@ class _Style:
     topics: int
     facts: int
     adjectives: int
+    close_kinds: int
     distances: int = 0
 
 
 _STYLES = {
-    "brief": _Style(topics=4, facts=1, adjectives=0),
-    "normal": _Style(topics=6, facts=5, adjectives=1),
-    "detailed": _Style(topics=10, facts=8, adjectives=2, distances=5),
+    "brief": _Style(topics=4, facts=1, adjectives=0, close_kinds=3),
+    "normal": _Style(topics=6, facts=5, adjectives=1, close_kinds=8),
+    "detailed": _Style(topics=10, facts=8, adjectives=2, close_kinds=16, distances=5),
 }
 STYLES = tuple(_STYLES)
 
@@ -60,15 +62,20 @@ def plan_paragraph(graph: SceneGraph, style: str, random: Random) -> list[Statem
     scene, limits = graph.scene, _STYLES[style]
     if scene.view is not View.CLEAR:
         return [Statement(node(scene.view.value))]
-    facts = plan_facts(graph, limits.topics, limits.facts, random)
+    close = plan_close_view(graph, limits.close_kinds)
+    facts = (close[:1] if limits.facts == 1 else close) or plan_facts(
+        graph, limits.topics, limits.facts, random
+    )
     if not facts:
         return [Statement(node("nothing"))]
     discourse = Discourse(scene, limits.adjectives)
+    if close and close[0].target:
+        discourse.take_as_known(close[0].target)
     statements: list[Statement] = []
     distances = limits.distances
     for fact in facts:
-        opens = not statements and not scene.room.doubtful
-        located = distances > 0 and fact.relation not in STACKED
+        opens = not (statements or close or scene.room.doubtful)  # A table top says little of its room.
+        located = distances > 0 and fact.relation not in STACKED and not close
         if located and fact.relation == "front-of-camera":
             fact = Fact(fact.sources)  # The bearing will say "straight ahead".
         if not opens:

@@ -72,18 +72,28 @@ class Discourse:
         self._previous = []  # "It" could now be the room.
         return Statement(tree, avoid)
 
+    def take_as_known(self, one: SceneObject) -> None:
+        """The table that fills the view is "the table" from the start."""
+        self._known.append(one)
+
     def state(self, fact: Fact) -> Statement:
         target = self._refer(fact.target) if fact.target else None
         self._pronouns = [*self._pronouns, fact.target] if fact.target and isinstance(target, Word) else []
         relation = fact.relation or ("also" if self._known else "exists")
-        sources = self._introduce(fact.sources)
+        sources = self._introduce(fact.sources, fact.unnamed)
         self._previous = [*fact.sources, *([self._whole(fact.target)] if fact.target else [])]
         self._previous_listed = len(fact.sources) > 1
+        if fact.unnamed:
+            self._previous = []
         if isinstance(target, Node) and target.relation == "one-of":
             self._previous = []  # Nothing can point back to an object that was left vague.
         tree = node(relation, sources, target) if target else node(relation, sources)
         sunken = any(group[0].kind.is_a("sink") for group in fact.sources)
-        return Statement(tree, overstating_words(fact.relation, fact.target) + ("top",) * sunken)
+        # "The table has a mug, a bowl and a box on it" makes the listener wait too long for its end.
+        long = len(fact.sources) + bool(fact.unnamed) > 2
+        return Statement(
+            tree, overstating_words(fact.relation, fact.target) + ("top",) * sunken + ("has", "top") * long
+        )
 
     def locate(self, group: Group) -> Statement:
         """The distance and bearing of an object, or of the nearest of a group."""
@@ -99,7 +109,7 @@ class Discourse:
         distance, bearing = spoken_distance(distances[nearest]), spoken_bearing(bearings(boxes)[nearest])
         return Statement(node("located", subject, Word(distance), Word(bearing)))
 
-    def _introduce(self, groups: Sequence[Group]) -> Tree:
+    def _introduce(self, groups: Sequence[Group], unnamed: Group = ()) -> Tree:
         trees: list[Tree] = []
         for group in groups:
             further = any(one.name == group[0].name for one in self._known)
@@ -109,7 +119,9 @@ class Discourse:
                 tree = node("some", *tree.children)  # "Two chairs and blinds" seems to count the blinds.
             trees.append(tree)
             self._known += group
-        return phrases.conjoined(trees)
+        return phrases.conjoined(
+            [*trees, *([phrases.some_things(unnamed, other=bool(trees))] if unnamed else [])]
+        )
 
     def _describe(self, group: Group) -> list[str]:
         words = [word for word in phrases.shared_attributes(group) if _is_telling(word, group)]

@@ -39,6 +39,8 @@ class Fact:
     sources: tuple[Group, ...]
     relation: str = ""
     target: SceneObject | None = None
+    unnamed: Group = ()
+    """Further objects in that place, which are only counted."""
 
 
 def clarities(edges: Sequence[Relation]) -> list[float]:
@@ -153,7 +155,7 @@ class _Planner:
                     yield weight, Fact(tuple(group for _, group in found), relation, target)
 
     def _fits(self, one: SceneObject, relation: str, target: SceneObject) -> bool:
-        if relation in ("on-top-of", "around"):
+        if relation in ("on-top-of", "inside", "around"):
             return one.name != target.name
         if (
             one.id in self._resting

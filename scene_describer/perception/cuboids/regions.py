@@ -1,11 +1,11 @@
 """Overlapping candidate regions, grown from seeds by appearance and cut by depth edges."""
 
-import cv2
 import numpy as np
 from scipy.special import expit
 
 from scene_describer.core.arrays import Array
 from scene_describer.geometry.room_layout import Cells, cell_counts
+from scene_describer.geometry.surface import connected
 from scene_describer.perception.network.channels import EMBEDDING, MEMBER_RADIUS, OFFSET, SEED, TIGHTNESS
 
 MAX_REGIONS = 64  # The CRF's cost grows with the square of this.
@@ -88,13 +88,7 @@ def _distance_factors(centers: Array, cues: Array) -> tuple[Array, Array]:
 
 def connected_pieces(classes: Array, cells: Cells) -> Array:
     """The pieces of each class that hang together in space, largest first. A negative class is none."""
-    classes, log_depth = classes.reshape(cells.shape), np.log(cells.widths).reshape(cells.shape)
-    # In an image twice the size, the pixel between two cells says whether they are joined.
-    joints = np.zeros([2 * side - 1 for side in cells.shape], np.uint8)
-    joints[::2, ::2] = classes >= 0
-    for axis, between in enumerate((joints[1::2, ::2], joints[::2, 1::2])):
-        between[:] = (np.diff(classes, axis=axis) == 0) & (np.abs(np.diff(log_depth, axis=axis)) < _JOIN)
-    pieces = cv2.connectedComponents(joints, connectivity=4)[1][::2, ::2].ravel()
+    pieces = connected(classes.reshape(cells.shape), np.log(cells.widths).reshape(cells.shape), _JOIN)
     sizes = np.bincount(pieces)[1:]
     largest = np.argsort(-sizes, kind="stable")[:16]
     return pieces == 1 + largest[sizes[largest] >= 4 * _MIN_CELLS, None]

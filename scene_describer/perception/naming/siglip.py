@@ -1,7 +1,6 @@
-"""SigLIP, which scores how well a text fits an image. Needs the extra `own-names`."""
+"""SigLIP (Zhai et al. 2023), which puts images and texts in one space."""
 
 import hashlib
-import os
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -9,50 +8,66 @@ from typing import Any
 
 import cv2
 import numpy as np
-from safetensors import SafetensorError
+from safetensors import SafetensorError, safe_open
 
 from scene_describer.core.arrays import Array
-from scene_describer.core.downloads import cache_folder, hub_file
+from scene_describer.core.checksums import is_intact, record_checksum
+from scene_describer.core.downloads import cache_folder, hub_file, is_writable
 from scene_describer.core.errors import InputError
-from scene_describer.perception.network.runtime import Runner, compile_module
+from scene_describer.perception.network.runtime import Runner, compile_module, has_fast_int8, resolve_device
+from scene_describer.sensors.image_files import read_color
+from scene_describer.sensors.sample import SAMPLE
 
 MODEL = "google/siglip-base-patch16-224"
-
-_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _SIDE = 224
-_MARGIN = 0.1
+
+_LAST_BIASES = ("text_model.head.bias", "vision_model.head.mlp.fc2.bias")
+_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 
 
 class Siglip:
-    """Text vectors and the tuned image network are cached on disk, so later starts need no torch."""
+    """The tuned image tower and every text's vector are cached on disk, so later starts need no torch."""
 
     def __init__(self, folder: Path | None = None, device: str = "auto") -> None:
         self._config, self._tokenizer, self._weights = (_find(name, folder) for name in _FILES)
-        self._device = device
+        self._device = resolve_device(device)
+        try:
+            with safe_open(self._weights, "np") as file:
+                self.scale = float(np.exp(file.get_tensor("logit_scale").item()))
+                """A cosine between an image and a text, times this, is a logit."""
+                last = [file.get_tensor(name) for name in _LAST_BIASES]
+        except SafetensorError as error:
+            raise InputError(
+                f"{self._weights.parent} does not hold a SigLIP model; copy {MODEL} there"
+            ) from error
+        self.fingerprint = hashlib.sha256(np.concatenate(last).tobytes()).hexdigest()[:16]
+        """Vectors can be compared only if they come from models with the same fingerprint."""
 
     def encode_texts(self, texts: Sequence[str]) -> Array:
-        """Unit vectors times the model's scale, so that a product with an image's vector is a logit."""
-        weights = self._weights.stat()
-        key = repr((self._weights.resolve(), weights.st_size, weights.st_mtime_ns, list(texts)))
-        path = cache_folder() / "siglip-texts-1" / f"{hashlib.sha256(key.encode()).hexdigest()[:24]}.npy"
-        if not path.exists():
-            vectors = self._run_text_tower(texts)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            np.save(partial := path.with_suffix(f".{os.getpid()}.npy"), vectors)
-            partial.replace(path)
-        return np.load(path)
+        """Unit vectors. The text tower is loaded, and dropped again, only if one of the texts is new."""
+        folder = cache_folder() / "siglip-texts-2" / self.fingerprint
+        paths = {text: folder / f"{hashlib.sha256(text.encode()).hexdigest()[:24]}.npy" for text in texts}
+        vectors = {text: np.load(path) for text, path in paths.items() if is_intact(path)}
+        if new := [text for text in paths if text not in vectors]:
+            vectors |= zip(new, self._run_text_tower(new), strict=True)
+            for text in new if is_writable(folder) else ():
+                np.save(paths[text], vectors[text])
+                record_checksum(paths[text])
+        return np.array([vectors[text] for text in texts])
 
     def encode_image(self, color: Array) -> Array:
         """The unit vector of an RGB image."""
-        method = cv2.INTER_AREA if min(color.shape[:2]) > _SIDE else cv2.INTER_CUBIC
-        image = cv2.resize(color, (_SIDE, _SIDE), interpolation=method).astype(np.float32) / 127.5 - 1
-        vector = self._image_runner(image.transpose(2, 0, 1)[None].copy())[0][0]
+        vector = self._image_tower(_pixels(color))[0][0]
         return vector / np.linalg.norm(vector)
 
     @cached_property
-    def _image_runner(self) -> Runner:
+    def _image_tower(self) -> Runner:
+        quantised = self._device in ("cpu", "cpu-bf16") and has_fast_int8()
+
         def build() -> Any:
             import torch
+
+            from scene_describer.perception.network.quantisation import quantise
 
             class ImageTower(torch.nn.Module):
                 def __init__(self, tower: torch.nn.Module) -> None:
@@ -60,50 +75,63 @@ class Siglip:
                     self.tower = tower
 
                 def forward(self, image: torch.Tensor) -> tuple[torch.Tensor]:
-                    return (self.tower(pixel_values=image).pooler_output,)
+                    return (self.tower(pixel_values=image, interpolate_pos_encoding=True).pooler_output,)
 
-            return ImageTower(self._load().vision_model).eval()
+            tower = self._load("SiglipVisionModel")
+            if quantised:
+                inner = getattr(tower, "vision_model", tower)
+                examples = inner.embeddings(
+                    torch.from_numpy(_calibration_images()), interpolate_pos_encoding=True
+                )
+                quantise(inner.encoder, examples)
+            return ImageTower(tower).eval()
 
+        code = [Path(__file__), *[Path(__file__).parents[1] / "network" / "quantisation.py"] * quantised]
         example = np.zeros((1, 3, _SIDE, _SIDE), np.float32)
-        return compile_module(build, [example], [self._config, self._weights], self._device)
+        return compile_module(build, [example], [self._config, *code], self._device, self.fingerprint)
 
     def _run_text_tower(self, texts: Sequence[str]) -> Array:
         import torch
         from tokenizers import Tokenizer
 
-        model, tokenizer = self._load(), Tokenizer.from_file(str(self._tokenizer))
-        length = model.config.text_config.max_position_embeddings
+        tower, tokenizer = self._load("SiglipTextModel"), Tokenizer.from_file(str(self._tokenizer))
+        length = tower.config.max_position_embeddings
         # SigLIP reads its last position, so it needs the padding that it was trained with.
         tokenizer.enable_padding(length=length, pad_id=tokenizer.token_to_id("</s>"))
         tokenizer.enable_truncation(length)
         tokens = torch.tensor([tokenizer.encode(text.lower()).ids for text in texts])
         with torch.inference_mode():
-            vectors = torch.cat(
-                [model.text_model(input_ids=batch).pooler_output for batch in tokens.split(8)]
-            )
-            return (torch.nn.functional.normalize(vectors, dim=1) * model.logit_scale.exp()).numpy()
+            vectors = torch.cat([tower(input_ids=batch).pooler_output for batch in tokens.split(16)])
+            return torch.nn.functional.normalize(vectors, dim=1).numpy()
 
-    def _load(self) -> Any:
+    def _load(self, tower: str) -> Any:
         import transformers
 
-        transformers.logging.set_verbosity_error()  # It warns about token ids that SigLIP never uses.
+        transformers.logging.set_verbosity_error()  # It warns of the other tower's weights.
+        transformers.logging.disable_progress_bar()
         folder = self._weights.parent
         try:
-            return transformers.SiglipModel.from_pretrained(
+            return getattr(transformers, tower).from_pretrained(
                 folder, local_files_only=True, use_safetensors=True
             )
         except (OSError, RuntimeError, SafetensorError, ValueError) as error:
             raise InputError(f"{folder} does not hold a SigLIP model; copy {MODEL} there") from error
 
 
-def crop(color: Array, box: tuple[int, int, int, int]) -> Array:
-    """A copy of a region with a little of its surroundings; more of them beside a narrow one."""
-    left, top, width, height = box
-    across = round(_MARGIN * width + max(0, height / 2 - width) / 2)
-    down = round(_MARGIN * height + max(0, width / 2 - height) / 2)
-    return color[
-        max(0, top - down) : top + height + down, max(0, left - across) : left + width + across
-    ].copy()
+def _pixels(color: Array) -> Array:
+    method = cv2.INTER_AREA if min(color.shape[:2]) > _SIDE else cv2.INTER_CUBIC
+    image = cv2.resize(color, (_SIDE, _SIDE), interpolation=method).astype(np.float32) / 127.5 - 1
+    return image.transpose(2, 0, 1)[None].copy()
+
+
+def _calibration_images() -> Array:
+    """Crops of the embedded sample, from which the 8-bit ranges are taken."""
+    image, random = read_color(min((SAMPLE / "rgb").iterdir())), np.random.default_rng(0)
+    crops = []
+    for side in (60, 80, 110, 140, 180, 240, 320, 420):
+        top, left = random.integers(np.subtract(image.shape[:2], side))
+        crops.append(_pixels(image[top : top + side, left : left + side, random.permutation(3)]))
+    return np.concatenate(crops)
 
 
 def _find(name: str, folder: Path | None) -> Path:

@@ -43,17 +43,23 @@ def resolve_device(device: str) -> str:
 
 
 def compile_module(
-    build: Callable[[], Any], example: Sequence[Array], sources: Sequence[Path], device: str
+    build: Callable[[], Any],
+    example: Sequence[Array],
+    sources: Sequence[Path],
+    device: str,
+    fingerprint: str = "",
 ) -> Runner:
     """The module that `build` makes, for inputs shaped like `example`.
 
     A conversion is cached until one of its `sources` changes, so later starts never import torch.
+    `fingerprint` stands for weights that are too large to read at every start.
     """
     device = resolve_device(device)
     if device in ("cuda", "cpu-torch"):
         return _torch_runner(build(), device.removesuffix("-torch"))
     openvino = import_openvino()
     digest = hashlib.sha256(repr((openvino.__version__, [array.shape for array in example])).encode())
+    digest.update(fingerprint.encode())
     for source in sources:
         digest.update(source.read_bytes())
     precision = "f32" if device == "cpu-fp32" else _native_precision()

@@ -1,7 +1,6 @@
 """`scene-describer benchmark`"""
 
 import argparse
-from importlib.util import find_spec
 from itertools import islice, product
 from pathlib import Path
 
@@ -37,10 +36,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     if not 1 <= arguments.frames <= 1000:
         raise InputError(f"--frames is {arguments.frames}; give 1 to 1000")
-    if arguments.peers and not find_spec("transformers"):
-        raise InputError(
-            "the peers need transformers: install the extra [photographs], or give --peers alone"
-        )
     source = open_source(arguments.source, poses="none")  # Odometry is part of the time.
     chosen = islice(source.pending(), 0, None, max(source.count // arguments.frames, 1))
     frames = [pending.load() for pending in islice(chosen, arguments.frames)]

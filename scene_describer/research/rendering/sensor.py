@@ -1,4 +1,6 @@
-"""Spoils a perfect rendering as a Kinect v1 would."""
+"""Spoils a perfect rendering as a depth camera would."""
+
+from functools import partial
 
 import cv2
 import numpy as np
@@ -27,7 +29,9 @@ def capture(
     depth, facing = (
         cv2.resize(image, size, interpolation=cv2.INTER_NEAREST_EXACT) for image in (depth, facing)
     )
-    return _photograph(color, camera, random), _measure(depth, facing, color.max(axis=-1), camera, random)
+    return _photograph(color, camera, random), structured_light_depth(
+        depth, facing, color.max(axis=-1), camera, random
+    )
 
 
 def _photograph(color: Array, camera: Camera, random: np.random.Generator) -> Array:
@@ -40,13 +44,11 @@ def _photograph(color: Array, camera: Camera, random: np.random.Generator) -> Ar
     )
 
 
-def _measure(
+def structured_light_depth(
     depth: Array, facing: Array, brightness: Array, camera: Camera, random: np.random.Generator
 ) -> Array:
-    def blotches(width: int) -> Array:
-        coarse = random.standard_normal((camera.height // width, camera.width // width), dtype=np.float32)
-        return cv2.resize(coarse, (camera.width, camera.height))
-
+    """As a Kinect v1 measures: in steps, with ragged edges and shadows."""
+    blotches = partial(_blotches, camera, random)
     rows, columns = np.indices(depth.shape, dtype=np.float32)
     ragged = (columns + 0.8 * blotches(4), rows + 0.8 * blotches(4))
     depth = cv2.remap(depth, *ragged, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE).clip(0.01)
@@ -59,3 +61,26 @@ def _measure(
         shadowed | weak_echo | (depth < _RANGE[0]) | (depth > _RANGE[1]) | (columns >= camera.width * 0.9875)
     )
     return np.where(holes, 0, measured).astype(np.float32)
+
+
+def stereo_depth(
+    depth: Array, facing: Array, brightness: Array, camera: Camera, random: np.random.Generator
+) -> Array:
+    """As a RealSense measures: in waves, with edges that swell and melt into what is behind them."""
+    blotches = partial(_blotches, camera, random)
+    rows, columns = np.indices(depth.shape, dtype=np.float32)
+    wobbly = (columns + blotches(10), rows + blotches(10))
+    depth = cv2.remap(depth, *wobbly, cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE).clip(0.01)
+    disparity = 1 / cv2.erode(depth, np.ones((random.integers(1, 4),) * 2, np.uint8))
+    smooth = cv2.bilateralFilter(disparity, 0, random.uniform(0.03, 0.25), random.uniform(1, 3))
+    waves = random.uniform(0.001, 0.004) * (blotches(6) + blotches(16))
+    lit_from = columns + camera.fx * 0.05 * disparity
+    shadowed = lit_from < np.maximum.accumulate(lit_from, axis=1) - random.choice([1.5, 5, 99])
+    return np.where(shadowed | (facing < 0.05 * blotches(8)), 0, 1 / (smooth + waves).clip(0.05)).astype(
+        np.float32
+    )
+
+
+def _blotches(camera: Camera, random: np.random.Generator, width: int) -> Array:
+    coarse = random.standard_normal((camera.height // width, camera.width // width), dtype=np.float32)
+    return cv2.resize(coarse, (camera.width, camera.height))

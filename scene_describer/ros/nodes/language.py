@@ -18,6 +18,7 @@ from scene_describer.pipeline.narrator import Narrator, Wording
 from scene_describer.ros.conversions.geometry import to_time
 from scene_describer.ros.conversions.scenes import from_scene, to_graph
 from scene_describer.ros.conversions.texts import to_answer, to_description
+from scene_describer.ros.remote_names import RemoteNames
 from scene_describer.ros.runtime.base_node import LATCHED, BaseNode
 from scene_describer.ros.runtime.held_publisher import HeldPublisher
 from scene_describer.ros.runtime.settings import optional_path, setting
@@ -78,6 +79,8 @@ class LanguageNode(BaseNode[LanguageSettings]):
         self._narrator = Narrator(
             optional_path(settings.grammar), optional_path(settings.ranker), settings.seed
         )
+        self._names = RemoteNames(self)
+        self._narrator.look_up_with(self._names.look_up)
         self._scene: msg.Scene | None = None
         self._received_at = 0.0
         self._graph_published = False
@@ -98,8 +101,11 @@ class LanguageNode(BaseNode[LanguageSettings]):
         self._publish_graph()
         self._describe_periodically()
 
+    def close(self) -> None:
+        self._names.close()
+
     def _on_scene(self, message: msg.Scene) -> None:
-        scene = from_scene(message)
+        scene = self._names.with_kinds(from_scene(message))
         self.health.await_output(None)
         # The changes in a first scene may be old ones, latched before this node started.
         self._narrator.observe(scene if self._scene else replace(scene, changes=()))

@@ -11,12 +11,15 @@ from typing import Any
 from std_srvs.srv import Trigger
 
 from scene_describer import msg, srv
+from scene_describer.core.errors import InputError
 from scene_describer.core.scene import Scene, View
 from scene_describer.mapping.odometry import Odometry
 from scene_describer.mapping.stillness import Stillness
+from scene_describer.perception.naming.own_names import clean_names
 from scene_describer.perception.network.presets import PRESETS
 from scene_describer.perception.network.runtime import DEVICES
 from scene_describer.pipeline.estimator import EstimatorSettings, Parse, SceneEstimator, load_parser
+from scene_describer.ros.camera.detection_feed import DetectionFeed
 from scene_describer.ros.camera.localisation import (
     Localisation,
     OdometryLocalisation,
@@ -35,6 +38,8 @@ _STUCK_SECONDS = 15.0
 """No frame takes this long, once the first has tuned the network."""
 _REFRESH_SECONDS = 10.0
 """After this long even a view that has not changed is parsed again."""
+_NAMING_REFRESH_SECONDS = 2.0
+"""The same while names are on their way."""
 _VIEW_FAULTS = {
     View.DARK: "the image is too dark to read; turn on a light, or check the camera's exposure",
     View.NO_DEPTH: "the depth image is nearly empty; uncover the sensor, or move it back from the obstacle",
@@ -60,8 +65,22 @@ class PerceptionSettings:
     models: str = setting(
         "", "The folder that `train vision` wrote. If it is empty, the shipped models are used.", fixed=True
     )
-    own_names: tuple[str, ...] = setting(
-        (), "Objects that look like one of these names are given it.", fixed=True
+    own_names: tuple[str, ...] = setting((), "Objects that look like one of these names are given it.")
+    open_vocabulary: bool = setting(
+        True,
+        "If true, small things are named from some 770 everyday kinds, by a model that is a 0.8 GB download.",
+        fixed=True,
+    )
+    detector_topic: str = setting(
+        "",
+        "Detections on this Detection2DArray topic become objects, in the frames whose stamps they bear.",
+        fixed=True,
+    )
+    detector_classes: tuple[str, ...] = setting(
+        (), "Where the detector's class ids are numbers, these are their names, from 0.", fixed=True
+    )
+    detections_only: bool = setting(
+        False, "If true, there are no objects but those on detector_topic.", fixed=True
     )
     own_names_model: str = setting(
         "", "The folder that holds SigLIP's weights. If it is empty, they are downloaded once.", fixed=True
@@ -92,6 +111,10 @@ class PerceptionSettings:
         fixed=True,
     )
 
+    def __post_init__(self) -> None:
+        if self.own_names:
+            clean_names(self.own_names)
+
     def for_estimator(self) -> EstimatorSettings:
         return EstimatorSettings(
             preset=self.preset,
@@ -100,6 +123,8 @@ class PerceptionSettings:
             models=optional_path(self.models),
             own_names=self.own_names,
             own_names_model=optional_path(self.own_names_model),
+            open_vocabulary=self.open_vocabulary,
+            detections_only=self.detections_only,
             live=True,
         )
 
@@ -108,6 +133,8 @@ class PerceptionNode(BaseNode[PerceptionSettings]):
     def __init__(self, load: Callable[[EstimatorSettings], Parse] = load_parser, **options: Any) -> None:
         super().__init__("perception", PerceptionSettings(), **options)
         settings = self.settings
+        if settings.detections_only and not settings.detector_topic:
+            raise InputError("detections_only needs a detector_topic")
         odometry = None if settings.fixed_frame else Odometry(settings.odometry_budget)
         self._estimator = SceneEstimator(settings.for_estimator(), odometry, load)
         self._memory = MemoryFile(optional_path(settings.memory_file), self._estimator, self.health)
@@ -131,8 +158,19 @@ class PerceptionNode(BaseNode[PerceptionSettings]):
         self.serve(srv.MemoryFile, "save_memory", self._save)
         self.serve(srv.MemoryFile, "load_memory", self._load)
         self.serve(Trigger, "clear_memory", self._clear)
+        self.serve(srv.Teach, "teach", self._teach)
+        self.serve(srv.Forget, "forget", self._forget)
+        self.serve(srv.LookUp, "look_up", self._look_up)
+        self._name_kinds = self.create_publisher(msg.NameKinds, "name_kinds", LATCHED)
+        self._published_kinds: dict[str, str] = {}
+        self._own_names = settings.own_names
         self._closed = Event()
         self._worker: NewestWorker[ReceivedFrame] = NewestWorker(self._on_frame)
+        self._offer: Callable[[ReceivedFrame], None] = self._worker.offer
+        if settings.detector_topic:
+            self._offer = DetectionFeed(
+                self, settings.detector_topic, settings.detector_classes, self._offer
+            ).offer
         Thread(target=self._load_parser, daemon=True).start()
 
     def check(self) -> None:
@@ -144,6 +182,10 @@ class PerceptionNode(BaseNode[PerceptionSettings]):
         stuck = f"one frame has taken over {_STUCK_SECONDS:g} s, so nothing is published; restart the node"
         self.health.error("progress", stuck if time.monotonic() - self._busy_since > _STUCK_SECONDS else None)
         self._memory.autosave()
+        self.health.warning("names", self._estimator.naming_problem)
+        if self._own_names != self.settings.own_names:
+            self._own_names, self._stillness = self.settings.own_names, Stillness()
+            self._estimator.set_own_names(self._own_names)
         if self._camera_frame:
             self._localisation.check(self._camera_frame)
 
@@ -175,11 +217,12 @@ class PerceptionNode(BaseNode[PerceptionSettings]):
         self._heard = time.monotonic()
         received = ReceivedFrame(from_rgbd(message), message.header)
         self._camera_frame = message.header.frame_id
-        self._worker.offer(received)
+        self._offer(received)
         self._localisation.follow(received)
 
     def _on_frame(self, received: ReceivedFrame) -> float:
-        refresh = _REFRESH_SECONDS if self.settings.skip_still_frames else 0.0
+        period = _NAMING_REFRESH_SECONDS if self._estimator.naming_is_busy else _REFRESH_SECONDS
+        refresh = period if self.settings.skip_still_frames else 0.0
         with self.health.guard("comparing frames"):
             if not self._stillness.passes(received.frame, received.frame.stamp or time.monotonic(), refresh):
                 return 0.0
@@ -196,12 +239,15 @@ class PerceptionNode(BaseNode[PerceptionSettings]):
     def _perceive(self, received: ReceivedFrame) -> Scene:
         pose, up = self._localisation.locate(received)
         scene = self._estimator.estimate(replace(received.frame, up_hint=up), pose)
-        self.health.error("own names", self._estimator.naming_problem)
         self.health.warning("depth scale", self._estimator.scale_check.problem)
         self.health.warning("view", _VIEW_FAULTS.get(scene.view))
         return self._localisation.in_fixed_frame(scene)
 
     def _publish(self, scene: Scene, received: ReceivedFrame) -> None:
+        kinds = {one.name: one.parent for one in scene.objects if one.parent}
+        if not kinds.items() <= self._published_kinds.items():
+            self._published_kinds = kinds
+            self._name_kinds.publish(msg.NameKinds(names=[*kinds], kinds=[*kinds.values()]))
         message = to_scene(scene, received.header, self._localisation.fixed_frame)
         self._objects.publish(message)
         self.health.values["objects"] = len(scene.objects)
@@ -216,6 +262,20 @@ class PerceptionNode(BaseNode[PerceptionSettings]):
     def _load(self, request: srv.MemoryFile.Request, response: srv.MemoryFile.Response) -> None:
         response.message = f"loaded {self._memory.load(request.path)}"
         self._stillness = Stillness()
+
+    def _teach(self, request: srv.Teach.Request, _: srv.Teach.Response) -> None:
+        self._estimator.teach(request.name, request.object_id)
+        self._stillness = Stillness()
+
+    def _forget(self, request: srv.Forget.Request, _: srv.Forget.Response) -> None:
+        self._estimator.forget(request.name)
+        self._stillness = Stillness()
+
+    def _look_up(self, request: srv.LookUp.Request, response: srv.LookUp.Response) -> None:
+        try:
+            response.objects = self._estimator.look_up(request.phrase)
+        finally:
+            self._heard = time.monotonic()  # No frame could be received while the text model was loading.
 
     def _clear(self, _: Trigger.Request, __: Trigger.Response) -> None:
         self._estimator.clear_memory()

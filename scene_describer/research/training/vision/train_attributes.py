@@ -51,7 +51,8 @@ def ask_teacher(
     )
     if not count or not len(usable):
         return TeacherLabels(usable[:0], np.zeros((0, OTHER_COLOR + 1)), np.zeros(0))
-    from scene_describer.perception.naming.siglip import Siglip, crop
+    from scene_describer.perception.naming.crops import window_around
+    from scene_describer.perception.naming.siglip import Siglip
 
     # Most things are white or brown, so vivid ones are drawn more often.
     weights = 0.3 + appearance.colors[usable, -1]
@@ -62,10 +63,12 @@ def ask_teacher(
     )
     siglip = Siglip(device=device)
     words = (*COLORS, *_OTHER_COLORS, *_MATERIALS)
-    prompts = siglip.encode_texts([f"a photo of a {word} {kind}." for word in words for kind in _KINDS])
+    prompts = siglip.scale * siglip.encode_texts(
+        [f"a photo of a {word} {kind}." for word in words for kind in _KINDS]
+    )
     vectors = []
     for row in tqdm(rows, "teacher", unit="crop"):
-        image = crop(owners[row][0].read().color, owners[row][1])
+        image = owners[row][0].read().color[window_around(owners[row][1])].copy()
         path = cache / f"teacher-{hashlib.sha256(image.data).hexdigest()[:24]}.npy"
         vectors.append(cached_array(path, partial(siglip.encode_image, image)))
     logits = np.array(vectors, np.float32) @ prompts.reshape(len(words), len(_KINDS), -1).mean(axis=1).T
