@@ -74,13 +74,8 @@ def _models(backbone: Path | None) -> str:
     from scene_describer import SceneDescriber, open_source
     from scene_describer.language.captions.captioner import Captioner
 
-<<<<<<< HEAD
-    describer = SceneDescriber(backbone=backbone, style="brief")
-    result = describer.describe(next(iter(open_source(SAMPLE, poses="none"))))
-=======
     describer = SceneDescriber(backbone=backbone, style="brief", open_vocabulary=False)
-    result = describer.describe(next(iter(open_source(SAMPLE))))
->>>>>>> b1a73fc (Find and name the things on supports, and take a user's detections)
+    result = describer.describe(next(iter(open_source(SAMPLE, poses="none"))))
     if all(thing.doubtful for thing in result.scene.objects):
         raise InputError("nothing is recognised in the sample; reinstall the package")
     Captioner().caption_scene(result.scene)

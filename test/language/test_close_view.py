@@ -9,10 +9,10 @@ from scene_describer.graph.build import build_graph
 from scene_describer.language.descriptions.changes import describe_changes
 from scene_describer.language.descriptions.describer import STYLES, describe
 
-TABLE = thing(0, "table", 0, 0.9, (1.2, 0.9, 0.75), box2d=(0, 100, 640, 380))
+TABLE = thing(0, "table", 0, 0.7, (1.2, 0.9, 0.75), box2d=(0, 100, 640, 380))
 
 
-def on_table(id, name, x, size=(0.1, 0.1, 0.1), base=0.0, y=0.8, **fields):
+def on_table(id, name, x, size=(0.1, 0.1, 0.1), base=0.0, y=0.6, **fields):
     return thing(id, name, x, y, size, bottom=0.75 + base, **fields)
 
 
@@ -99,7 +99,7 @@ def test_every_thing_on_a_crowded_table_is_mentioned_once_at_most(style):
                 random.choice(names),
                 random.uniform(-0.5, 0.5),
                 base=random.choice([0, 0, 0.1]),
-                y=random.uniform(0.6, 1.2),
+                y=random.uniform(0.3, 0.6),
             )
             for n in range(1, random.randint(2, 25))
         ]

@@ -1,8 +1,11 @@
 """Names and detections between the nodes, with stand-ins for the parser and for SigLIP."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.task import Future
 from std_msgs.msg import Header
 from support.drivers import SMALL, Driver
 from support.painted_things import PaintSiglip
@@ -37,7 +40,7 @@ def start(world, frames):
 
         Driver(world, SMALL)
         world.start(SyncNode)
-        world.start(PerceptionNode, lambda _: parse, skip_still_frames=False, **parameters)
+        start.node = world.start(PerceptionNode, lambda _: parse, skip_still_frames=False, **parameters)
         return world.collect(msg.Scene, "objects")
 
     return start
@@ -74,7 +77,16 @@ def test_the_language_node_has_a_new_word_looked_up(world, start, monkeypatch):
     world.start(LanguageNode, mode="on_request")
     world.until(lambda: len(scenes) > 6)
     assert list(world.call(srv.LookUp, "look_up", phrase="theremin").objects) == [scenes[-1].objects[0].id]
-    answer = world.call(srv.Ask, "ask", question="where is the theremin?").answer
+    # The language node waits for the reply, so here, as on a robot, the two cannot share an executor.
+    world.observer.node_executor.remove_node(start.node)
+    (executor := SingleThreadedExecutor()).add_node(start.node)
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(executor.spin_until_future_complete, asked := Future())
+        try:
+            answer = world.call(srv.Ask, "ask", question="where is the theremin?").answer
+        finally:
+            asked.set_result(None)
+    executor.remove_node(start.node)
     assert [one.id for one in answer.objects] == [scenes[-1].objects[0].id]
 
 

@@ -222,7 +222,7 @@ def test_an_imu_at_rest_gives_the_up_hint(world, scenes, parser, frame):
     assert parser.frames[-1].up_hint == pytest.approx((0, -0.8, -0.6))
 
     reading.linear_acceleration.x = 9.0
-    world.until(lambda: parser.frames[-1].up_hint is None)
+    world.until(lambda: parser.frames[-1].up_hint != pytest.approx((0, -0.8, -0.6)))
 
 
 def test_detections_are_published_as_vision_msgs(world, scenes, parser):

@@ -12,9 +12,11 @@ FIRM = 0.85
 """The confidence at which an object is said for its own sake."""
 _LIKELY = 0.68
 """The confidence at which it is counted with a firm one of its kind."""
-_PLAUSIBLE = 0.54
+PLAUSIBLE = 0.54
 """The least confidence at which it is named unasked."""
 _DOMINANT_FAMILIES = 3
+_VAGUE = ("animal", "appliance", "bedding", "container", "device", "food", "screen", "tool", "utensil")
+"""What a thing is called when no finer name is sure. From across a room it tells a listener nothing."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ def speakable(scene: Scene, *, nameless: bool = False) -> list[SceneObject]:
 
 def plausible(scene: Scene) -> list[SceneObject]:
     """Those of them that may be named unasked."""
-    return [one for one in speakable(scene) if one.confidence >= _PLAUSIBLE]
+    return [one for one in speakable(scene) if one.confidence >= PLAUSIBLE and one.name not in _VAGUE]
 
 
 def bulk(one: SceneObject) -> float:

@@ -27,7 +27,7 @@ MAX_THINGS = 40
 
 _MIN_CONFIDENCE = 0.25
 _MIN_POINTS = 12
-_CLOSE_SHARE, _CLOSE_METRES = 0.1, 1.3
+_CLOSE_SHARE, _CLOSE_METRES = 0.1, 1.15
 """A support that fills this much of the view, from this near, is unlike those that the parser learned."""
 _DROP_METRES = 0.25
 """Depth this far below a support shows that it is not the floor."""
