@@ -16,6 +16,7 @@ from scene_describer.geometry.roll import quarter_turns, turn_matrix, turned_fra
 from scene_describer.geometry.room_layout import Cells
 from scene_describer.geometry.surface import sample_surface
 from scene_describer.perception.learned_instances import learned_instances
+from scene_describer.perception.levelling import MAX_SLANT, Levelling
 from scene_describer.perception.model_files import load_arrays
 from scene_describer.perception.models import HEADS_FILE, ParserModels, load_models
 from scene_describer.perception.network.backbone import find_weights, patch_grid
@@ -79,7 +80,7 @@ class VisualParser:
             encoded = passes[row]
             search.weigh(self._orientation, encoded)
             if (row := search.next_row()) in passes:
-                return passes[row]
+                return self._levelled(passes[row])
             passes[row] = self._see_upright(frame, Cells.of(cells.surface, search.ups[row]))
 
     def orient(self, frame: Frame) -> Cells:
@@ -94,6 +95,15 @@ class VisualParser:
         return EncodedFrame(
             frame, cells, self._network(frame.color, grid, geometry_input(frame.color, cells))
         )
+
+    def _levelled(self, encoded: EncodedFrame) -> EncodedFrame:
+        up = encoded.cells.rotation[2]
+        if abs(up[0]) < MAX_SLANT:
+            return encoded
+        levelling = Levelling(encoded.frame.camera, up)
+        level = levelling.level(encoded.frame)
+        output = self.see(level, Cells.of(self.orient(level).surface, levelling.up)).output
+        return replace(encoded, output=levelling.restore(output, encoded.cells.shape))
 
     def _see_upright(self, frame: Frame, cells: Cells) -> EncodedFrame:
         if turns := quarter_turns(up := cells.rotation[2]):

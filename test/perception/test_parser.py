@@ -6,8 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from safetensors.numpy import save_file
+from scipy.spatial.transform import Rotation
 
 from scene_describer import Camera, InputError, frame_from_arrays, open_source
+from scene_describer.core.poses import rigid_transform, transform
 from scene_describer.core.scene import View
 from scene_describer.geometry.roll import turned_frame, turned_scene
 from scene_describer.perception.learned_instances import MAX_INSTANCES
@@ -18,6 +20,7 @@ from scene_describer.perception.orientation import ORIENTATION_FILE
 from scene_describer.perception.parser import VisualParser
 from scene_describer.perception.vocabulary import SHIPPED_MODELS
 from scene_describer.research.training.vision.augment import with_holes
+from scene_describer.research.training.vision.viewpoints import redrawn
 from scene_describer.sensors.sample import SAMPLE
 
 
@@ -162,3 +165,11 @@ def test_a_folder_of_models_without_an_orientation_head_uses_the_shipped_one(tmp
     shutil.copy(SHIPPED_MODELS / PARSER_FILE, tmp_path / ORIENTATION_FILE)
     with pytest.raises(InputError, match="does not hold the orientation head"):
         VisualParser(models=tmp_path)
+
+
+@pytest.mark.parametrize("degrees", [40, -35])
+def test_a_camera_held_askew_places_the_sofa_where_an_upright_one_does(parser, frame, degrees):
+    motion = rigid_transform((0, 0, 0), Rotation.from_euler("z", degrees, degrees=True).as_quat())
+    upright, askew = parser.parse(frame), parser.parse(redrawn(frame, motion, frame.camera))
+    assert askew.up == pytest.approx(transform(motion, np.array(upright.up)), abs=0.05)
+    assert firm(askew)["sofa"] == pytest.approx(transform(motion, firm(upright)["sofa"]), abs=0.25)
