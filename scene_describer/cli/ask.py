@@ -1,4 +1,4 @@
-"""Answers questions about an image pair, a folder or a bag."""
+"""Answers questions about a recording, a file of scenes or a saved memory."""
 
 import argparse
 import sys
@@ -7,38 +7,51 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from scene_describer.cli.inputs import Batch, add_input_arguments, optional_positional
+from scene_describer.cli.inputs import Batch, add_input_arguments
 from scene_describer.cli.outputs import Voice, show
+from scene_describer.cli.stored_scenes import StoredScenes, holds_scenes
 from scene_describer.core.errors import InputError
+from scene_describer.core.scene import Scene
 from scene_describer.core.text_files import json_lines
-from scene_describer.graph.scene_graph import SceneGraph
+from scene_describer.language.dialogue.listener import DIRECTIONS, UNITS, Listener
+from scene_describer.pipeline.narrator import Narrator
 from scene_describer.pipeline.scene_json import cuboid_to_json, to_line
 
 Row = dict[str, Any]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_input_arguments(parser)
-    optional_positional(
-        parser.add_argument(
-            "question", nargs="+", help="several make a conversation; with none, type them in"
-        )
-    )
-    parser.add_argument("--questions", type=Path, metavar="FILE", help="JSON Lines of frame and question")
-    parser.add_argument(
-        "--guess", action="store_true", help="guess objects, counts and colours that were not seen"
-    )
+    add_conversation_arguments(parser, "QUESTION", "guess objects, counts and colours that were not seen")
     parser.add_argument("--ranker", type=Path, metavar="FILE", help="your own output of `train answers`")
 
 
+def add_conversation_arguments(parser: argparse.ArgumentParser, metavar: str, guessing: str) -> None:
+    add_input_arguments(parser)
+    parser.add_argument(
+        "question", nargs="*", metavar=metavar, help="several make a conversation; with none, type them in"
+    )
+    parser.add_argument("--questions", type=Path, metavar="FILE", help="JSON Lines of frame and question")
+    parser.add_argument("--guess", action="store_true", help=guessing)
+    listener = parser.add_argument_group("listener")
+    listener.add_argument("--directions", choices=DIRECTIONS, default=Listener.directions)
+    listener.add_argument("--units", choices=UNITS, default=Listener.units)
+    listener.add_argument(
+        "--facing-robot", action="store_true", help="left and right are those of someone facing it"
+    )
+
+
 def run(arguments: argparse.Namespace) -> int:
+    return converse(arguments, finding=False)
+
+
+def converse(arguments: argparse.Namespace, finding: bool) -> int:
     questions = arguments.question or []
     if arguments.color and arguments.source is not None:  # With an image pair, every word is a question.
         questions, arguments.source = [arguments.source, *questions], None
     if arguments.questions and questions:
         raise InputError("give either questions or --questions, not both")
     rows = list(_read_questions(arguments.questions)) if arguments.questions else []
-    session = _Session(arguments)
+    session = _Session(arguments, finding)
     answered = session.answer_rows(rows) if arguments.questions else session.converse(questions)
     voice = Voice(arguments.speak)
     for row, named in answered:
@@ -53,18 +66,26 @@ def run(arguments: argparse.Namespace) -> int:
 class _Session:
     """Yields each answer's row, and whether its frame needs naming."""
 
-    def __init__(self, arguments: argparse.Namespace) -> None:
-        self.batch = Batch(arguments, ranker=arguments.ranker)
+    def __init__(self, arguments: argparse.Namespace, finding: bool) -> None:
         self._guess: bool = arguments.guess
+        self._finding = finding
+        listener = {name: getattr(arguments, name) for name in ("directions", "units", "facing_robot")}
+        self.batch: Batch | StoredScenes
+        if arguments.source and holds_scenes(path := Path(arguments.source).expanduser()):
+            self.batch = StoredScenes(path, arguments.every, arguments.limit)
+            self._narrator = Narrator(arguments.grammar, arguments.ranker, arguments.seed)
+            self._narrator.listener = Listener(**listener)
+        else:
+            self.batch = Batch(arguments, ranker=arguments.ranker, **listener)
 
     def converse(self, questions: list[str]) -> Iterator[tuple[Row, bool]]:
         """Every still is asked. A sequence is asked at its end, when all of it is remembered."""
         last = None
-        for graph in self._graphs(lambda _: True):
-            last = graph
-            if graph.scene.stamp is None and self.batch.count > 1:
+        for scene in self._scenes(lambda _: True):
+            last = scene
+            if scene.stamp is None and self.batch.count > 1:
                 questions = questions or list(_typed())
-                yield from ((self._answer(graph, {"question": one}), True) for one in questions)
+                yield from ((self._answer(scene, {"question": one}), True) for one in questions)
                 last = None
         if last:
             yield from ((self._answer(last, {"question": one}), False) for one in questions or _typed())
@@ -76,9 +97,9 @@ class _Session:
             waiting.setdefault(_frame_key(row["frame"]), []).append(index)
         done: dict[int, Row] = {}
         printed = 0
-        for graph in self._graphs(lambda name: _frame_key(name) in waiting):
-            for index in waiting.pop(_frame_key(graph.scene.frame), []):
-                done[index] = self._answer(graph, rows[index])
+        for scene in self._scenes(lambda name: _frame_key(name) in waiting):
+            for index in waiting.pop(_frame_key(scene.frame), []):
+                done[index] = self._answer(scene, rows[index])
             while printed in done:
                 yield done.pop(printed), True
                 printed += 1
@@ -94,20 +115,32 @@ class _Session:
             "objects": [],
             "status": "no-frame",
             "poses": [],
+            **self._goal(),
         }
         yield from ((done.get(index, rows[index] | unread), True) for index in range(printed, len(rows)))
 
-    def _graphs(self, wanted: Callable[[str], bool]) -> Iterator[SceneGraph]:
-        """A frame of a sequence is always parsed, for the sake of those after it."""
-        results = self.batch.results(lambda frame: frame.stamp is not None or wanted(frame.name))
-        return (result.graph for result in results)
+    def _scenes(self, wanted: Callable[[str], bool]) -> Iterator[Scene]:
+        """A frame of a sequence is always taken in, for the sake of those after it."""
+        if isinstance(self.batch, Batch):
+            results = self.batch.results(lambda frame: frame.stamp is not None or wanted(frame.name))
+            yield from (result.scene for result in results)
+            return
+        for scene in self.batch.scenes():
+            if scene.stamp is not None or wanted(scene.frame):
+                self._narrator.observe(scene)
+                yield scene
 
-    def _answer(self, graph: SceneGraph, row: Row) -> Row:
-        """`graph` is that of the latest frame."""
-        answer = self.batch.describer.ask(row["question"], guess=self._guess)
-        cuboids = {one.id: one.cuboid for one in graph.scene.objects}
+    def _answer(self, scene: Scene, row: Row) -> Row:
+        """`scene` is the latest."""
+        speaker = self.batch.describer if isinstance(self.batch, Batch) else self._narrator
+        answer = (speaker.find if self._finding else speaker.ask)(row["question"], guess=self._guess)
+        cuboids = {one.id: one.cuboid for one in scene.objects}
         poses = [{"id": id_, **cuboid_to_json(cuboids[id_])} for id_ in answer.objects if id_ in cuboids]
-        return {"frame": graph.scene.frame, **row, **asdict(answer), "poses": poses}
+        return {"frame": scene.frame, **row, **asdict(answer), "poses": poses, **self._goal()}
+
+    def _goal(self) -> Row:
+        """A place to stand needs a map of free space."""
+        return {"goal": None} if self._finding else {}
 
 
 def _typed() -> Iterable[str]:

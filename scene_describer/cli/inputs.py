@@ -36,12 +36,11 @@ _log = logging.getLogger(__name__)
 
 def add_input_arguments(parser: argparse.ArgumentParser) -> None:
     frames = parser.add_argument_group("frames")
-    optional_positional(
-        frames.add_argument(
-            "source",
-            metavar="SOURCE",
-            help="a bag, a folder with rgb/, depth/ and camera.yaml, a data set's folder, or tum:fr1_xyz",
-        )
+    frames.add_argument(
+        "source",
+        nargs="?",
+        metavar="SOURCE",
+        help="a bag, a folder with rgb/, depth/ and camera.yaml, a data set's folder, or tum:fr1_xyz",
     )
     for name, meaning in (("color", "in place of SOURCE"), ("depth", "registered, 16-bit or float")):
         frames.add_argument(
@@ -96,11 +95,6 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--format", choices=("text", "jsonl"), default="text")
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="the same seed gives the same words")
     parser.add_argument("--speak", action="store_true", help="say it aloud")
-
-
-def optional_positional(action: argparse.Action) -> None:
-    """Unlike nargs="?" or "*", this lets options stand between positional arguments."""
-    action.required = False
 
 
 class Batch:

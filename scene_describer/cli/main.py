@@ -14,7 +14,8 @@ from scene_describer.core.errors import InputError
 
 _ROBOT_COMMANDS = {
     "describe": "say what is in an image pair, a folder or a bag",
-    "ask": "answer questions about an image pair, a folder or a bag",
+    "ask": "answer questions about a recording, a file of scenes or a saved memory",
+    "find": "find the object that a phrase means",
     "caption": "give a one-sentence gist of object layouts or photographs",
     "demo": "play the rendered sample through the ROS nodes",
     "doctor": "check the installation, models, sound and camera",
@@ -28,12 +29,16 @@ _COMMANDS = _ROBOT_COMMANDS | {
     "train grammar": "learn a grammar from text",
     "train captioner": "train OBJ2TEXT",
     "train answers": "learn how people ask and answer",
+    "train intents": "learn what utterances are after",
+    "train references": "learn which object a phrase means",
     "evaluate vision": "measure boxes, labels, rooms and mentions",
     "evaluate gravity": "measure the up vector against poses or a table",
     "evaluate things": "measure what is found and named on table tops",
     "evaluate text": "measure descriptions",
     "evaluate captions": "measure captions",
     "evaluate answers": "measure answers",
+    "evaluate references": "measure `find` on people's phrases",
+    "evaluate understanding": "measure how people's commands and questions are read",
     "evaluate tracking": "measure object identity and change reports",
     "evaluate live": "measure the running nodes: start-up, CPU, memory, age, bad messages",
     "evaluate names": "measure own names on classes that the parser does not know",
@@ -59,6 +64,7 @@ def _parser(words: Sequence[str]) -> argparse.ArgumentParser:
             module = import_module(f"scene_describer.{package}.{command.replace(' ', '_').replace('-', '_')}")
             module.add_arguments(options)
             options.set_defaults(run=module.run)
+            parser.set_defaults(chosen=(options, words[len(command.split()) :]))
     return parser
 
 
@@ -67,7 +73,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     logging.basicConfig(format="%(message)s")
     logging.getLogger("scene_describer").setLevel(logging.INFO)
     try:
-        arguments = _parser(words).parse_args(words)
+        parser = _parser(words)
+        # Only a command's own parser can take options that stand between its positional arguments.
+        options, rest = parser.get_default("chosen") or (None, ())
+        arguments = options.parse_intermixed_args(rest) if options else parser.parse_args(words)
         return arguments.run(arguments) or 0
     except BrokenPipeError:
         return 141

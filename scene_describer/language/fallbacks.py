@@ -1,6 +1,7 @@
 """Every relation that a tree may hold, with the written templates that stand in where none was learned."""
 
 from scene_describer.graph.relations import RELATIONS
+from scene_describer.language.reply_templates import REPLY_TEMPLATES
 
 LINKS = {
     **{name: f"{entry.words[0]} {{2}}" for name, entry in RELATIONS.items()},
@@ -64,34 +65,5 @@ FALLBACKS: dict[str, tuple[str, ...]] = {
     "left": ("{1} has left",),
     "more-changes": ("other things have changed too",),
     "new-room": ("I am in a different room now",),
-    # Answers to questions.
-    "any": ("any {1}",),
-    "is": ("{1} is {2}",),
-    "seems": ("I think {1} is {2}",),
-    "measures": ("{1} is about {2}",),
-    "cannot-tell": ("I see {1}, but I can't tell {2}",),
-    "seen": ("I see {1}",),
-    "known": ("I know of {1}",),
-    "not-seen": ("I don't see {1}",),
-    "unlearned": ("I haven't learned to recognize {1}, so I can't tell",),
-    "may-miss": ("I don't see {1}, but I could have missed that",),
-    "may-miss-small": ("I don't see {1}, but I can miss small things",),
-    "may-be": ("I don't recognize {1}, but you may mean {2}",),
-    "may-be-among": ("I don't recognize {1}, but I can't name everything here",),
-    "not-looked": ("I don't know what is {1}, because I may not have looked there",),
-    "cannot-see-inside": ("I can't see what is inside {1}",),
-    "think": ("I think {1}",),
-    "yes": ("yes, {1}",),
-    "no": ("no, {1}",),
-    "unsure": ("I'm not sure, but {1}",),
-    "guess": ("I can't see that for sure, but my guess is {1}",),
-    "remembered": ("I can't see {1} now, but I remember {2} from {3}",),
-    "apart": ("{1} is {2} from {3}",),
-    "choice": ("{1}, or {2}?",),
-    "which-one": ("which one do you mean?",),
-    "room-unsure": ("I'm not sure, but this may be {1}",),
-    "when": ("{1} That was {2}",),
-    "unchanged": ("I haven't seen anything change",),
-    "no-referent": ("I didn't understand what you are referring to",),
-    "not-understood": ("I didn't understand that",),
+    **{relation: (text,) for relation, text in REPLY_TEMPLATES.items()},
 }

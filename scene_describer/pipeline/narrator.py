@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from scene_describer.core.errors import InputError, check_type
-from scene_describer.core.scene import Scene
+from scene_describer.core.scene import Scene, View
 from scene_describer.graph.build import build_graph
 from scene_describer.graph.scene_graph import SceneGraph
 from scene_describer.language.captions.captioner import CAPTION_MODES, Captioner, with_caption
@@ -14,8 +14,9 @@ from scene_describer.language.description import Description
 from scene_describer.language.descriptions.changes import describe_changes
 from scene_describer.language.descriptions.describer import STYLES, describe
 from scene_describer.language.descriptions.paper_planner import LEVELS
-from scene_describer.language.dialogue.answer import Answer
+from scene_describer.language.dialogue.answer import Answer, Outage
 from scene_describer.language.dialogue.answerer import Answerer
+from scene_describer.language.dialogue.listener import Listener
 from scene_describer.language.dialogue.ranker import load_ranker
 from scene_describer.language.grammar import load_grammar
 from scene_describer.pipeline.speaking_policy import SpeakingPolicy
@@ -49,11 +50,13 @@ class Narrator:
     def __init__(self, grammar: Path | None = None, ranker: Path | None = None, seed: int = 0) -> None:
         self._grammar = load_grammar(grammar)
         self._answerer = Answerer(self._grammar, seed, load_ranker(ranker))
+        self.listener = Listener()
         self.forget()
 
     def forget(self) -> None:
         """The scene, the conversation, and all that has been said."""
         self._scene: Scene | None = None
+        self._last_clear: Scene | None = None
         self._graph: SceneGraph | None = None
         self._descriptions: dict[Wording, Description] = {}
         self._policy, self._reports = SpeakingPolicy(), 0
@@ -72,6 +75,8 @@ class Narrator:
 
     def observe(self, scene: Scene) -> None:
         self._scene, self._graph, self._descriptions = scene, None, {}
+        if scene.view is View.CLEAR or scene.stamp is None:
+            self._last_clear = scene
         if scene.changes:
             self._reports += 1
             self._answerer.observe(self.graph)
@@ -103,6 +108,7 @@ class Narrator:
         """The paragraph, which counts as said."""
         description = self.description(wording)
         self._policy.described(self._latest(), now)
+        self._answerer.last_said = Answer(description.text)
         return description
 
     def announce(self, wording: Wording, now: float | None) -> Announcement:
@@ -118,8 +124,27 @@ class Narrator:
         """Whether the last description is `period` seconds old."""
         return self._policy.is_due(period, now)
 
-    def ask(self, question: str, *, guess: bool = False) -> Answer:
-        return self._answerer.ask(self.graph, question, guess=guess)
+    def ask(self, question: str, *, guess: bool = False, silent_for: float = 0.0) -> Answer:
+        """`silent_for` is the seconds since the latest scene came, if the camera has stopped."""
+        graph, outage = self._known(silent_for)
+        return self._answerer.ask(graph, question, guess=guess, outage=outage)
+
+    def find(self, phrase: str, *, guess: bool = False, silent_for: float = 0.0) -> Answer:
+        graph, outage = self._known(silent_for)
+        return self._answerer.find(graph, phrase, guess=guess, outage=outage)
+
+    def dated(self, description: Description, silent_for: float) -> Description:
+        """After a warning that the camera has stopped, and of how old the scene is."""
+        return Description(self._answerer.warning(Outage("silent", silent_for)) + description.sentences)
+
+    def _known(self, silent_for: float) -> tuple[SceneGraph, Outage | None]:
+        """What to answer from: in the dark, that is the last scene that could be seen."""
+        self._answerer.listener = self.listener
+        scene, clear = self._latest(), self._last_clear
+        if clear is None or clear is scene or clear.stamp is None or scene.stamp is None:
+            return self.graph, Outage("silent", silent_for) if silent_for else None
+        cause = "silent" if silent_for else scene.view.value
+        return build_graph(clear), Outage(cause, max(scene.stamp - clear.stamp, 0) + silent_for)
 
     @cached_property
     def _captioner(self) -> Captioner:

@@ -19,6 +19,7 @@ from scene_describer.core.text_files import user_path
 from scene_describer.graph.scene_graph import SceneGraph
 from scene_describer.language.description import Description
 from scene_describer.language.dialogue.answer import Answer
+from scene_describer.language.dialogue.listener import Listener
 from scene_describer.mapping.odometry import Odometry
 from scene_describer.perception.naming.own_names import clean_names
 from scene_describer.pipeline.estimator import EstimatorSettings, SceneEstimator
@@ -77,9 +78,13 @@ class SceneDescriber:
         own_names_model: PathName | None = None,
         open_vocabulary: bool = True,
         detections_only: bool = False,
+        directions: str = "degrees",
+        units: str = "meters",
+        facing_robot: bool = False,
     ) -> None:
         self._wording = Wording(style, level, caption, seed)
         self._narrator = Narrator(_path("grammar", grammar), _path("ranker", ranker), seed)
+        self._narrator.listener = Listener(directions, units, facing_robot)
         settings = EstimatorSettings(
             preset=preset,
             device=device,
@@ -127,6 +132,11 @@ class SceneDescriber:
         """Undoes `teach`."""
         if scene := self._estimator.forget(name):
             self._narrator.observe(scene)
+
+    def find(self, phrase: str, *, guess: bool = False) -> Answer:
+        """The object that a phrase means, first in `objects`. With `guess` it never asks back."""
+        check_type("the phrase", phrase, str, "a string")
+        return self._narrator.find(phrase, guess=guess)
 
     def reset(self) -> None:
         """Forgets the sequence so far, as before another recording. Taught names are kept."""

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from std_msgs.msg import Header, String
+from std_srvs.srv import Trigger
 from support.rooms import bedroom, dining_room
 
 from scene_describer import msg, srv
@@ -105,3 +106,35 @@ def test_a_caption_can_join_or_replace_the_paragraph(world):
         trees[mode] = [one.tree for one in world.call(srv.Describe, "describe").description.sentences]
     assert trees["only"] == ["caption"]
     assert trees["add"] == ["caption", *trees["off"]]
+
+
+def test_find_is_silent_and_answers_follow_the_listeners_settings(world):
+    talk = Talk(world, mode="on_request", units="steps")
+    talk.show(bedroom())
+    found = world.call(srv.Find, "find", phrase="the pillow on the left")
+    assert ([one.id for one in found.answer.objects], list(found.goal)) == ([2], [])
+    assert "steps away" in found.answer.text
+    assert world.call(srv.Ask, "ask", question="[BLANK_AUDIO]").answer.text == ""
+    world.call(srv.Ask, "ask", question="thanks")
+    world.until(lambda: talk.utterances)
+    assert [one.text for one in talk.utterances] == ["You're welcome."]
+
+
+def test_stop_silences_the_speech_node(world):
+    stops = []
+    world.observer.create_service(Trigger, "stop_speaking", lambda _, response: stops.append(1) or response)
+    Talk(world, mode="on_request").show(bedroom())
+    world.until(lambda: world.call(srv.Ask, "ask", question="stop talking") and stops)
+    assert stops
+
+
+def test_an_old_scene_is_said_to_be_old(world, monkeypatch):
+    Talk(world, mode="on_request").show(bedroom())
+    monkeypatch.setattr("scene_describer.ros.nodes.language._STALE_SECONDS", 0)
+    texts = (
+        world.call(srv.Ask, "ask", question="is there a bed").answer.text,
+        world.call(srv.Describe, "describe").description.text,
+    )
+    assert all(
+        text.startswith("My camera has stopped sending pictures. What I know is from") for text in texts
+    )

@@ -39,7 +39,14 @@ def not_seen(reference: Reference, grounding: Grounding, *, asked_whether: bool 
     kinds = [kind for noun in missing.nouns if (kind := kind_named(noun))]
     statements = [node("not-seen", thing)]
     if missing.nouns and len(elsewhere) == 1 and missing.constraints:
-        places = wording.places_of(elsewhere[0], situation)[:1]
+        asked = [
+            one
+            for target in missing.constraints[0].targets
+            for one in situation.members(grounding.find(target))
+        ]
+        places = sorted(wording.places_of(elsewhere[0], situation), key=lambda place: place[1] not in asked)[
+            :1
+        ]
         subject = noun_phrases.definite(elsewhere)
         statements += [node("is", subject, wording.placed(place, situation)) for place in places]
     elif any(map(_is_small, kinds)) or (
@@ -95,7 +102,11 @@ def _unseen_place(reference: Reference, grounding: Grounding) -> Node | None:
             return node("not-looked", wording.echoed_place(constraint))
         if constraint.relation in ("in", "inside") and constraint.targets:
             holders = situation.members(grounding.find(constraint.targets[0]))
-            if holders and not holders[0].kind.has(Trait.TABLETOP) and not holders[0].kind.has(Trait.BACKED):
+            if (
+                holders
+                and not holders[0].kind.traits & {Trait.TABLETOP, Trait.BACKED}
+                and not holders[0].kind.is_a("shelf")
+            ):
                 return node("cannot-see-inside", noun_phrases.definite(holders[:1]))
     return None
 

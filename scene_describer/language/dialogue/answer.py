@@ -13,6 +13,16 @@ class Status(str, Enum):
 
 
 @dataclass(frozen=True)
+class Outage:
+    """Why nothing can be seen now."""
+
+    cause: str
+    """ "dark" or "no-depth", as a scene's view has it, or "silent" if no frames come."""
+    seconds: float
+    """Since the last scene that could be seen."""
+
+
+@dataclass(frozen=True)
 class Answer:
     text: str
     answers: tuple[str, ...] = ()

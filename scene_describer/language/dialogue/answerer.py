@@ -1,35 +1,47 @@
 """Answers questions from a scene graph, and keeps the thread of a conversation."""
 
+import re
 from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from random import Random
 
-from scene_describer.core.scene import Scene, SceneObject, View, Visibility
+from scene_describer.core.scene import View, Visibility
+from scene_describer.graph.build import build_graph
 from scene_describer.graph.scene_graph import SceneGraph
 from scene_describer.language import noun_phrases
-from scene_describer.language.descriptions.changes import describe_changes
-from scene_describer.language.descriptions.describer import plan_paragraph
+from scene_describer.language.description import Sentence
 from scene_describer.language.descriptions.discourse import Statement
-from scene_describer.language.dialogue import clarifying, facts, wording
-from scene_describer.language.dialogue.answer import Answer, Status
-from scene_describer.language.dialogue.lexicon import Lexicon, parser_name
-from scene_describer.language.dialogue.parsing import Parser
+from scene_describer.language.dialogue import clarifying, facts, overviews, requests, wording
+from scene_describer.language.dialogue.answer import Answer, Outage, Status
+from scene_describer.language.dialogue.finding.finder import Finder, load_finder
+from scene_describer.language.dialogue.lexicon import lexicon_for, parser_name
+from scene_describer.language.dialogue.listener import Listener
+from scene_describer.language.dialogue.needs import meet_need
 from scene_describer.language.dialogue.query import Intent, Query, Reference
 from scene_describer.language.dialogue.ranker import Ranker, load_ranker
 from scene_describer.language.dialogue.reply import Ambiguity, Reply
 from scene_describer.language.dialogue.resemblance import LookUp, looked_up
 from scene_describer.language.dialogue.search import search
 from scene_describer.language.dialogue.situation import Grounding, Situation
-from scene_describer.language.dialogue.spelling import english
+from scene_describer.language.dialogue.understanding import MAX_CHARACTERS, interpreter_for
 from scene_describer.language.grammar import Grammar, load_grammar
 from scene_describer.language.realiser import Realiser
-from scene_describer.language.tree import Node, Tree, Word, node, objects_of
+from scene_describer.language.tree import Word, node
 
 _CHANGES_KEPT = 3
 _RANKED = (Intent.WHAT, Intent.COUNT, Intent.COLOR)
-_NOT_UNDERSTOOD = Reply([node("not-understood")], status=Status.NOT_UNDERSTOOD)
+_MEASURED = (
+    Intent.WHERE,
+    Intent.FIND,
+    Intent.DISTANCE,
+    Intent.SIZE,
+    Intent.HEIGHT,
+    Intent.NEED,
+    Intent.WAY,
+    Intent.GO,
+)
+_SCENELESS = (Intent.REMARK, Intent.REPEAT, Intent.STOP, Intent.SILENCE, Intent.SETTING)
 
 
 @dataclass(frozen=True)
@@ -49,71 +61,134 @@ class Answerer:
         seed: int = 0,
         ranker: Ranker | None = None,
         look_up: LookUp | None = None,
+        finder: Finder | None = None,
     ) -> None:
         """`look_up` finds objects by their looks, when a question's noun is the name of none."""
-        self.look_up = look_up
-        self._grammar = grammar or load_grammar()
-        self._seed = seed
-        self._ranker = ranker or load_ranker()
-        english()  # Loaded now, so that the first question is as quick as the rest.
+        self.look_up, self.listener = look_up, Listener()
+        self._grammar, self._seed = grammar or load_grammar(), seed
+        self._ranker, self._finder = ranker or load_ranker(), finder or load_finder()
+        interpreter_for(lexicon_for(())).read("helo")  # So that the first question is as quick as the rest.
         self.forget()
 
     def forget(self) -> None:
+        self.last_said: Answer | None = None
         self._graph: SceneGraph | None = None
         self._situation: Situation | None = None
         self._changed: deque[SceneGraph] = deque(maxlen=_CHANGES_KEPT)
         self._focus: tuple[int, ...] = ()
+        self._nouns: tuple[str, ...] = ()
         self._last: Query | None = None
         self._open: _OpenQuestion | None = None
+        self._preferences: dict = {}
 
     def observe(self, graph: SceneGraph) -> None:
         """Call with every graph of a sequence, so that "what changed?" knows of those between questions."""
         if graph is self._graph:
             return
         same = self._graph is not None and graph.scene == self._graph.scene
-        if graph.scene.stamp is None and not same:
+        if graph.scene.stamp is None and not same and self._graph:
             self.forget()  # The ids of one still mean nothing in the next.
         if graph.scene.changes and not same:
             self._changed.append(graph)
         self._graph, self._situation = graph, None
 
-    def ask(self, graph: SceneGraph, question: str, *, guess: bool = False) -> Answer:
-        """With `guess`, an object, a count or a colour is always given, from what is usual if need be."""
+    def ask(
+        self, graph: SceneGraph, question: str, *, guess: bool = False, outage: Outage | None = None
+    ) -> Answer:
+        """With `guess`, an object, a count or a colour is always given, from what is usual if need be.
+
+        With an `outage`, `graph` is the last that could be seen, and the reply says how old it is.
+        """
         self.observe(graph)
-        situation = self._situation = self._situation or Situation(graph)
-        query = _parser(situation.lexicon).parse(question)
+        if self._listener().facing_robot:
+            question = re.sub(r"(?i)\byour (left|right)\b(?! and)", _opposite_side, question)
+        interpreter = interpreter_for(lexicon_for(one.name for one in graph.scene.objects))
+        query = interpreter.read(question)
+        if self._open and (reply := interpreter.parse(question)).kind is Intent.PHRASE and reply.literal:
+            query = reply  # After a question back, "right" is a side, and no mere nod.
+        if guess and (
+            query.kind in (*_RANKED, Intent.PHRASE, Intent.MORE) or query.topic.startswith("cannot")
+        ):
+            parsed = interpreter.parse(question)
+            if parsed.kind in _RANKED or (parsed.words and not query.understood):
+                return self._answer(query if query.literal else parsed, graph, outage, guess=True)
+        return self._answer(query, graph, outage)
+
+    def find(
+        self, graph: SceneGraph, phrase: str, *, guess: bool = False, outage: Outage | None = None
+    ) -> Answer:
+        """The object that a phrase means. With `guess`, it never asks back, and gives one if there is any."""
+        self.observe(graph)
+        interpreter = interpreter_for(lexicon_for(one.name for one in graph.scene.objects))
+        return self._answer(
+            interpreter.read_reference(phrase[:MAX_CHARACTERS] if guess else phrase), graph, outage, guess
+        )
+
+    def warning(self, outage: Outage) -> tuple[Sentence, ...]:
+        return tuple(map(Realiser(self._grammar, Random(self._seed)).sentence, wording.outage(outage)))
+
+    def _answer(self, query: Query, graph: SceneGraph, outage: Outage | None, guess: bool = False) -> Answer:
+        self._preferences |= query.preferences
+        if query.kind is Intent.REPEAT and self.last_said:
+            return self.last_said
+        if query.kind is Intent.SETTING and self._last and self._last.kind in _MEASURED and self._focus:
+            query = replace(self._last, kind=Intent.WHERE) if self._last.kind is Intent.FIND else self._last
+            query = replace(query, subject=Reference(pronoun=True)) if query.kind is Intent.WHERE else query
+        situation = self._situated(graph, outage)
         grounding = Grounding(situation, situation.sure, self._focus)
-        if self.look_up and query.understood and query.kind is not Intent.ROOM:
-            grounding = looked_up(query.subject, grounding, self.look_up)
-        reply = self._respond(query, grounding)
-        if grounding.resembling:
-            reply = reply.hedged()
-        if guess and query.words and (query.kind in _RANKED or reply is _NOT_UNDERSTOOD):
+        if query.understood and query.kind not in (*_SCENELESS, Intent.ROOM, Intent.NEED):
+            grounding, query = looked_up(query, grounding, self.look_up)
+        reply = self._respond(query, grounding, guess)
+        if guess and query.kind not in (Intent.FIND, Intent.REMARK):
             reply = self._guess(query, grounding, reply)
-        if reply.status is Status.ANSWERED and reply.objects:
+        if reply.objects:
             # After "a lamp and two books", "it" is the lamp.
             self._focus = tuple(one.id for one in wording.by_name(reply.objects)[0])
-        elif reply.status is Status.NOT_SEEN and not _has_pronoun(query.subject):
-            self._focus = tuple(one.id for one in reply.objects)
-        return self._worded(reply, grounding.situation.scene)
+        elif reply.status is Status.NOT_SEEN and not query.subject.has_pronoun:
+            self._focus = ()
+        answer = self._worded(self._qualified(reply, query, grounding, outage), situation)
+        self.last_said = answer if answer.text else self.last_said
+        return answer
 
-    def _respond(self, query: Query, grounding: Grounding) -> Reply:
+    def _listener(self) -> Listener:
+        """What was asked for in the conversation overrides the settings."""
+        return replace(self.listener, **self._preferences)
+
+    def _situated(self, graph: SceneGraph, outage: Outage | None) -> Situation:
+        listener, scene = self._listener(), graph.scene
+        if outage:
+            scene = replace(
+                scene, objects=tuple(replace(one, visibility=Visibility.HIDDEN) for one in scene.objects)
+            )
+        if outage or listener.facing_robot:
+            return Situation(build_graph(listener.viewed(scene)), listener)
+        if self._situation is None or self._situation.listener != listener:
+            self._situation = Situation(graph, listener)
+        return self._situation
+
+    def _respond(self, query: Query, grounding: Grounding, guess: bool) -> Reply:
+        if query.kind in (Intent.SILENCE, Intent.STOP):
+            stop = query.kind is Intent.STOP
+            self._open = None if stop else self._open
+            return Reply([], ["stop"] * stop, status=Status.ANSWERED if stop else Status.NOT_UNDERSTOOD)
+        if query.kind in (Intent.REPEAT, Intent.SETTING):
+            return Reply([node("nothing-said" if query.kind is Intent.REPEAT else "noted")])
         asked, self._open = self._open, None
-        if not query.understood:
-            return _NOT_UNDERSTOOD
-        if query.kind is Intent.PHRASE and asked:
-            return self._resume(asked, query.subject, grounding)
-        if query.kind is Intent.AGAIN and self._last:
-            query = _again(self._last, query.subject)
-        if query.kind in (Intent.PHRASE, Intent.AGAIN):
-            return _NOT_UNDERSTOOD
-        if _has_pronoun(query.subject) and not self._focus:
+        if asked and (resumed := self._resume(asked, query, grounding)):
+            return resumed
+        if query.kind is Intent.FIND and guess:
+            return self._settle(query, grounding, guess)
+        query = query.continuing(self._last, self._focus, self._nouns)
+        if query.kind is Intent.REMARK or not query.understood:
+            return requests.remark(query, grounding)
+        if query.subject.has_pronoun and not self._focus:
             return Reply([node("no-referent")], status=Status.NOT_UNDERSTOOD)
-        return self._settle(query, grounding)
+        return self._settle(query, requests.narrowed(query, grounding, self._finder))
 
-    def _settle(self, query: Query, grounding: Grounding) -> Reply:
+    def _settle(self, query: Query, grounding: Grounding, guess: bool = False) -> Reply:
         self._last = query
-        outcome = self._consult(query, grounding)
+        self._nouns = next((one.nouns for one in query.subject.with_targets() if one.nouns), self._nouns)
+        outcome = self._consult(query, grounding, guess)
         return outcome if isinstance(outcome, Reply) else self._ask_back(query, outcome, grounding)
 
     def _ask_back(self, query: Query, ambiguity: Ambiguity, grounding: Grounding) -> Reply:
@@ -121,60 +196,53 @@ class Answerer:
         self._open = _OpenQuestion(query, grounding.settled, ambiguity, offers)
         return clarifying.question_back(ambiguity.candidates, offers, grounding.situation)
 
-    def _resume(self, asked: _OpenQuestion, reply: Reference, grounding: Grounding) -> Reply:
+    def _resume(self, asked: _OpenQuestion, reply: Query, grounding: Grounding) -> Reply | None:
+        """None if this is no reply to the question that was asked back."""
         reference, grounding = asked.ambiguity.reference, replace(grounding, settled=asked.settled)
         left = clarifying.chosen(reply, asked.ambiguity.candidates, asked.offers, grounding)
         if len(left) > 1:
             return self._ask_back(asked.query, Ambiguity(reference, left), grounding)
-        if not left:
-            self._open = asked
-            return _NOT_UNDERSTOOD
-        return self._settle(asked.query, replace(grounding, settled={**asked.settled, reference: left[0].id}))
+        if left:
+            return self._settle(asked.query, grounding.settling(reference, left[0]))
+        if reply.kind is Intent.PHRASE and not (reply.subject.nouns and grounding.named(reply.subject).any()):
+            return self._ask_back(asked.query, asked.ambiguity, grounding)
+        return None
 
-    def _consult(self, query: Query, grounding: Grounding) -> Reply | Ambiguity:
-        graph = grounding.situation.graph
-        if query.kind is Intent.CHANGES:
-            return self._changes(graph.scene)
-        if query.kind is Intent.OVERVIEW or (graph.scene.view is not View.CLEAR and not grounding.pool.any()):
-            return self._overview(graph)
-        if query.kind is Intent.ROOM:
-            return facts.room(query, graph.scene.room)
-        if query.kind is Intent.WHAT:
+    def _consult(self, query: Query, grounding: Grounding, guess: bool) -> Reply | Ambiguity:
+        situation, kind = grounding.situation, query.kind
+        if kind is Intent.CHANGES:
+            reports = (build_graph(situation.listener.viewed(one.scene)) for one in reversed(self._changed))
+            return overviews.changes(reports, situation.scene, self._grammar, self._seed)
+        if kind is Intent.OVERVIEW or (situation.scene.view is not View.CLEAR and not grounding.pool.any()):
+            return overviews.overview(situation, query.topic or "brief", self._seed)
+        if kind is Intent.SURROUNDINGS:
+            return overviews.surroundings(situation)
+        if kind is Intent.ROOM:
+            return overviews.room(query, situation.scene.room)
+        if kind is Intent.WHAT:
             return search(query, grounding, self._ranker)
-        handler = {Intent.EXISTS: facts.exists, Intent.COUNT: facts.count}.get(query.kind, facts.about)
+        if kind is Intent.FIND:
+            return requests.find(query, grounding, self._finder, guess)
+        if kind in (Intent.COMMAND, Intent.GO, Intent.WAY) or (query.room and query.subject == Reference()):
+            return requests.command(
+                query if kind in (Intent.COMMAND, Intent.GO) else replace(query, kind=Intent.WAY), grounding
+            )
+        handler = {Intent.EXISTS: facts.exists, Intent.COUNT: facts.count, Intent.NEED: meet_need}.get(
+            kind, facts.about
+        )
         outcome = handler(query, grounding)
         if isinstance(outcome, Reply) and outcome.answers and _is_rankable(query, grounding, outcome):
             chances = self._ranker.rank(query, grounding).answers
             return outcome.weighed(chances.get(",".join(sorted(outcome.answers)), 0), self._ranker.threshold)
         return outcome
 
-    def _overview(self, graph: SceneGraph) -> Reply:
-        statements = plan_paragraph(graph, "brief", Random(self._seed))
-        by_id = {one.id: one for one in graph.scene.objects}
-        named = list({id_: by_id[id_] for one in statements for id_ in objects_of(one.tree)}.values())
-        words = list(dict.fromkeys(map(wording.answer_word, named)))
-        return Reply(statements, words, named, status=Status.ANSWERED if named else Status.NOT_SEEN)
-
-    def _changes(self, now: Scene) -> Reply:
-        statements, subjects = [], []
-        for graph in reversed(self._changed):
-            if text := describe_changes(graph, seed=self._seed, grammar=self._grammar).text:
-                age = wording.spoken_age((now.stamp or 0) - graph.scene.changes[0].stamp)
-                statements.append(node("when", Word(text), Word(age)))
-                subjects += [
-                    one.subject for one in graph.scene.changes if one.subject and not one.subject.doubtful
-                ]
-        if not statements:
-            return Reply([node("unchanged")], status=Status.NOT_SEEN)
-        return Reply(statements, list(dict.fromkeys(map(wording.answer_word, subjects))), subjects)
-
     def _guess(self, query: Query, grounding: Grounding, seen: Reply) -> Reply:
         chances = self._ranker.rank(query, grounding).answers
         best = max(chances, key=chances.__getitem__)
         words = best.split(",")
         # The ranker knows nothing of remembered objects, of "it", or of names that users give.
-        unranked = any(one.visibility is not Visibility.VISIBLE for one in seen.objects) or _has_pronoun(
-            query.subject
+        unranked = query.subject.has_pronoun or any(
+            one.visibility is not Visibility.VISIBLE for one in seen.objects
         )
         if seen.answers and (set(seen.answers) == set(words) or unranked or seen.answers[0] not in chances):
             return seen
@@ -182,11 +250,26 @@ class Answerer:
         said = noun_phrases.conjoined([wording.guessed(word) for word in words])
         return Reply([node("guess", said)], words, confidence=chances[best])
 
-    def _worded(self, reply: Reply, scene: Scene) -> Answer:
+    def _qualified(self, reply: Reply, query: Query, grounding: Grounding, outage: Outage | None) -> Reply:
+        """Yes and no need every word understood, a working camera, and the room that was asked about."""
+        room = grounding.situation.scene.room
+        elsewhere = bool(query.room) and (room.doubtful or not overviews.is_room(query.room, room))
+        if grounding.resembling and reply.objects:
+            reply = reply.hedged()
+        if outage or elsewhere or not query.literal:
+            reply = reply.without_verdict()
+        if elsewhere and query.subject.nouns and not room.doubtful:
+            reply = replace(reply, statements=[node("other-room", Word(query.room)), *reply.statements])
+        if outage and (query.kind not in _SCENELESS or reply.objects):
+            reply = replace(reply, statements=[*wording.outage(outage), *reply.statements], tells_age=True)
+        return reply
+
+    def _worded(self, reply: Reply, situation: Situation) -> Answer:
         realiser = Realiser(self._grammar, Random(self._seed))
         statements = [*reply.statements]
-        if reply.status is Status.ANSWERED:
-            statements += _remembered([one for one in reply.objects if one in scene.objects], scene)
+        if reply.status is not Status.AMBIGUOUS and not reply.tells_age:
+            present = situation.having(one.id for one in reply.objects)
+            statements += wording.remembered(situation.members(present), situation.scene)
         sentences = [
             realiser.sentence(one.tree, one.avoid) if isinstance(one, Statement) else realiser.sentence(one)
             for one in statements
@@ -201,40 +284,11 @@ class Answerer:
         )
 
 
-@lru_cache(maxsize=8)
-def _parser(lexicon: Lexicon) -> Parser:
-    return Parser(lexicon)
-
-
 def _is_rankable(query: Query, grounding: Grounding, reply: Reply) -> bool:
-    """The ranker has learned nothing of conversations, or of names that users give."""
-    alone = not grounding.settled and not _has_pronoun(query.subject)
-    return query.kind in _RANKED and alone and all(parser_name(one) for one in reply.objects)
+    """The ranker has learned nothing of conversations, of free speech, or of names that the parser lacks."""
+    alone = query.literal and not grounding.settled and not query.subject.has_pronoun
+    return query.kind in _RANKED and alone and all(map(parser_name, reply.objects))
 
 
-def _has_pronoun(reference: Reference) -> bool:
-    return any(one.pronoun for one in reference.with_targets())
-
-
-def _again(last: Query, subject: Reference) -> Query:
-    """After "what is on the desk?", "and the bed?" asks what is on the bed."""
-    first = last.subject.constraints[0] if last.subject.constraints else None
-    if last.kind is Intent.WHAT and first and first.targets and subject.nouns:
-        subject = replace(last.subject, constraints=(replace(first, targets=(subject,)),))
-    elif not subject.nouns and not subject.pronoun:
-        subject = replace(subject, nouns=last.subject.nouns, plural=last.subject.plural)
-    return replace(last, subject=subject)
-
-
-def _remembered(objects: Sequence[SceneObject], scene: Scene) -> list[Node]:
-    """Says which of the objects are not in view, and how long ago the oldest of them was."""
-    unseen = [one for one in objects if one.visibility is not Visibility.VISIBLE]
-    if not unseen:
-        return []
-    ages = [
-        scene.stamp - one.last_seen for one in unseen if scene.stamp is not None and one.last_seen is not None
-    ]
-    single = len(unseen) == 1 and not unseen[0].kind.is_person
-    pronoun = noun_phrases.pronoun(unseen) if single else Word("them")
-    who: Tree = pronoun if len(unseen) == len(objects) else wording.counted(unseen)
-    return [node("remembered", who, pronoun, Word(wording.spoken_age(max(ages)) if ages else "earlier"))]
+def _opposite_side(words: re.Match[str]) -> str:
+    return "the right" if words[1].lower() == "left" else "the left"

@@ -1,5 +1,6 @@
 """The question back when a reference is ambiguous, and the understanding of its reply."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,12 +13,15 @@ from scene_describer.language import noun_phrases
 from scene_describer.language.dialogue import wording
 from scene_describer.language.dialogue.answer import Status
 from scene_describer.language.dialogue.phrases import ORDINALS
-from scene_describer.language.dialogue.query import Constraint, Reference
+from scene_describer.language.dialogue.query import Constraint, Intent, Query, Reference
 from scene_describer.language.dialogue.reply import Reply
 from scene_describer.language.dialogue.situation import Grounding, Situation, color_of
 from scene_describer.language.tree import Node, Word, node
 
 _MOST_OFFERED = 3
+_INDIFFERENT = re.compile(
+    r"^(?:either|any|whichever)(?: one| of them| will do| is fine)*$|\bnot (?:mind|care|matter)$"
+)
 _SIDES = {"left-of-room": "leftmost", "right-of-room": "rightmost"}
 
 
@@ -63,13 +67,24 @@ def question_back(candidates: Sequence[SceneObject], offers: Sequence[Offer], si
 
 
 def chosen(
-    reply: Reference, candidates: Sequence[SceneObject], offers: Sequence[Offer], grounding: Grounding
+    reply: Query, candidates: Sequence[SceneObject], offers: Sequence[Offer], grounding: Grounding
 ) -> list[SceneObject]:
-    """The candidates that a reply such as "the left one", "by the door" or "the second" leaves."""
-    if reply.extreme in ORDINALS:
-        return [offer.object for offer in offers[ORDINALS.index(reply.extreme) :][:1]]
-    rivals = grounding.situation.having(one.id for one in candidates)
-    return grounding.situation.members(_fitting(reply, rivals, grounding))
+    """The candidates that a reply such as "the left one", "by the door", "the second" or "either" leaves."""
+    subject, situation = reply.subject, grounding.situation
+    rivals = situation.having(one.id for one in candidates) & grounding.pool
+    if _INDIFFERENT.search(" ".join(reply.words)):
+        return situation.members(grounding.extreme(Reference(extreme="nearest"), rivals))
+    if reply.kind not in (Intent.PHRASE, Intent.AGAIN, Intent.FIND) or not reply.understood:
+        return []
+    if reply.kind is Intent.FIND and subject.nouns:
+        return []  # A whole phrase is a new search.
+    if subject.extreme in ORDINALS:
+        return [
+            offer.object
+            for offer in offers[ORDINALS.index(subject.extreme) :][:1]
+            if rivals[situation.having([offer.object.id])].any()
+        ]
+    return situation.members(_fitting(subject, rivals, grounding))
 
 
 def _fitting(reference: Reference, rivals: Array, grounding: Grounding) -> Array:

@@ -1,32 +1,28 @@
-"""Answers about objects that the question names: where, whether, how many, what colour, how big, how far."""
+"""Answers about objects that the question names: where, whether, how many, what colour."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from scene_describer.core.ontology import Trait
-from scene_describer.core.scene import Room, SceneObject
-from scene_describer.graph.positions import BEHIND_DEGREES
+from scene_describer.core.scene import SceneObject
 from scene_describer.language import noun_phrases
 from scene_describer.language.descriptions.discourse import (
     Statement,
     overstating_words,
-    room_name,
-    spoken_bearing,
-    spoken_distance,
 )
-from scene_describer.language.dialogue import wording
+from scene_describer.language.dialogue import measures, wording
 from scene_describer.language.dialogue.absence import could_be, not_seen
 from scene_describer.language.dialogue.answer import Status
 from scene_describer.language.dialogue.phrases import COLORS
 from scene_describer.language.dialogue.query import Intent, Query, Reference
 from scene_describer.language.dialogue.reply import Ambiguity, Reply
 from scene_describer.language.dialogue.situation import Grounding, Situation, color_of
-from scene_describer.language.english import number_of
+from scene_describer.language.english import number_of, spell
 from scene_describer.language.tree import Node, Number, Tree, Word, node
 
 _MOST_PLACES = 3
+_MOST_COUNTED_KINDS = 4
 _DOMINANT = 4.0
 """An object with this many times the image area of its rivals is the one meant."""
 _UNSURE_COLOR = 0.5
@@ -43,13 +39,24 @@ def exists(query: Query, grounding: Grounding) -> Reply:
     found = situation.members(grounding.find(subject, exactly=True))
     if 0 < len(found) < subject.count and not subject.unchecked:
         if not noun_phrases.is_counted(found) or could_be(subject, grounding):
-            return _cannot_tell(found, "how many")
+            return measures.cannot_tell(found, "how many")
         return Reply([node("no", _counted(found, subject, situation))], ["no"], found)
     alike = situation.members(grounding.find(replace(subject, adjectives=())))
+    if found and not query.literal and len(found) == 1 and not subject.unchecked:
+        seen = node(verb(found, situation), wording.introduced(found, subject.adjectives))
+        return Reply([seen, *whereabouts(found, situation, again=True)], objects=found)
     colors = [word for word in subject.adjectives if word in COLORS]
     if found and not subject.unchecked:
-        seen = node(_verb(found, situation), wording.introduced(found, subject.adjectives))
-        return Reply([node("yes", seen), *_placed(found, situation, again=True)], ["yes"], found)
+        seen = node(verb(found, situation), wording.introduced(found, subject.adjectives))
+        about_a_side = any(not one.targets for one in subject.constraints)
+        reply = Reply(
+            [node("yes", seen), *(whereabouts if about_a_side else _placed)(found, situation, True)],
+            ["yes"],
+            found,
+        )
+        rows = situation.having(one.id for one in found)
+        strict = all(grounding.link(one).strictly[rows].any() for one in grounding.constraints_of(subject))
+        return reply if strict else reply.without_verdict()
     if not alike:
         return not_seen(subject, grounding, asked_whether=True)
     if colors and not subject.unchecked and all(color_of(one) not in ("", *colors) for one in alike):
@@ -68,36 +75,22 @@ def count(query: Query, grounding: Grounding) -> Reply:
     if subject.unchecked:
         return _only_alike(found)
     if subject.nouns and any(number_of(one.name) is not Number.SINGULAR for one in found):
-        return _cannot_tell(found, "how many")
+        return measures.cannot_tell(found, "how many")
+    if len(wording.by_name(found)) > _MOST_COUNTED_KINDS:
+        things = node("count", Word("things", number=Number.PLURAL), Word(spell(len(found))))
+        return Reply([node(verb(found, situation), things)], [str(len(found))], found)
     return Reply([_counted(found, subject, situation)], [str(len(found))], found)
 
 
-def room(query: Query, seen: Room) -> Reply:
-    """Which room this is, or whether it is the one that the question names."""
-    name = room_name(seen)
-    tree = node("room-unsure" if seen.doubtful else "scene", node("indet", Word(name)))
-    answers = [] if query.subject.nouns else [seen.label.replace(" ", "_")]
-    if query.subject.nouns and not seen.doubtful:
-        # A home office is an office.
-        agrees = set(query.subject.nouns[0].split()) <= {*name.split(), *seen.label.split()}
-        answers = ["yes" if agrees else "no"]
-        tree = node(answers[0], tree)
-    return Reply([Statement(tree, avoid=("it", "there"))], answers, confidence=seen.confidence)
-
-
-def _cannot_tell(found: Sequence[SceneObject], what: str) -> Reply:
-    return Reply([node("cannot-tell", wording.introduced(found), Word(what))], objects=found)
-
-
 def _only_alike(alike: Sequence[SceneObject]) -> Reply:
-    return replace(_cannot_tell(alike, "whether that is what you mean"), status=Status.NOT_SEEN)
+    return replace(measures.cannot_tell(alike, "whether that is what you mean"), status=Status.NOT_SEEN)
 
 
 def _counted(found: Sequence[SceneObject], subject: Reference, situation: Situation) -> Node:
     tree = wording.counted(found, subject.adjectives)
     for constraint in subject.constraints:
         tree = node("which", tree, wording.echoed_place(constraint))
-    return node(_verb(found, situation), tree)
+    return node(verb(found, situation), tree)
 
 
 def about(query: Query, grounding: Grounding) -> Reply | Ambiguity:
@@ -110,14 +103,31 @@ def about(query: Query, grounding: Grounding) -> Reply | Ambiguity:
         return not_seen(subject, grounding)
     if query.kind is Intent.COLOR and not subject.plural:
         found = dominant(found, situation)
-    several = len(found) > 1 and not subject.plural and not subject.pronoun and len(subject.nouns) < 2
+    if query.kind in (Intent.REACH, Intent.HEIGHT):
+        found = [min(found, key=lambda one: situation.ranges[situation.index(one)])]
+    standing_in = query.kind is not Intent.COLOR and not grounding.named(subject).any()
+    several = (
+        not standing_in
+        and len(found) > 1
+        and not subject.plural
+        and not subject.pronoun
+        and len(subject.nouns) < 2
+    )
     if (
         several
         and noun_phrases.is_counted(found)
         and not (query.kind is Intent.COLOR and len(_colors(found)) < 2)
     ):
         return Ambiguity(subject, found)
-    return _ABOUT[query.kind](query, found, situation)
+    reply = _ABOUT[query.kind](query, found, situation)
+    if standing_in:
+        instead = node(
+            "instead", wording.echoed(Reference(subject.nouns, subject.plural)), wording.introduced(found)
+        )
+        status = Status.ANSWERED if len(found) == 1 or subject.plural else Status.NOT_SEEN
+        answers = reply.answers if status is Status.ANSWERED else ()
+        return replace(reply, statements=[instead, *reply.statements], status=status, answers=answers)
+    return reply
 
 
 def dominant(found: Sequence[SceneObject], situation: Situation) -> list[SceneObject]:
@@ -126,12 +136,27 @@ def dominant(found: Sequence[SceneObject], situation: Situation) -> list[SceneOb
     return [one for one, area in zip(found, areas, strict=True) if not 0 < area * _DOMINANT < areas[0]]
 
 
+def whereabouts(
+    found: Sequence[SceneObject], situation: Situation, again: bool = False
+) -> list[Node | Statement]:
+    """By their landmarks, and then the distance and direction of the nearest."""
+    statements = _placed(found, situation, again, skipping=_BEARINGS)
+    return [
+        *statements,
+        *measures.distance(Query(Intent.DISTANCE), found, situation, again or bool(statements)).statements,
+    ]
+
+
 def _where(query: Query, found: Sequence[SceneObject], situation: Situation) -> Reply:
-    statements = _placed(found, situation, skipping=_BEARINGS)
     relation, target = next(iter(wording.places_of(found[0], situation)), ("", None))
-    distance = _distance(query, found, situation, again=bool(statements))
     word = wording.answer_word(target) if target else relation
-    return Reply([*statements, *distance.statements], [word] if word else distance.answers, found)
+    statements = whereabouts(found, situation)
+    if query.kind is Intent.LAST_SEEN and verb(found, situation) == "seen":
+        statements = [
+            node("in-view", wording.referred(found, situation)),
+            *whereabouts(found, situation, True),
+        ]
+    return Reply(statements, [word] if word else measures.distance(query, found, situation).answers, found)
 
 
 def _color(_: Query, found: Sequence[SceneObject], situation: Situation) -> Reply:
@@ -155,35 +180,6 @@ def _colors(found: Sequence[SceneObject]) -> list[str]:
     return list(dict.fromkeys(filter(None, map(color_of, found))))
 
 
-def _size(query: Query, found: Sequence[SceneObject], situation: Situation, again: bool = False) -> Reply:
-    one = found[0]
-    short, long = sorted(one.cuboid.size[:2])
-    sides = {"long": long, "wide": short, "high": one.cuboid.size[2]}
-    # Furniture against a wall is wide along it and deep across it; only a bed or a table is long.
-    if not one.kind.has(Trait.LONG):
-        sides = {"wide": long, "deep": short, "high": one.cuboid.size[2]}
-    asked = {"tall": "high", "high": "high", "height": "high", "wide": "wide", "width": "wide"}
-    asked |= dict.fromkeys(("long", "length"), next(iter(sides)))
-    if side := next((asked[word] for word in query.words[:4] if word in asked), None):
-        sides = {side: sides[side]}
-    lengths = noun_phrases.conjoined(
-        [Word(f"{wording.spoken_length(size)} {word}") for word, size in sides.items()]
-    )
-    who = _subject(found, situation, again) if len(found) == 1 else wording.referred([one], situation)
-    tree = node("measures", who, lengths)
-    return Reply([tree], [f"{size:.2f}" for size in sides.values()], [one])
-
-
-def _distance(_: Query, found: Sequence[SceneObject], situation: Situation, again: bool = False) -> Reply:
-    index = min(map(situation.index, found), key=lambda index: situation.ranges[index])
-    one, metres = situation.objects[index], situation.ranges[index]
-    bearing = situation.bearings[index]
-    direction = "behind me" if abs(bearing) > BEHIND_DEGREES else spoken_bearing(bearing)
-    who = _subject([one], situation, again) if len(found) == 1 else Word("the nearest", (one.id,))
-    tree = node("located", who, Word(spoken_distance(metres)), Word(direction))
-    return Reply([tree], [f"{metres:.1f}"], [one])
-
-
 def _more(query: Query, found: Sequence[SceneObject], situation: Situation) -> Reply:
     statements: list[Node | Statement] = []
     if qualities := noun_phrases.shared_attributes(found):
@@ -191,8 +187,10 @@ def _more(query: Query, found: Sequence[SceneObject], situation: Situation) -> R
         statements.append(node("is", wording.referred(found, situation), words))
     statements += _placed(found, situation, again=bool(statements), skipping=_BEARINGS)
     if len(found) == 1:
-        statements += _size(replace(query, words=()), found, situation, again=bool(statements)).statements
-    statements += _distance(query, found, situation, again=bool(statements)).statements
+        statements += measures.size(
+            replace(query, words=()), found, situation, again=bool(statements)
+        ).statements
+    statements += measures.distance(query, found, situation, again=bool(statements)).statements
     on_it = (
         situation.relations["on-top-of"].strictly[:, situation.having(one.id for one in found)].any(axis=1)
     )
@@ -218,7 +216,7 @@ def _apart(subject: Reference, grounding: Grounding) -> Reply | Ambiguity:
     gaps = situation.pairs.apart[np.ix_(*chosen)]
     row, column = np.unravel_index(gaps.argmin(), gaps.shape)
     first, second = situation.objects[chosen[0][row]], situation.objects[chosen[1][column]]
-    gap = Word(spoken_distance(gaps.min()))
+    gap = Word(situation.listener.distance(gaps.min()))
     tree = node("apart", wording.referred([first], situation), gap, wording.referred([second], situation))
     return Reply([tree], [f"{gaps.min():.1f}"], [first, second])
 
@@ -233,7 +231,9 @@ def _placed(
             groups.setdefault(places[0], []).append(one)
     statements: list[Node | Statement] = []
     for (relation, target), group in list(groups.items())[:_MOST_PLACES]:
-        who = _subject(group, situation, again) if len(group) == len(found) else _part(group, found)
+        who = (
+            measures.subject_of(group, situation, again) if len(group) == len(found) else _part(group, found)
+        )
         where = wording.placed((relation, target), situation)
         statements.append(Statement(node("is", who, where), overstating_words(relation, target)))
     return statements
@@ -246,13 +246,7 @@ def _part(group: Sequence[SceneObject], found: Sequence[SceneObject]) -> Tree:
     return wording.counted(group)
 
 
-def _subject(found: Sequence[SceneObject], situation: Situation, again: bool) -> Tree:
-    if again and not found[0].kind.is_person:
-        return noun_phrases.pronoun(found, subject=True)
-    return noun_phrases.definite(found) if len(found) == 1 else wording.referred(found, situation)
-
-
-def _verb(found: Sequence[SceneObject], situation: Situation) -> str:
+def verb(found: Sequence[SceneObject], situation: Situation) -> str:
     return "seen" if all(situation.visible[situation.index(one)] for one in found) else "known"
 
 
@@ -263,7 +257,10 @@ def _from(subject: Reference) -> Reference | None:
 _ABOUT: dict[Intent, Callable[[Query, Sequence[SceneObject], Situation], Reply]] = {
     Intent.WHERE: _where,
     Intent.COLOR: _color,
-    Intent.SIZE: _size,
-    Intent.DISTANCE: _distance,
+    Intent.SIZE: measures.size,
+    Intent.DISTANCE: measures.distance,
     Intent.MORE: _more,
+    Intent.HEIGHT: measures.height,
+    Intent.REACH: measures.reach,
+    Intent.LAST_SEEN: _where,
 }

@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 
 from scene_describer.core.ontology import key_of, kinds
 from scene_describer.core.scene import SceneObject
+from scene_describer.language.dialogue.phrases import FUNCTION_WORDS
 from scene_describer.language.english import plural
 from scene_describer.perception.vocabulary import read_categories
 
@@ -54,13 +55,14 @@ class Lexicon:
             if (
                 end == start + 1
                 and len(pair) == 2
-                and min(map(len, pair)) > 2
+                and len(pair[1]) > 2
+                and pair[0] not in FUNCTION_WORDS
                 and "".join(pair) in self.forms
             ):
                 result.append("".join(pair))
                 end += 1
             else:
-                result.append("_".join(words[start:end]))
+                result.append(_run_together().get(word := "_".join(words[start:end]), word))
             start = end
         return result
 
@@ -103,6 +105,13 @@ def _kind_names() -> frozenset[str]:
 def _ontology_forms() -> dict[str, str]:
     nouns = _ontology_meanings()
     return {plural(noun): noun for noun in nouns} | {noun: noun for noun in nouns}
+
+
+@cache
+def _run_together() -> dict[str, str]:
+    """From "waterbottle" to "water_bottle"."""
+    forms = _ontology_forms()
+    return {solid: form.replace(" ", "_") for form in forms if (solid := form.replace(" ", "")) not in forms}
 
 
 @cache

@@ -4,19 +4,20 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from scene_describer.core.ontology import key_of
 from scene_describer.language.dialogue import phrases
 from scene_describer.language.dialogue.lexicon import Lexicon
 from scene_describer.language.dialogue.query import Constraint, Intent, Query, Reference
-from scene_describer.language.dialogue.spelling import mended
 from scene_describer.language.english import number_of
 from scene_describer.language.tree import Number
 
-MAX_CHARACTERS = 300
-_MAX_LINKS = 6
+MAX_LINKS = 6
 _MAX_UNKNOWN_WORDS = 3
 _NEGATION = re.compile(r"\b(?:not|no|except|without)\b")
-_CONTRACTED_NOT = re.compile(r"n\Wt\b|(?<=\bis)nt\b|(?<=\bare)nt\b", re.IGNORECASE)
+_BEYOND_IT = re.compile(
+    r"\bwith .* (?:it|them)$|\b(?:second|third) .*\bfrom\b"
+    r"|^(?:where|what) (?:(?:can|could|should|do) (?:i|we)|i can) (?!find|see)"
+)
+"""What the rules below would misread: "with a lamp on it", "second from the left", "where can I put"."""
 _POSSESSIVE = re.compile(r"\b(?:its|their) (left|right)(?: side)?\b")
 _NEAR_A_PLACE = {"on-wall": "by-wall"}
 _Link = tuple[str, str, str]
@@ -25,17 +26,14 @@ _Link = tuple[str, str, str]
 
 class Parser:
     def __init__(self, lexicon: Lexicon) -> None:
-        self._lexicon, self._forms = lexicon, lexicon.forms
-        self._expected = phrases.FUNCTION_WORDS | lexicon.words
+        self._forms = lexicon.forms
         self._understood = True
 
-    def parse(self, question: str) -> Query:
-        if len(question) > MAX_CHARACTERS:
-            return Query(Intent.PHRASE, Reference(), (), understood=False)
-        typed = key_of(_CONTRACTED_NOT.sub(" not", question)).split()
-        words = tuple(mended(word, self._expected) for word in typed)
-        text = phrases.UNITS.sub("", phrases.HERE.sub("", phrases.COURTESIES.sub("", " ".join(words))))
-        text = " ".join(self._lexicon.joined(text.split()))
+    def parse(self, cleaned: Sequence[str]) -> Query:
+        """The words are as `cleaning` leaves them."""
+        words = tuple(" ".join(cleaned).replace("_", " ").split())
+        text = re.sub(r"(?<=^if )(.+?) (is|are)\b", r"\2 \1", phrases.HERE.sub("", " ".join(cleaned)))
+        text = re.sub(r"^if (?=is |are )|\b(?:still|currently|anywhere|else) ?", "", text).strip()
         text = _POSSESSIVE.sub(
             r"\1 of it", " ".join(word for word in text.split() if word not in phrases.ARTICLES)
         )
@@ -43,21 +41,30 @@ class Parser:
             ((kind, match[0]) for kind, pattern in phrases.OPENINGS if (match := pattern.match(text))),
             (Intent.PHRASE, ""),
         )
-        body = text[len(opening) :]
+        body = re.sub(r"\bcan (?=be|you|i|we)\b", "", text[len(opening) :])
         if kind is Intent.ROOM and body:
-            return Query(kind, Reference((phrases.ROOM_SYNONYMS.get(body, body),)), words)
+            return Query(
+                kind,
+                Reference((phrases.ROOM_SYNONYMS.get(body, body),)),
+                words,
+                literal=body in phrases.ROOMS,
+            )
         if kind is Intent.WHAT:
             # "What is the lamp on?" and "what does it stand on?" ask what is under it.
             body = re.sub(
                 r"^(?:is|are|does|do) (.+?)(?: (?:stand|sit|rest|lie))? on(?: top of)?$", r"under \1", body
             )
-        self._understood = not _NEGATION.search(body)
+        self._understood = not _NEGATION.search(body) and not _BEYOND_IT.search(text)
         subject = self._subject(body, kind)
         if kind is Intent.WHAT:
             plural = subject.plural or (body.startswith("are ") and not subject.nouns)
             subject = replace(subject, plural=plural)
             # "What is the weather in Paris?" has the form of a question about the room, but not its nouns.
             self._understood &= all(noun in self._forms for noun in subject.nouns)
+        if kind is Intent.PHRASE:  # "Both lamps are there" is a statement.
+            self._understood &= not re.search(
+                r"(?<!that )(?<!which )\b(?:is|are|was|were|i|you|do|does)\b", body
+            )
         if opening == "who ":
             self._understood &= not subject.nouns or subject.nouns == ("person",)
             subject = replace(subject, nouns=("anyone",))
@@ -67,8 +74,18 @@ class Parser:
             subject = replace(subject, extreme="", count=phrases.ORDINALS.index(subject.extreme) + 1)
         if kind is Intent.EXISTS:
             self._understood &= _is_checkable(subject, body) and not self._has_predicate(opening, subject)
+            # "Is the man sitting?" and "is the bed" ask something else than whether there is one.
+            predicate = (
+                subject.constraints or subject.adjectives or re.search(r"\b(?:t?here|visible|present)$", text)
+            )
+            self._understood &= opening not in ("is ", "are ") or bool(predicate)
+            self._understood &= bool(subject.constraints) or phrases.POSTURES.isdisjoint(body.split())
         self._understood &= not phrases.NOT_OBJECTS.intersection(subject.nouns).difference(self._forms)
-        return Query(kind, subject, words, self._understood and _is_complete(kind, subject))
+        understood = self._understood and _is_complete(kind, subject)
+        known = all(
+            self._forms.keys() >= set(one.nouns) and not one.unchecked for one in subject.with_targets()
+        )
+        return Query(kind, subject, words, understood, literal=understood and known)
 
     def _has_predicate(self, opening: str, subject: Reference) -> bool:
         """In "is the bed soft?" and "is the bed a sofa?", the last word is no part of a noun."""
@@ -77,8 +94,8 @@ class Parser:
 
     def _subject(self, body: str, kind: Intent) -> Reference:
         matches = list(phrases.LINK.finditer(body))
-        self._understood &= len(matches) <= _MAX_LINKS
-        matches = matches[:_MAX_LINKS]
+        self._understood &= len(matches) <= MAX_LINKS
+        matches = matches[:MAX_LINKS]
         ends = [*(match.start() for match in matches), len(body)]
         links: list[_Link] = [
             (*phrases.LINK_MEANINGS[(match.lastindex or 1) - 1], body[match.end() : end])
@@ -122,7 +139,11 @@ class Parser:
         for part in re.split(r"\b(?:and|or)\b", text):
             content: list[str] = []
             for word in part.split():
-                if word in phrases.ADJECTIVES:
+                if word in ("other", "another"):
+                    reference = replace(reference, other=True)
+                elif word in phrases.ADJECTIVES and not (
+                    word == "orange" == part.split()[-1] and not content
+                ):
                     reference = replace(
                         reference, adjectives=(*reference.adjectives, phrases.ADJECTIVES[word])
                     )
@@ -137,11 +158,22 @@ class Parser:
                     word in phrases.FILLERS or word in phrases.ANYTHING or (drop_verbs and _is_verb(word))
                 ):
                     content.append(word.replace("_", " "))
+            if content and content[-1] not in self._forms and phrases.ANYTHINGS.intersection(part.split()):
+                self._understood = False  # In "things altogether", the noun has been said already.
             if content:
                 noun, plural, unchecked = self._noun(content, part)
                 reference = replace(reference, plural=plural, unchecked=unchecked)
                 nouns.append(noun)
-        is_pronoun = reference.pronoun and not nouns and not (reference.extreme or "one" in text.split()[2:])
+        is_pronoun = (
+            reference.pronoun
+            and not nouns
+            and not (
+                reference.extreme
+                or reference.other
+                or re.search(r"^(?:is )?th(?:at|is) \w+ \w+", text.strip())
+                or "one" in text.split()[2:]
+            )
+        )
         joined = len(nouns) > 1 and "and" in text.split()
         return replace(
             reference, nouns=tuple(nouns), pronoun=is_pronoun, count=count if nouns else 0, joined=joined
@@ -184,5 +216,6 @@ def _is_checkable(subject: Reference, body: str) -> bool:
 def _is_complete(kind: Intent, subject: Reference) -> bool:
     if kind in (Intent.ROOM, Intent.CHANGES, Intent.OVERVIEW, Intent.COUNT):
         return True
-    narrowed = bool(subject.constraints or subject.extreme or subject.adjectives or subject.pronoun)
-    return narrowed or subject.nouns == ("anyone",) or (kind is not Intent.WHAT and bool(subject.nouns))
+    return (
+        subject.narrowed or subject.nouns == ("anyone",) or (kind is not Intent.WHAT and bool(subject.nouns))
+    )

@@ -52,20 +52,24 @@ PLACES = {
 }
 NOT_OBJECTS = frozenset({*PLACES, "room", "me", "nothing", "nobody", "everything", "everyone"})
 """It would be false, or nonsense, to say that one of these is not seen."""
+POSTURES = frozenset({"lying", "sitting", "standing", "leaning", "resting", "hanging", "stuck", "fixed", "attached", "stacked", "away"})  # fmt: skip
+"""Fillers before a place, but the very question in "is the man sitting?"."""
+NEVER_IN_NOUNS = frozenset(
+    re.findall(
+        r"\w+",
+        """me we us he she mine yours way path somewhere anywhere everywhere nowhere room place space still again else
+        not no nor only too very really so if but for about than like as when why how will would should shall may
+        might must has have had did been being get got go going gone put need want think know make sure use used
+        whole enough more much many few lot time""",
+    )
+)
 QUALIFIERS = frozenset({"all", "both", "exactly", "just", "dark"})
 """Fillers in most questions, but they can turn a yes into a no."""
 
-COURTESIES = re.compile(
-    r"^(?:(?:hey|hi|hello|ok|okay|so|well|um|uh|robot|please|excuse me|and(?= (?:wh|how|is |are )))\b ?)*"
-    r"(?:(?:can|could|would|will) you (?:please )?(?!see\b)|do you know |i (?:want|would like) to know |i wonder )?"
-    r"(?:(?:tell|show) me (?=wh|how|if))?|(?: (?:please|thanks|thank you|robot|right now|for me))+$"
-)
 HERE = re.compile(
     r" (?:in|on|inside|of) (?:(?:this|the) (?:room|scene|view|image\d*)|this (?:picture|photo)|here|view|total)\b"
     r"|(?<=there) in the picture\b|(?<=visible) in the picture\b"
 )
-UNITS = re.compile(r" in (?:(?:centi|milli)?met(?:er|re)s|cm|mm|m|feet|inches)$")
-"""Lengths are always given in metres or centimetres, whatever is asked for."""
 ROOM_SYNONYMS = {
     "lounge": "living room",
     "sitting room": "living room",
@@ -73,7 +77,12 @@ ROOM_SYNONYMS = {
     "washroom": "bathroom",
 }
 
-_ROOM = r"(?:\w+ )?(?:room|bedroom|bathroom|restroom|washroom|classroom|playroom|kitchen|office|study|lab|lounge|basement|store|bookstore|cafe|foyer|balcony|hall|hallway|corridor|garage)"
+ROOMS = (
+    *ROOM_SYNONYMS, "living room", "dining room", "laundry room", "conference room", "bedroom", "bathroom", "kitchen",
+    "office", "home office", "study", "classroom", "playroom", "lab", "basement", "garage", "hall", "hallway", "corridor",
+    "foyer", "balcony", "cafe", "store", "bookstore",
+)  # fmt: skip
+_ROOM = rf"(?:\w+ )?(?:room|{'|'.join(ROOMS)})"
 _BE = r"(?:is|are|s|was|were|re)"
 OPENINGS = tuple(
     (kind, re.compile(rf"(?:{pattern})(?: |$)"))
@@ -89,7 +98,7 @@ OPENINGS = tuple(
         (Intent.COUNT, rf"how many|count|(?:what {_BE} )?number of"),
         (Intent.MORE, r"tell (?:me )?(?:more )?about|(?:tell me |say )?more(?: about)?|describe|what do you know about"),
         (Intent.WHERE, rf"where(?:s| {_BE}| can i find| did i (?:leave|put)| do you see)?|find|locate|show me|point (?:to|at)"),
-        (Intent.AGAIN, r"(?:what|how) about|and"),
+        (Intent.AGAIN, r"(?:and )?(?:what|how) about|and|or"),
         (Intent.EXISTS, r"(?:if |whether )?(?:(?:is|are) there|there (?:is|are))|(?:do|can|did) you see|have you seen|do we have|is|are"),
         (Intent.WHAT, r"whats?|which|who"),
     )
@@ -121,7 +130,7 @@ _LINKS = (
     (r"(?:in|at|on) corner(?: of)?", "on-top-of", "corner-of-room"),
     (r"underneath|(?:at|in|on) bottom(?: of)?", "under", "on-floor"),
     (r"(?:on|at|by|to) sides?(?: of)?", "next-to", ""),
-    (r"nearby(?: to)?|near to|close(?: to| by)?", "near", "close-to-camera"),
+    (r"(?:over )?(?:nearby(?: to)?|by)|near to|close(?: to| by)?", "near", "close-to-camera"),
     (r"(?:on|at) top(?: of)?", "on-top-of", ""),
     *sorted(_REGISTERED, key=lambda link: -len(link[0])),
     (r"onto|across|covering|covers", "on-top-of", ""),
@@ -131,9 +140,9 @@ _LINKS = (
 LINK = re.compile(r"\b(?:" + "|".join(f"({pattern})" for pattern, _, _ in _LINKS) + r")\b")
 LINK_MEANINGS = tuple((relation, place) for _, relation, place in _LINKS)
 
-_PATTERNS = " ".join(pattern.pattern for pattern in (LINK, COURTESIES, HERE, *(one for _, one in OPENINGS)))
+_PATTERNS = " ".join(pattern.pattern for pattern in (LINK, HERE, *(one for _, one in OPENINGS)))
 FUNCTION_WORDS = frozenset(
     {*re.findall(r"[a-z]{2,}", re.sub(r"\\[bd]", " ", _PATTERNS.replace("u?", "")))}
-    | {*ADJECTIVES, *EXTREMES, *ORDINALS, *NUMBERS[2:], *PLACES, "background", "its", "their", "not"}
+    | {*ADJECTIVES, *EXTREMES, *ORDINALS, *NUMBERS[2:], *PLACES, "background", "its", "their", "not", "other", "please", "thanks", "hello"}
     | PRONOUNS | ANYTHING | ANYTHINGS | ARTICLES | FILLERS
 )  # fmt: skip

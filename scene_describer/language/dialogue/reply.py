@@ -21,28 +21,48 @@ class Reply:
     confidence: float | None = None
     """If None, that of the least certain object."""
     status: Status = Status.ANSWERED
+    tells_age: bool = False
+    """Whether it already says that its objects are remembered."""
+
+    def without_verdict(self) -> "Reply":
+        """What it has seen, but no "yes" or "no" before that."""
+        first = self._first() if self.statements else None
+        if (
+            first
+            and first.tree.relation in ("yes", "no")
+            and isinstance(inner := first.tree.children[0], Node)
+        ):
+            return replace(self, statements=[replace(first, tree=inner), *self.statements[1:]], answers=())
+        return self
 
     def hedged(self) -> "Reply":
-        """For objects that only look like what was asked for: "I think I see ...", and neither yes nor no."""
-        first, *rest = (one if isinstance(one, Statement) else Statement(one) for one in self.statements)
-        tree, answers = first.tree, self.answers
-        if tree.relation in ("yes", "no") and isinstance(tree.children[0], Node):
-            tree, answers = tree.children[0], ()
-        if tree.relation not in ("seems", "unsure", "choice", "which-one"):
-            tree = node("think", tree)
-        statements = [replace(first, tree=tree), *rest]
-        return replace(self, statements=statements, answers=answers, confidence=_RESEMBLANCE)
+        """For objects that only look like what was asked for: "I think I see ..."."""
+        plain = self.without_verdict()
+        statements = [one if isinstance(one, Statement) else Statement(one) for one in plain.statements]
+        at = int(statements[0].tree.relation in ("cannot-handle", "cannot-move"))
+        if statements[at].tree.relation not in ("seems", "unsure", "choice", "which-one"):
+            statements[at] = replace(statements[at], tree=node("think", statements[at].tree))
+        return replace(plain, statements=statements, confidence=_RESEMBLANCE)
 
-    def weighed(self, chance: float, threshold: float) -> "Reply":
-        """Hedged, and without its short answer, if a person would probably give another."""
+    def weighed(self, chance: float, threshold: float, *, measured: bool = False) -> "Reply":
+        """Hedged, and without its short answer, if a person would probably give another.
+
+        What is `measured` is true whichever answer a person would pick, so it needs no hedge.
+        """
         # The chance is of a single view, so it says nothing of remembered objects.
         if any(one.visibility is not Visibility.VISIBLE for one in self.objects):
             return self
         if chance >= threshold:
             return replace(self, confidence=chance)
-        first, *rest = (one if isinstance(one, Statement) else Statement(one) for one in self.statements)
-        tree = first.tree if first.tree.relation == "seems" else node("unsure", first.tree)
-        return replace(self, statements=[replace(first, tree=tree), *rest], answers=(), confidence=chance)
+        first = self._first()
+        tree = first.tree if measured or first.tree.relation == "seems" else node("unsure", first.tree)
+        return replace(
+            self, statements=[replace(first, tree=tree), *self.statements[1:]], answers=(), confidence=chance
+        )
+
+    def _first(self) -> Statement:
+        first = self.statements[0]
+        return first if isinstance(first, Statement) else Statement(first)
 
 
 @dataclass(frozen=True)

@@ -5,16 +5,24 @@ from dataclasses import replace
 
 from scene_describer.graph.build import build_graph
 from scene_describer.language.dialogue.absence import could_be
-from scene_describer.language.dialogue.query import Reference
+from scene_describer.language.dialogue.lexicon import NAMELESS
+from scene_describer.language.dialogue.query import Query
 from scene_describer.language.dialogue.situation import Grounding, Situation
+from scene_describer.language.dialogue.spelling import sounding_alike
 
 LookUp = Callable[[str], Sequence[int] | None]
 """From a noun phrase to the ids of the objects that look like it; None if it cannot be looked up."""
 
 
-def looked_up(subject: Reference, grounding: Grounding, look_up: LookUp) -> Grounding:
+def looked_up(query: Query, grounding: Grounding, look_up: LookUp | None) -> tuple[Grounding, Query]:
     """For this one question, the objects that look like one of its nouns bear that noun as their name."""
-    situation = grounding.situation
+    situation, subject = grounding.situation, query.subject
+    if len(subject.nouns) == 1 and not situation.lexicon.meaning(subject.nouns[0]):
+        present = [noun for noun in situation.names if noun != NAMELESS]
+        if misheard := sounding_alike(subject.nouns[0], present):
+            return grounding, replace(query, subject=replace(subject, nouns=(misheard,)))
+    if look_up is None:
+        return grounding, query
     names: dict[int, str] = {}
     ruled_out = set()
     for reference in subject.with_targets():
@@ -36,7 +44,9 @@ def looked_up(subject: Reference, grounding: Grounding, look_up: LookUp) -> Grou
             else one
             for one in situation.source.scene.objects
         )
-        situation = Situation(build_graph(replace(situation.source.scene, objects=objects)))
+        situation = Situation(
+            build_graph(replace(situation.source.scene, objects=objects)), situation.listener
+        )
     return replace(
         grounding, situation=situation, ruled_out=frozenset(ruled_out), resembling=frozenset(names)
-    )
+    ), query

@@ -1,6 +1,8 @@
 """Answers that look for an object: "what is on the table?", "which chair is nearest?"."""
 
+import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,8 +14,9 @@ from scene_describer.language.descriptions.discourse import Statement, overstati
 from scene_describer.language.dialogue import wording
 from scene_describer.language.dialogue.absence import not_seen
 from scene_describer.language.dialogue.clarifying import distinguished
-from scene_describer.language.dialogue.facts import dominant
-from scene_describer.language.dialogue.lexicon import parser_name, synonyms
+from scene_describer.language.dialogue.facts import dominant, verb
+from scene_describer.language.dialogue.lexicon import NAMELESS, parser_name, synonyms
+from scene_describer.language.dialogue.measures import located
 from scene_describer.language.dialogue.phrases import ORDINALS
 from scene_describer.language.dialogue.query import Constraint, Query, Reference
 from scene_describer.language.dialogue.ranker import Ranker
@@ -21,8 +24,8 @@ from scene_describer.language.dialogue.reply import Ambiguity, Reply
 from scene_describer.language.dialogue.situation import Grounding
 from scene_describer.language.tree import Node, Word, node
 
-_MOST_KINDS = 4
-_LISTED = ("on-top-of", "in", "under", "on-wall", "around")
+_MOST_KINDS, _KINDS_ON_A_SIDE = 7, 3
+_LISTED = ("on-top-of", "in", "inside", "under", "on-wall", "around")
 """Whoever asks what is on something wants all of it; for "left of", the first thing will do."""
 _BY_CONTACT = ("on-top-of", "under")
 """What the rules find here is measured, and no looser reading may overrule it."""
@@ -55,11 +58,40 @@ def search(query: Query, grounding: Grounding, ranker: Ranker) -> Reply | Ambigu
     others = [group for group in wording.by_name(situation.members(strict)) if group[0].name != best[0].name]
     listing = subject.plural or constraints[0].relation in _LISTED
     named = [*best, *(one for group in others[: _MOST_KINDS - 1] if listing for one in group)]
+    answered = [wording.answer_word(group[0]) for group in wording.by_name(named)[1:4] if subject.plural]
+    if not listing:
+        named = _with_the_nearest(named, strict, constraints[0], grounding)
     statement = _statement(named, constraints[0], grounding)
-    words = [word, *(wording.answer_word(group[0]) for group in wording.by_name(named)[1:] if subject.plural)]
+    if listing and len(others) >= _MOST_KINDS:
+        statement = replace(statement, tree=node("among-others", statement.tree))
+    words = [word, *answered]
     if len(words) > 1:
         chance = scores.answers.get(",".join(sorted(words)), chance ** len(words))
-    return Reply([statement], words, named).weighed(chance, ranker.threshold)
+    statements: list[Node | Statement] = [statement]
+    if constraints[0].relation == "front-of-camera":
+        statements.append(located(noun_phrases.definite(named[:1]), named[0], situation))
+    measured = all(strict[situation.index(one)] for one in named)
+    return Reply(statements, words, named).weighed(chance, ranker.threshold, measured=measured)
+
+
+def _with_the_nearest(
+    named: list[SceneObject], fitting: Array, constraint: Constraint, grounding: Grounding
+) -> list[SceneObject]:
+    """The ranker picks what stands out in a picture, but a listener also needs what comes first."""
+    situation = grounding.situation
+    landmarks = grounding.find(constraint.targets[0]) if constraint.targets else None
+    distances = (
+        situation.ranges
+        if landmarks is None
+        else situation.pairs.apart[:, landmarks].min(axis=1, initial=np.inf)
+    )
+    if not fitting.any():
+        return named
+    ordered = [situation.objects[row] for row in np.argsort(distances, kind="stable") if fitting[row]]
+    first = [group[0] for group in wording.by_name(ordered)[: 1 if constraint.targets else _KINDS_ON_A_SIDE]]
+    if [one.name for one in first] == [named[0].name]:
+        return named
+    return list(dict.fromkeys([*first, *(one for one in named if fitting[situation.index(one)])]))
 
 
 def _likeliest_word(one: SceneObject, chances: Mapping[str, float]) -> str:
@@ -99,10 +131,16 @@ def _singled_out(subject: Reference, grounding: Grounding) -> Reply:
         tree = node("is", noun_phrases.pronoun(found, subject=True), wording.introduced(found))
     elif not subject.extreme:
         found = found if subject.plural else wording.by_name(found)[0]
-        tree = node("seen", wording.introduced(found, subject.adjectives))
+        seen = wording.introduced(found, subject.adjectives)
+        tree = (
+            node("cannot-tell", seen, Word("what that is"))
+            if found[0].name == NAMELESS
+            else node(verb(found, situation), seen)
+        )
     else:
         kind = subject.nouns[0] if len(subject.nouns) == 1 else "one" if subject.nouns else "thing"
-        extreme = f"{subject.extreme} {kind}" + " from the left" * (subject.extreme in ORDINALS)
+        degree = re.sub("est$", "er", subject.extreme) if len(subject.nouns) == 2 else subject.extreme
+        extreme = f"{degree} {kind}" + " from the left" * (subject.extreme in ORDINALS)
         tree = node("is", node("det", Word(extreme)), _identified(found[0], kind, grounding))
     return Reply([tree], [wording.answer_word(group[0]) for group in wording.by_name(found)], found)
 
@@ -126,9 +164,9 @@ def _statement(named: Sequence[SceneObject], constraint: Constraint, grounding: 
     if link := situation.relations.get(constraint.relation):
         sources = situation.having(one.id for one in named)
         readings = (targets & holds[sources].any(axis=0) for holds in (link.strictly, link.loosely))
-        targets = next(reading for reading in readings if reading.any())
+        targets = next((reading for reading in readings if reading.any()), targets)
     members = situation.members(targets)
     if relation == "around" and len(named) == 1:
         relation = "next-to"
     tree = node(relation, wording.introduced(named), wording.referred(members, situation))
-    return Statement(tree, overstating_words(relation, members[0]))
+    return Statement(tree, (*overstating_words(relation, members[0]), *["has"] * (relation == "in")))

@@ -10,15 +10,18 @@ from scene_describer.core.arrays import Array
 from scene_describer.core.ontology import ROOT, key_of
 from scene_describer.core.scene import SceneObject, Visibility
 from scene_describer.geometry.roll import upright_share
-from scene_describer.graph.fit import Fit
-from scene_describer.graph.measurements import upright_boxes
+from scene_describer.graph.fit import Fit, below
+from scene_describer.graph.measurements import footprints, upright_boxes
 from scene_describer.graph.positions import Placement
 from scene_describer.graph.relations import RELATIONS, Arrangement, between
 from scene_describer.graph.scene_graph import SceneGraph
 from scene_describer.language.dialogue.lexicon import NAMELESS, lexicon_for, parser_name
+from scene_describer.language.dialogue.listener import Listener
 from scene_describer.language.dialogue.phrases import COLORS, ORDINALS
 from scene_describer.language.dialogue.query import Constraint, Query, Reference
 
+_NEAR_LENGTHS = 2.0
+"""Two things are near within this many lengths of the larger."""
 _LIKELY = 0.3
 """A doubtful object of this confidence is never named, but nor is it denied or walked through."""
 
@@ -26,8 +29,8 @@ _LIKELY = 0.3
 class Situation:
     """Sets of objects are boolean masks over `objects`."""
 
-    def __init__(self, graph: SceneGraph) -> None:
-        self.source = graph
+    def __init__(self, graph: SceneGraph, listener: Listener | None = None) -> None:
+        self.source, self.listener = graph, listener or Listener()
         self.objects = tuple(
             replace(one, name=NAMELESS, label=NAMELESS) if one.name == ROOT else one
             for one in graph.scene.objects
@@ -41,10 +44,18 @@ class Situation:
         self.likely = self.mask(one.confidence >= _LIKELY for one in self.objects)
         self.visible = self.mask(one.visibility is Visibility.VISIBLE for one in self.objects)
         self.boxes = upright_boxes([one.cuboid for one in self.objects], self.scene.up)
+        self.footprints = footprints(self.boxes)
         self.placement = Placement(self.scene, self.boxes)
         self.ranges, self.bearings = self.placement.ranges, self.placement.bearings
         things = Arrangement(self.boxes, [one.kind for one in self.objects])
         self.pairs, self.relations = things.pairs, {name: things.fit(name) for name in RELATIONS}
+        # On a table, "next to" is a matter of centimetres.
+        longest = self.boxes.size.max(axis=1, initial=0)
+        in_scale = below(self.pairs.apart, _NEAR_LENGTHS * np.maximum(longest[:, None], longest), slack=0.2)
+        self.relations |= {
+            name: Fit(self.relations[name].margin, (self.relations[name] & in_scale).degree)
+            for name in ("next-to", "near")
+        }
         supported = self.relations["on-top-of"].towards(self.sure).strictly
         self.places = self.placement.positions() | self.placement.further_places(supported)
         self.boxes2d = np.reshape([upright_share(one, self.scene) for one in self.objects], (-1, 4))
@@ -81,6 +92,9 @@ class Grounding:
     scores: dict[Query, Any] = field(default_factory=dict, init=False)
     """The ranker's, by question."""
 
+    def settling(self, reference: Reference, one: SceneObject) -> "Grounding":
+        return replace(self, settled={**self.settled, reference: one.id})
+
     def find(self, reference: Reference, *, exactly: bool = False, among: Array | None = None) -> Array:
         """The best readings. Unless `exactly`, near misses stand in where there is no true match."""
         if reference in self.settled:
@@ -97,6 +111,8 @@ class Grounding:
         found = self.named(reference)
         if not found.any() and not exactly:
             found = self.named(reference, loosely=True)
+        if reference.other:
+            found = found & ~self.situation.having(self.focus)
         for adjective in reference.adjectives:
             found = self._having(adjective, found, exactly)
         return found
@@ -155,6 +171,9 @@ class Grounding:
                 if not landmarks.any():
                     return landmarks
                 distances = situation.pairs.apart[:, landmarks].min(axis=1)
+                # Whoever asks what is nearest to a cup does not mean its table.
+                beside = found & ~situation.relations["on-top-of"].strictly[landmarks].any(axis=0)
+                found = beside if beside.any() and not reference.nouns else found
         sizes = np.sort(situation.boxes.size, axis=1)
         size = sizes[:, 1] * sizes[:, 2] * (0.3 + sizes[:, 0])  # A door is large though it has little volume.
         lowest_first = {

@@ -1,17 +1,39 @@
 """Mends typos, and leaves real words alone: whoever asks for the cat does not mean the coat."""
 
-from collections.abc import Set
+import re
+from collections.abc import Iterable, Set
 from difflib import get_close_matches
 from functools import cache
 
 from spellchecker import SpellChecker
 
 _SHORTEST, _LONG, _LONGEST = 3, 7, 24
+_SOUNDS = (
+    ("ph", "f"),
+    ("wr", "r"),
+    ("kn", "n"),
+    ("ck|c(?![eih])|q", "k"),
+    ("y", "i"),
+    ("z", "s"),
+    ("ea|ee", "e"),
+    (r"(.)\1", r"\1"),
+)
 
 
 @cache
 def english() -> SpellChecker:
     return SpellChecker()
+
+
+def sounding_alike(word: str, names: Iterable[str]) -> str | None:
+    """The name that a speech recogniser may have written as this word: "sink" for "sync"."""
+    return next((name for name in names if _sound(name) == _sound(word)), None)
+
+
+def _sound(word: str) -> str:
+    for spelling, sound in _SOUNDS:
+        word = re.sub(spelling, sound, word)
+    return word
 
 
 def mended(word: str, expected: Set[str]) -> str:

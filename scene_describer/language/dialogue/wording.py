@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 
-from scene_describer.core.scene import SceneObject
+from scene_describer.core.scene import Scene, SceneObject, Visibility
 from scene_describer.language import noun_phrases
 from scene_describer.language.descriptions.content import landmark_weight
+from scene_describer.language.dialogue.answer import Outage
 from scene_describer.language.dialogue.lexicon import NAMELESS
 from scene_describer.language.dialogue.phrases import COLORS
 from scene_describer.language.dialogue.query import Constraint, Reference
-from scene_describer.language.dialogue.situation import Situation
-from scene_describer.language.english import number_of, plural, spell
+from scene_describer.language.dialogue.situation import Situation, has_quality
+from scene_describer.language.english import addressed, number_of, plural, spell
 from scene_describer.language.tree import Node, Number, Tree, Word, node
 
 Place = tuple[str, SceneObject | None]
@@ -35,9 +36,8 @@ def introduced(objects: Sequence[SceneObject], adjectives: Sequence[str] = ()) -
     trees = []
     for group in by_name(objects):
         shared = noun_phrases.shared_attributes(group) if group[0].name == NAMELESS else ()
-        trees.append(
-            noun_phrases.indefinite(group, adjectives or [word for word in shared if word in COLORS])
-        )
+        true = [word for word in adjectives if all(has_quality(one, word) for one in group)]
+        trees.append(noun_phrases.indefinite(group, true or [word for word in shared if word in COLORS]))
     return noun_phrases.conjoined(trees)
 
 
@@ -45,14 +45,18 @@ def counted(objects: Sequence[SceneObject], adjectives: Sequence[str] = ()) -> T
     """Like `introduced`, but always with the numbers."""
     return noun_phrases.conjoined(
         [
-            node(
-                "count", noun_phrases.modified(noun_phrases.noun(group), adjectives), Word(spell(len(group)))
-            )
+            node("count", noun_phrases.modified(_counted_noun(group), adjectives), Word(spell(len(group))))
             if number_of(group[0].name) is Number.SINGULAR
             else noun_phrases.indefinite(group, adjectives)
             for group in by_name(objects)
         ]
     )
+
+
+def _counted_noun(group: Sequence[SceneObject]) -> Word:
+    """The number decides, even for a run of cabinets or the pieces of a counter."""
+    name, ids = addressed(" ".join(group[0].name.split())), tuple(one.id for one in group)
+    return Word(name, ids) if len(group) == 1 else Word(plural(name), ids, Number.PLURAL)
 
 
 def referred(objects: Sequence[SceneObject], situation: Situation) -> Tree:
@@ -82,7 +86,8 @@ def echoed(reference: Reference, *, known: bool = False) -> Tree:
         tree = Word(" ".join((text.replace("some", "any"), *reference.adjectives)))
     else:
         tree = noun_phrases.modified(word, reference.adjectives)
-        tree = node("det" if known else "indet" if word.number is Number.SINGULAR else "any", tree)
+        singular = "another" if reference.other else "indet"
+        tree = node("det" if known else singular if word.number is Number.SINGULAR else "any", tree)
     for constraint in reference.constraints:
         tree = node("which", tree, echoed_place(constraint))
     return tree
@@ -125,11 +130,22 @@ def placed(place: Place, situation: Situation) -> Node:
     return noun_phrases.placed(relation, referred([target], situation) if target else None)
 
 
-def spoken_length(metres: float) -> str:
-    """As exact as a cuboid is: to five centimetres, and to ten from a metre up."""
-    if metres < 0.975:
-        return f"{max(round(metres * 20), 1) * 5} centimeters"
-    return "one meter" if round(metres, 1) == 1 else f"{round(metres, 1):g} meters"
+def remembered(objects: Sequence[SceneObject], scene: Scene) -> list[Node]:
+    """Says which of the objects are not in view, and how long ago the oldest of them was."""
+    unseen = [one for one in objects if one.visibility is not Visibility.VISIBLE]
+    if not unseen:
+        return []
+    ages = [
+        scene.stamp - one.last_seen for one in unseen if scene.stamp is not None and one.last_seen is not None
+    ]
+    single = len(unseen) == 1 and not unseen[0].kind.is_person
+    pronoun = noun_phrases.pronoun(unseen) if single else Word("them")
+    who: Tree = pronoun if len(unseen) == len(objects) else counted(unseen)
+    return [node("remembered", who, pronoun, Word(spoken_age(max(ages)) if ages else "earlier"))]
+
+
+def outage(cause: Outage) -> list[Node]:
+    return [node(f"camera-{cause.cause}"), node("as-of", Word(spoken_age(cause.seconds)))]
 
 
 def spoken_age(seconds: float) -> str:

@@ -74,9 +74,9 @@ def report(seen: Sequence[Outcome], guessed: Sequence[Outcome]) -> str:
     everything = np.ones(len(seen), bool)
     milliseconds = 1000 * np.array([one.seconds for one in (*seen, *guessed)])
     overall = (
-        ("Right with `--guess`", _interval(lucky, everything, rooms)),
-        ("Answered by default", _interval(answered, everything, rooms)),
-        ("Right, of those answered", _interval(right, answered, rooms)),
+        ("Right with `--guess`", interval(lucky, everything, rooms)),
+        ("Answered by default", interval(answered, everything, rooms)),
+        ("Right, of those answered", interval(right, answered, rooms)),
         (
             "Processor time: median, 99th percentile",
             "{:.1f} ms, {:.1f} ms".format(*np.percentile(milliseconds, (50, 99))),
@@ -114,7 +114,7 @@ def _share(hits: Array, among: Array) -> str:
     return f"{hits[among].mean():.1%}" if among.any() else "-"
 
 
-def _interval(hits: Array, among: Array, rooms: Array) -> str:
+def interval(hits: Array, among: Array, rooms: Array) -> str:
     good, asked = np.bincount(rooms, hits & among), np.bincount(rooms, among)
     draws = np.random.default_rng(0).integers(len(good), size=(_RESAMPLES, len(good)))
     low, high = 100 * np.percentile(

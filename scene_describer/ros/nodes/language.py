@@ -1,12 +1,14 @@
 """The node around the narrator."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
 from builtin_interfaces.msg import Duration
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import String
+from std_srvs.srv import Trigger
 
 from scene_describer import msg, srv
 from scene_describer.core.errors import InputError
@@ -14,6 +16,8 @@ from scene_describer.language.captions.captioner import CAPTION_MODES
 from scene_describer.language.description import Description
 from scene_describer.language.descriptions.describer import STYLES
 from scene_describer.language.descriptions.facts import spoken_relations
+from scene_describer.language.dialogue.answer import Answer
+from scene_describer.language.dialogue.listener import DIRECTIONS, UNITS, Listener
 from scene_describer.pipeline.narrator import Narrator, Wording
 from scene_describer.ros.conversions.geometry import to_time
 from scene_describer.ros.conversions.scenes import from_scene, to_graph
@@ -59,6 +63,13 @@ class LanguageSettings:
         "A sentence that has waited this many seconds for the loudspeaker is dropped.",
         within=(0.1, 600),
     )
+    directions: str = setting(
+        "degrees", "Answers give directions in degrees, or by the clock face.", choices=DIRECTIONS
+    )
+    units: str = setting("meters", "Answers give distances in these units.", choices=UNITS)
+    facing_robot: bool = setting(
+        False, "In questions and answers, left and right are those of someone who faces the robot."
+    )
     grammar: str = setting(
         "", "Sentences are worded by this grammar file. If it is empty, the shipped one is used.", fixed=True
     )
@@ -94,6 +105,8 @@ class LanguageNode(BaseNode[LanguageSettings]):
         self.listen(String, "question", lambda question: self._on_question(question.data), 10)
         self.serve(srv.Describe, "describe", self._on_describe)
         self.serve(srv.Ask, "ask", self._on_ask)
+        self.serve(srv.Find, "find", self._on_find)
+        self._stop_speaking = self.create_client(Trigger, "stop_speaking")
 
     def check(self) -> None:
         self.expect_publisher("objects", "perception")
@@ -139,17 +152,32 @@ class LanguageNode(BaseNode[LanguageSettings]):
         response.answer = self._on_question(request.question)
         response.message = self._staleness() or ""
 
+    def _on_find(self, request: srv.Find.Request, response: srv.Find.Response) -> None:
+        response.answer = self._answer(self._narrator.find, request.phrase, request.guess)
+        response.message = self._staleness() or ""
+
     def _on_question(self, question: str) -> msg.Answer:
+        answer = self._answer(self._narrator.ask, question)
+        if answer.text:
+            self._say(answer.text, msg.Utterance.REQUEST)
+        elif list(answer.answers) == ["stop"] and self._stop_speaking.service_is_ready():
+            self._stop_speaking.call_async(Trigger.Request())
+        return answer
+
+    def _answer(self, respond: Callable[..., Answer], words: str, guess: bool = False) -> msg.Answer:
+        settings = self.settings
+        self._narrator.listener = Listener(settings.directions, settings.units, settings.facing_robot)
         if self._scene:
-            answer = to_answer(self._narrator.ask(question), question, self._scene)
+            answer = to_answer(respond(words, guess=guess, silent_for=self._silent_for()), words, self._scene)
         else:
-            answer = msg.Answer(question=question, status=msg.Answer.NOT_SEEN, text=_NOTHING_SEEN)
+            answer = msg.Answer(question=words, status=msg.Answer.NOT_SEEN, text=_NOTHING_SEEN)
         self._answers.publish(answer)
-        self._say(answer.text, msg.Utterance.REQUEST)
         return answer
 
     def _describe(self, scene: msg.Scene, priority: int, style: str = "") -> msg.Description:
         description = self._narrator.describe(self.settings.wording(style), time.monotonic())
+        if seconds := self._silent_for():
+            description = self._narrator.dated(description, seconds)
         return self._tell(scene, description, msg.Description.ROOM, priority)
 
     def _tell(self, scene: msg.Scene, description: Description, kind: str, priority: int) -> msg.Description:
@@ -173,6 +201,9 @@ class LanguageNode(BaseNode[LanguageSettings]):
         if self._scene and not self._graph_published and self._graphs.get_subscription_count():
             self._graph_published = True
             self._graphs.publish(to_graph(self._narrator.graph, self._scene))
+
+    def _silent_for(self) -> float:
+        return time.monotonic() - self._received_at if self._staleness() else 0.0
 
     def _staleness(self) -> str | None:
         if self._scene is None or time.monotonic() - self._received_at < _STALE_SECONDS:

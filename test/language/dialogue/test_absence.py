@@ -22,15 +22,15 @@ def ask(question, *objects, look_up=None):
     ("question", "text"),
     [
         ("is there a sofa", "No, I don't see a sofa."),
-        ("is the lamp on the bed", "No, I don't see a lamp on the bed. The lamp is on the nightstand."),
+        ("is the lamp on the bed", "No, I don't see a lamp on the bed. The lamp is to the left of the bed."),
         ("is there a lamp on the sofa", "I don't see a sofa."),
         ("is there a cup", "I don't see a cup, but I can miss small things."),
         ("is there a guitar", "I don't see a guitar, but I could have missed that."),
         ("is there a giraffe", "I haven't learned to recognize a giraffe, so I can't tell."),
-        ("is there a book in the nightstand", "I can't see what is inside the nightstand."),
+        ("is there a book in the nightstand", "I can't see inside the nightstand."),
         (
             "is there a door behind you",
-            "I don't know what is behind me, because I may not have looked there.",
+            "I don't know what's behind me, because I may not have looked there.",
         ),
         (
             "is there anything on the picture",

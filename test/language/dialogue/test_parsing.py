@@ -1,9 +1,9 @@
 import pytest
 
 from scene_describer.language.dialogue.lexicon import lexicon_for
-from scene_describer.language.dialogue.parsing import Parser
+from scene_describer.language.dialogue.understanding import interpreter_for
 
-PARSER = Parser(lexicon_for(["Fire Extinguisher"]))
+PARSER = interpreter_for(lexicon_for(["Fire Extinguisher"]))
 
 
 def written(reference):
@@ -71,8 +71,9 @@ def test_what_a_question_means(question, meaning):
         "what colour is the wall",
         "what is the table made of",
         "which chair is not red",
-        "what is" + " on the desk" * 7,
-        "where is the lamp" + " " * 300,
+        "is the man sitting",
+        "is the bed",
+        "where can I put my jacket",
     ],
 )
 def test_what_is_not_understood(question):

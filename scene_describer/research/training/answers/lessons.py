@@ -11,10 +11,10 @@ from scene_describer.core.arrays import Array
 from scene_describer.core.errors import InputError
 from scene_describer.language.dialogue.evidence import gather
 from scene_describer.language.dialogue.lexicon import lexicon_for
-from scene_describer.language.dialogue.parsing import Parser
 from scene_describer.language.dialogue.query import Intent
 from scene_describer.language.dialogue.ranker import Ranker
 from scene_describer.language.dialogue.situation import Grounding, Situation
+from scene_describer.language.dialogue.understanding import interpreter_for
 from scene_describer.language.dialogue.wording import answer_word
 from scene_describer.research.evaluation.answers import Question, ask_all
 from scene_describer.research.training.answers.training import Example, build_vocabulary, fit
@@ -37,7 +37,7 @@ def learn_ranker(questions: Sequence[Question], *, coverage: float, epochs: int,
 
 
 def make_examples(questions: Sequence[Question]) -> Iterator[Example]:
-    parser = Parser(lexicon_for(()))
+    parser = interpreter_for(lexicon_for(()))
     for _, grouped in groupby(questions, key=lambda question: question.graph.scene.frame):
         about_one_frame = list(grouped)
         situation = Situation(about_one_frame[0].graph)

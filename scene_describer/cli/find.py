@@ -1,0 +1,14 @@
+"""Finds the object that a phrase means."""
+
+import argparse
+
+from scene_describer.cli import ask
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    ask.add_conversation_arguments(parser, "PHRASE", "always give the likeliest object, and never ask back")
+    parser.set_defaults(ranker=None)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    return ask.converse(arguments, finding=True)

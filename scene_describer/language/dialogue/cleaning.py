@@ -1,0 +1,81 @@
+"""From what a speech recogniser wrote to the words that were meant."""
+
+# ruff: noqa: E501 (one pattern to a line reads better than a wrapped one)
+
+import re
+from collections.abc import Sequence
+
+from scene_describer.core.ontology import key_of
+from scene_describer.language.dialogue import phrases
+from scene_describer.language.dialogue.lexicon import Lexicon
+from scene_describer.language.dialogue.mentions import spot_mentions
+from scene_describer.language.dialogue.spelling import mended
+
+_NOISE = re.compile(r"\[[^\]]*\]|\([^)]*\)|\*[^*]*\*|<\|?\w+\|?>|♪[^♪]*♪?")
+_CONTRACTIONS = (
+    (r"\b(?:can ?not|can ?t)\b", "can not"),
+    (r"\bwon ?t\b", "will not"),
+    (r"\b(is|are|was|were|do|does|did|has|have|could|would|should)n ?t\b", r"\1 not"),
+    (r"\b(what|where|who|there|that|how|here)s\b|\b(what|where|who|there|that|how|here|it|colou?r|far|big|which) s\b", r"\1\2 is"),
+    (r"\b(?:i m|im)\b", "i am"),
+    (r"\b(?:i ve|ive)\b", "i have"),
+    (r"\b(\w+) s (?=(?:still|on|in|by|not|under|next|near|gone|here|there|behind|missing)\b)", r"\1 is "),
+    (r"\b(\w+) re\b", r"\1 are"),
+    (r"\b(i|you|we) d\b", r"\1 would"),
+    (r"\bwhere d\b", "where did"),
+    (r"\bwhereabouts\b", "where"),
+    (r"\bwanna\b", "want to"),
+    (r"\bnot (?:that|this) one$", "the other one"),
+    (r"\bgimme\b", "give me"),
+    (r"\b(?:u+[hm]+|e+r+m*|a+h+|h+m+|m+h*m+|oh+|eh)\b", ""),
+)  # fmt: skip
+_OPENING = re.compile(
+    r"^(?:(?:hey|hi|hiya|hello|(?:good )?(?:morning|afternoon|evening)|ok|okay|alright|right(?= (?:wh|how|is |so ))|yes|yeah|so|well|now|robot|please|excuse me|sorry|thanks|thank you(?! very| so)|like|just|no(?= the | not | i mean)|i meant?(?= the )|and(?= (?:wh|how|is |are )))\b )*"
+    r"(?:(?:can|could|would|will|may) you (?:please |just |possibly |kindly |mind )*(?!see |hear |read $|reach |move $|walk $|still )|do you (?:happen to )?know (?=wh|how|if)|i (?:want|need|would like) to know |i (?:was wondering|wonder) (?:if you could )?|i (?:want|need|would like) you to )?"
+    r"(?:(?:(?:tell|show|remind) me|let me know|check|see) (?=wh|how|if))?"
+)  # fmt: skip
+_CLOSING = re.compile(
+    r"(?: (?:please|thanks|thank you|robot|mate|love|dear|right now|for me|by any chance|you know|(?:would|will|could|can|do) you(?: not)?"
+    r"|(?:is|are) not (?:it|there|they)))+$"
+)  # fmt: skip
+_CORRECTION = re.compile(
+    r"(?P<before>.*?)(?<!\bis)(?<!\bare)(?<!\bhave)(?<!\bhas)(?<!\bwith)(?<!\bsee)(?<!\bgot)(?:^| )"
+    r"(?:(?:no|sorry|wait|actually|i mean|i meant|i said|or rather|scratch that|make that) )+(?P<after>.+)"
+)
+
+
+def words_of(text: str, lexicon: Lexicon, expected: frozenset[str] = frozenset()) -> list[str]:
+    """Without noise, hesitations and stutters, with typos mended and nouns joined. "," marks any break."""
+    parts = re.split(r"[,;:.!?]+(?:\s|$)|\s-+\s", _NOISE.sub(" ", text))
+    plain = " , ".join(filter(None, map(key_of, parts)))
+    for pattern, full in _CONTRACTIONS:
+        plain = re.sub(pattern, full, plain)
+    plain = re.sub(r"\b((?:\w+ ){1,4}?)(?:, )*(?:\1)+", r"\1", " ".join(plain.split()) + " ")
+    known = phrases.FUNCTION_WORDS | lexicon.words | expected
+    return lexicon.joined([mended(word, known) for word in plain.split()])
+
+
+def without_courtesies(words: Sequence[str]) -> list[str]:
+    """Without greetings, politeness and question tags, unless they are all that was said."""
+    text = " ".join(word for word in words if word != ",")
+    return _CLOSING.sub("", _OPENING.sub("", text + " ").strip()).split() or text.split()
+
+
+def corrected(words: Sequence[str], lexicon: Lexicon) -> list[str]:
+    """ "Where is the lamp, sorry, the plant" is "where is the plant"."""
+    text = " ".join(word for word in words if word != ",")
+    match = _CORRECTION.fullmatch(text)
+    if not match or not spot_mentions(match["after"].split(), lexicon):
+        return list(words)
+    before, after = match["before"].split(), match["after"].split()
+    if after[0] not in phrases.ARTICLES and spot_mentions(after, lexicon)[0].start:
+        return after
+    slips = spot_mentions(before, lexicon)
+    if not slips:
+        return ["and", *after]
+    return [
+        *before[
+            : slips[-1].start - (slips[-1].determiner in phrases.ARTICLES and after[0] in phrases.ARTICLES)
+        ],
+        *after,
+    ]

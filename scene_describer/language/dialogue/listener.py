@@ -1,0 +1,115 @@
+"""How a listener wants directions and distances said."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from scene_describer.core.arrays import as_vector
+from scene_describer.core.cuboid import Cuboid
+from scene_describer.core.errors import InputError, check_type
+from scene_describer.core.scene import Scene, SceneObject
+from scene_describer.geometry.upright import upright_rotation
+from scene_describer.graph.positions import BEHIND_DEGREES
+from scene_describer.language.descriptions.discourse import spoken_bearing, spoken_distance
+from scene_describer.language.english import spell
+
+DIRECTIONS = ("degrees", "clock")
+UNITS = ("meters", "feet", "steps")
+
+_FOOT, _INCH, _STEP = 0.3048, 0.0254, 0.7  # Metres.
+_ON_AXIS_DEGREES = 5
+
+
+@dataclass(frozen=True)
+class Listener:
+    directions: str = "degrees"
+    units: str = "meters"
+    facing_robot: bool = False
+    """Left and right are then the listener's. Distances are still from the robot."""
+
+    def __post_init__(self) -> None:
+        check_type("facing_robot", self.facing_robot, bool, "True or False")
+        for name, choices in (("directions", DIRECTIONS), ("units", UNITS)):
+            if (value := getattr(self, name)) not in choices:
+                raise InputError(f"unknown {name} {value!r}; choose from {', '.join(choices)}")
+
+    def distance(self, metres: float) -> str:
+        if self.units == "steps":
+            return (
+                "less than a step"
+                if metres < 0.7 * _STEP
+                else f"about {_counted(metres / _STEP, 'step', 'steps')}"
+            )
+        if self.units == "feet":
+            return (
+                "less than a foot"
+                if metres < 0.7 * _FOOT
+                else f"about {_counted(metres / _FOOT, 'foot', 'feet')}"
+            )
+        if metres < 0.95:
+            return (
+                "less than ten centimeters"
+                if metres < 0.07
+                else f"about {round(metres * 10) * 10} centimeters"
+            )
+        return spoken_distance(metres)
+
+    def length(self, metres: float) -> str:
+        """As exact as a cuboid is. Nobody measures a cup in steps, so those fall back on metres."""
+        if self.units == "feet":
+            return (
+                _counted(metres / _INCH, "inch", "inches")
+                if metres < 1.2
+                else _counted(metres / _FOOT, "foot", "feet")
+            )
+        if metres < 0.975:
+            step = 1 if metres < 0.15 else 5
+            return _counted(max(round(100 * metres / step), 1) * step, "centimeter", "centimeters")
+        return "one meter" if round(metres, 1) == 1 else f"{round(metres, 1):g} meters"
+
+    def bearing(self, degrees: float) -> str:
+        """Positive is to the right, in the scene as `viewed` gives it."""
+        if self.facing_robot:
+            side = f"on your {'right' if degrees > 0 else 'left'}"
+            if abs(degrees) > BEHIND_DEGREES:
+                return "behind me"
+            return side if abs(degrees) > _ON_AXIS_DEGREES else "straight in front of me"
+        if self.directions == "clock":
+            return f"at {spell(round(degrees / 30) % 12 or 12)} o'clock"
+        return "behind me" if abs(degrees) > BEHIND_DEGREES else spoken_bearing(degrees)
+
+    def viewed(self, scene: Scene) -> Scene:
+        """Mirrored for someone who faces the robot, so that every left and right becomes theirs."""
+        if not self.facing_robot:
+            return scene
+        right = upright_rotation(scene.up)[0]
+        mirror = np.eye(3) - 2 * np.outer(right, right)
+
+        def flipped(cuboid: Cuboid) -> Cuboid:
+            return Cuboid.from_axes(
+                mirror @ cuboid.center, np.array(cuboid.size), mirror @ cuboid.axes * (1, -1, 1)
+            )
+
+        def mirrored(one: SceneObject) -> SceneObject:
+            left, top, width, height = one.box2d
+            box2d = (scene.image_size[0] - left - width, top, width, height) if width else one.box2d
+            return replace(one, cuboid=flipped(one.cuboid), box2d=box2d)
+
+        return replace(
+            scene,
+            objects=tuple(map(mirrored, scene.objects)),
+            walls=tuple(replace(wall, normal=as_vector(mirror @ wall.normal)) for wall in scene.walls),
+            changes=tuple(
+                replace(
+                    one,
+                    subject=one.subject and mirrored(one.subject),
+                    previous=one.previous and flipped(one.previous),
+                )
+                for one in scene.changes
+            ),
+        )
+
+
+def _counted(amount: float, one: str, many: str) -> str:
+    count = max(round(amount), 1)
+    return f"{spell(count)} {one if count == 1 else many}"

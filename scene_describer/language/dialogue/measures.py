@@ -1,0 +1,94 @@
+"""Answers that measure an object: its size, height, distance and direction, and whether it is in reach."""
+
+from collections.abc import Sequence
+
+from scene_describer.core.ontology import Trait
+from scene_describer.core.scene import SceneObject
+from scene_describer.language import noun_phrases
+from scene_describer.language.dialogue import wording
+from scene_describer.language.dialogue.query import Query
+from scene_describer.language.dialogue.reply import Reply
+from scene_describer.language.dialogue.situation import Situation
+from scene_describer.language.tree import Node, Tree, Word, node
+
+_REACH, _HIGHEST_REACH = 0.75, 1.9  # Metres, for a standing adult.
+_OFF_THE_FLOOR = 0.15  # Metres.
+
+
+def located(who: Tree, one: SceneObject, situation: Situation) -> Node:
+    listener, index = situation.listener, situation.index(one)
+    words = listener.distance(situation.ranges[index]), listener.bearing(situation.bearings[index])
+    return node("located-from-me" if listener.facing_robot else "located", who, *map(Word, words))
+
+
+def height(_: Query, found: Sequence[SceneObject], situation: Situation) -> Reply:
+    """Of its top above the floor. That of a seat is its back's, so it is not called a surface."""
+    one, index = found[0], situation.index(found[0])
+    if situation.scene.camera_height is None:
+        return cannot_tell([one], "how high that is, because I haven't seen the floor")
+    top = situation.placement.elevations[index] + situation.boxes.height[index]
+    who, length = wording.referred([one], situation), Word(situation.listener.length(top))
+    return Reply(
+        [node("top-height" if one.kind.has(Trait.BACKED) else "surface-height", who, length)],
+        [f"{top:.2f}"],
+        [one],
+    )
+
+
+def reach(query: Query, found: Sequence[SceneObject], situation: Situation) -> Reply:
+    far = distance(query, found, situation)
+    index = situation.index(far.objects[0])
+    near = situation.ranges[index] < _REACH and situation.placement.elevations[index] < _HIGHEST_REACH
+    high = height(query, far.objects, situation).statements if situation.scene.camera_height else ()
+    verdict = node("within-reach" if near else "out-of-reach")
+    return Reply([*far.statements, *high, verdict], far.answers, far.objects)
+
+
+def size(query: Query, found: Sequence[SceneObject], situation: Situation, again: bool = False) -> Reply:
+    one = found[0]
+    short, long = sorted(one.cuboid.size[:2])
+    sides = {"long": long, "wide": short, "high": one.cuboid.size[2]}
+    # Furniture against a wall is wide along it and deep across it; only a bed or a table is long.
+    if not one.kind.has(Trait.LONG):
+        sides = {"wide": long, "deep": short, "high": one.cuboid.size[2]}
+    asked = {
+        "tall": "high",
+        "high": "high",
+        "height": "high",
+        "wide": "wide",
+        "width": "wide",
+        "taller": "high",
+    }
+    asked |= dict.fromkeys(("long", "length"), next(iter(sides)))
+    if side := next((asked[word] for word in query.words[:4] if word in asked), None):
+        sides = {"long" if "long" in query.words[:4] else side: sides[side]}
+    # The box of a worktop is a slab, and a picture that is "high" hangs there.
+    raised = situation.placement.elevations[situation.index(one)] > _OFF_THE_FLOOR
+    if side == "high" and raised and (one.kind.has(Trait.TABLETOP) or "high" in query.words):
+        return height(query, found, situation)
+    if raised and one.kind.has(Trait.TABLETOP):
+        sides.pop("high", None)
+    lengths = noun_phrases.conjoined(
+        [Word(f"{situation.listener.length(metres)} {word}") for word, metres in sides.items()]
+    )
+    who = subject_of(found, situation, again) if len(found) == 1 else wording.referred([one], situation)
+    tree = node("measures", who, lengths)
+    return Reply([tree], [f"{metres:.2f}" for metres in sides.values()], [one])
+
+
+def distance(_: Query, found: Sequence[SceneObject], situation: Situation, again: bool = False) -> Reply:
+    index = min(map(situation.index, found), key=lambda index: situation.ranges[index])
+    one, metres = situation.objects[index], situation.ranges[index]
+    who = subject_of([one], situation, again) if len(found) == 1 else Word("the nearest", (one.id,))
+    tree = located(who, one, situation)
+    return Reply([tree], [f"{metres:.1f}"], [one])
+
+
+def subject_of(found: Sequence[SceneObject], situation: Situation, again: bool) -> Tree:
+    if again and not found[0].kind.is_person:
+        return noun_phrases.pronoun(found, subject=True)
+    return noun_phrases.definite(found) if len(found) == 1 else wording.referred(found, situation)
+
+
+def cannot_tell(found: Sequence[SceneObject], what: str) -> Reply:
+    return Reply([node("cannot-tell", wording.introduced(found), Word(what))], objects=found)

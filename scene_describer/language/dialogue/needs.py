@@ -1,0 +1,120 @@
+"""Finds what would meet a need, by the purposes in the ontology."""
+
+from dataclasses import dataclass
+
+from scene_describer.core.scene import SceneObject
+from scene_describer.language.dialogue import facts, wording
+from scene_describer.language.dialogue.answer import Status
+from scene_describer.language.dialogue.query import Query
+from scene_describer.language.dialogue.reply import Reply
+from scene_describer.language.dialogue.situation import Grounding, Situation
+from scene_describer.language.tree import Word, node
+
+_CROWDED_SHARE = 0.6
+"""A surface with this share of it covered has no room."""
+_SITTER_AREA = 0.35
+"""Square metres of a sofa or a bed for each person or thing on it, and for the one who asks."""
+
+
+@dataclass(frozen=True)
+class Need:
+    words: str
+    """They follow "I don't see"."""
+    purposes: tuple[str, ...] = ()
+    kinds: tuple[str, ...] = ()
+    """Further kinds that will do. Earlier purposes and kinds are better."""
+
+    def rank(self, one: SceneObject) -> int | None:
+        """The lower the better; a bed is for sitting too, but not first of all."""
+        own = one.kind.purposes
+        ranks = [rank + own.index(purpose) for rank, purpose in enumerate(self.purposes) if purpose in own]
+        ranks += [len(self.purposes) + rank for rank, name in enumerate(self.kinds) if one.kind.is_a(name)]
+        return min(ranks, default=None)
+
+
+NEEDS = {
+    "sit": Need("anywhere to sit", ("sit",)),
+    "lie": Need("anywhere to lie down", ("sleep", "lie")),
+    "drink": Need("anything to drink", ("drink",), ("faucet", "sink", "bottle")),
+    "cup": Need("anything to drink from", ("drink from",)),
+    "brew": Need("anything to make a hot drink with", ("brew",)),
+    "eat": Need("anything to eat", ("eat",), ("refrigerator",)),
+    "dish": Need("anything to eat from", kinds=("bowl", "plate")),
+    "cutlery": Need("anything to eat with", ("eat with",)),
+    "put": Need("anywhere to put things", ("put",)),
+    "store": Need(
+        "anywhere to store things", kinds=("cabinet", "dresser", "drawer", "shelf", "storage box", "basket")
+    ),
+    "hang": Need("anywhere to hang things", ("hang",), ("wardrobe",)),
+    "carry": Need("anything to carry things in", ("carry",), ("basket",)),
+    "discard": Need("a trash can", ("discard",)),
+    "write": Need("anything to write with or on", ("write", "write on")),
+    "read": Need("anything to read", ("read",)),
+    "wash": Need("anywhere to wash", kinds=("sink", "faucet", "shower", "bathtub")),
+    "wipe": Need("anything to wipe or clean with", ("wipe", "dry", "clean")),
+    "cut": Need("anything to cut with", ("cut",)),
+    "light": Need("a light", ("light",), ("light switch", "window")),
+    "warm": Need("anything to keep you warm", ("warm",), ("thermostat",)),
+    "cool": Need("a fan or a window", ("cool",), ("window",)),
+    "cook": Need("anything to cook with", kinds=("microwave", "stove", "oven", "hot plate", "air fryer")),
+    "chill": Need("a refrigerator", ("chill",)),
+    "charge": Need("an outlet or a charger", ("charge",)),
+    "call": Need("a telephone", ("call",)),
+    "watch": Need("a screen", ("watch",), ("laptop", "tablet")),
+    "listen": Need("anything to listen with", ("listen",)),
+    "type": Need("a keyboard", ("type",)),
+    "point": Need("a mouse", kinds=("mouse",)),
+    "remote": Need("a remote control", kinds=("remote control",)),
+    "time": Need("a clock", ("tell time",)),
+    "mirror": Need("a mirror", kinds=("mirror",)),
+    "exercise": Need("anything to exercise with", ("exercise",)),
+    "play": Need("anything to play with", ("play",)),
+    "water": Need("anything to pour from", ("pour",), ("bottle", "cup")),
+    "head": Need("a hat", kinds=("hat",)),
+    "wear": Need("anything to wear", ("wear",)),
+    "leave": Need("a door", ("leave",)),
+    "toilet": Need("a toilet", kinds=("toilet",)),
+    "stick": Need("anything to stick or fasten with", ("stick", "fasten")),
+    "measure": Need("anything to measure with", ("measure", "weigh")),
+}
+
+
+def meet_need(query: Query, grounding: Grounding) -> Reply:
+    """The nearest of the best things for it, and where that is."""
+    need, situation = NEEDS[query.topic], grounding.situation
+    ranks = {one: rank for one in situation.members(grounding.pool) if (rank := need.rank(one)) is not None}
+    # In "is there room on the table?", the table is the only one that will do.
+    named = [one for one in situation.members(grounding.named(query.subject)) if one in ranks]
+    suited = named if named and query.subject.nouns else list(ranks)
+    if not suited:
+        return Reply([node("may-miss", Word(need.words))], status=Status.NOT_SEEN)
+    taken = {one: _taken_by(one, query.topic, situation) for one in suited}
+    best = min(suited, key=lambda one: (bool(taken[one]), ranks[one], situation.ranges[situation.index(one)]))
+    seen = wording.introduced([best])
+    if taken[best]:
+        return Reply(
+            [node("taken", seen, wording.introduced(taken[best][:3]))], objects=[best], status=Status.NOT_SEEN
+        )
+    offer = node(facts.verb([best], situation), seen)
+    return Reply(
+        [offer, *facts.whereabouts([best], situation, again=True)], [wording.answer_word(best)], [best]
+    )
+
+
+def _taken_by(one: SceneObject, need: str, situation: Situation) -> list[SceneObject]:
+    """The people and things that leave no room on it; none if there is room."""
+    row, area = situation.index(one), situation.boxes.footprint_area
+    load = situation.relations["on-top-of"].strictly[:, row] & situation.sure
+    if need == "put":
+        return situation.members(load) if area[load].sum() > _CROWDED_SHARE * area[row] else []
+    if need not in ("sit", "lie"):
+        return []
+    load &= ~situation.mask(other.kind.is_a("pillow", "bedding") for other in situation.objects)
+    living = situation.mask(other.kind.moves for other in situation.objects)
+    load |= living & situation.sure & (situation.pairs.gap[:, row] < 0)
+    roomy = (
+        need == "sit"
+        and one.kind.is_a("sofa", "bed", "bench")
+        and area[row] > 1.5 * _SITTER_AREA * (load.sum() + 1)
+    )
+    return [] if roomy else situation.members(load)

@@ -1,0 +1,127 @@
+"""Replies about the one object that a phrase, a command or a question about the way is after."""
+
+from dataclasses import replace
+
+from scene_describer.core.arrays import Array
+from scene_describer.language.descriptions.discourse import Statement
+from scene_describer.language.dialogue import facts, way, wording
+from scene_describer.language.dialogue.absence import not_seen
+from scene_describer.language.dialogue.answer import Status
+from scene_describer.language.dialogue.finding.finder import COMMITTED, Finder
+from scene_describer.language.dialogue.overviews import is_room
+from scene_describer.language.dialogue.query import Intent, Query, Reference
+from scene_describer.language.dialogue.reply import Ambiguity, Reply
+from scene_describer.language.dialogue.situation import Grounding
+from scene_describer.language.tree import Node, Word, node
+
+_RIVAL_ODDS = 0.25
+"""A candidate is offered if it is this likely beside the best."""
+_SIGNS_OF_ROOMS = {
+    "kitchen": ("refrigerator", "stove", "dishwasher", "counter"),
+    "bathroom": ("toilet", "bathtub", "shower"),
+    "bedroom": ("bed",),
+    "living room": ("sofa",),
+    "office": ("desk",),
+}
+
+
+def narrowed(query: Query, grounding: Grounding, finder: Finder) -> Grounding:
+    """Settles which of several objects is meant, from the words that the grammar could not read."""
+    subject, phrase = query.subject, query.phrase
+    if phrase and (phrase.qualities or phrase.clauses) and not subject.plural and not query.literal:
+        found = grounding.find(subject)
+        if found.sum() > 1:
+            rows, probabilities = finder.rank(phrase, grounding.situation, grounding.pool, among=found)
+            if probabilities[0] >= COMMITTED:
+                return grounding.settling(subject, grounding.situation.objects[rows[0]])
+    return grounding
+
+
+def find(query: Query, grounding: Grounding, finder: Finder, guess: bool = False) -> Reply | Ambiguity:
+    """The grammar's reading if it leaves one object, and else the finder's."""
+    subject, situation = query.subject, grounding.situation
+    found = grounding.find(subject)
+    exact = query.literal and (found.sum() == 1 or not subject.narrowed or not query.phrase or subject.plural)
+    if not guess and (exact or subject in grounding.settled or not found.any() or not query.phrase):
+        return facts.about(replace(query, kind=Intent.WHERE), grounding)
+    if not situation.objects:
+        return not_seen(subject, grounding)
+    pool: Array = grounding.pool if grounding.pool.any() else ~grounding.pool
+    among = found if exact and found.any() else None
+    rows, probabilities = finder.rank(query.phrase, situation, pool, among)
+    ranked = [situation.objects[row] for row in rows]
+    sure = probabilities[0] >= COMMITTED and found[rows[0]]
+    if not sure and not guess:
+        rivals = [
+            one
+            for one, odds in zip(ranked, probabilities / probabilities[0], strict=True)
+            if odds >= _RIVAL_ODDS
+        ]
+        return (
+            Ambiguity(subject, rivals if len(rivals) > 1 else ranked[:2])
+            if len(ranked) > 1
+            else not_seen(subject, grounding)
+        )
+    statements: list[Node | Statement]
+    if ranked[0].doubtful:
+        statements = [node("guess", Word("something that I can't name"))]
+    elif sure:
+        statements = facts.whereabouts(ranked[:1], situation)
+    else:
+        statements = [
+            node("guess", wording.referred(ranked[:1], situation)),
+            *facts.whereabouts(ranked[:1], situation, True),
+        ]
+    confidence = float(probabilities[0]) * ranked[0].confidence * bool(sure or found[rows[0]])
+    return Reply(statements, [wording.answer_word(ranked[0])], ranked[:1], confidence)
+
+
+def command(query: Query, grounding: Grounding) -> Reply | Ambiguity:
+    """That it cannot act, where the object is and, for a place to go to, what is in the way."""
+    refusal = (
+        []
+        if query.kind is Intent.WAY
+        else [node("cannot-move" if query.kind is Intent.GO else "cannot-handle")]
+    )
+    subject, situation = query.subject, grounding.situation
+    if query.room and not subject.nouns:
+        subject = Reference(_SIGNS_OF_ROOMS.get(query.room, ()))
+        here = is_room(query.room, situation.scene.room) and not situation.scene.room.doubtful
+        if here or not subject.nouns or not grounding.named(subject).any():
+            said = (
+                node("scene", node("indet", Word(query.room)))
+                if here
+                else node("unknown-room", Word(query.room))
+            )
+            return Reply([*refusal, said], status=Status.ANSWERED if here else Status.NOT_SEEN)
+        refusal.append(node("sign-of-room", Word(query.room)))
+        subject = replace(subject, extreme="nearest")
+        grounding = replace(grounding, pool=grounding.named(subject))
+    elif not subject.nouns and not subject.pronoun:
+        if query.kind is Intent.WAY:
+            return way.obstacles(situation)
+        return Reply([*refusal, node("abilities")], status=Status.NOT_UNDERSTOOD)
+    where = facts.about(replace(query, kind=Intent.WHERE, subject=subject), grounding)
+    if isinstance(where, Ambiguity):
+        return where
+    statements = [*refusal, *where.statements]
+    if where.status is Status.ANSWERED and query.kind is not Intent.COMMAND:
+        goal = min(where.objects, key=lambda one: situation.ranges[situation.index(one)])
+        statements += way.obstacles(situation, goal).statements
+    return replace(where, statements=statements)
+
+
+def remark(query: Query, grounding: Grounding) -> Reply:
+    """A set reply. What it cannot tell of an object, it follows with what it can."""
+    statements = [node(query.topic if query.understood else "not-understood")]
+    if query.understood and not query.topic.startswith(("cannot", "too-", "unfinished")):
+        return Reply(statements, [query.topic], confidence=1.0)
+    situation, subject = grounding.situation, query.subject
+    about_one = subject.nouns and query.topic not in ("cannot-act", "cannot-know", "cannot-advise")
+    found = situation.members(grounding.find(subject, exactly=True)) if about_one else []
+    if len(found) == 1:
+        return Reply(
+            [*statements, *facts.whereabouts(found, situation)], (), found, status=Status.NOT_UNDERSTOOD
+        )
+    offers = not query.understood or (query.topic.startswith("cannot") and query.topic != "cannot-advise")
+    return Reply([*statements, *[node("abilities")] * offers], status=Status.NOT_UNDERSTOOD)
