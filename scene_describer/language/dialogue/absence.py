@@ -32,7 +32,7 @@ def not_seen(reference: Reference, grounding: Grounding, *, asked_whether: bool 
     rivals = [] if elsewhere else could_be(missing, grounding)
     looked = grounding.ruled_out.issuperset(missing.nouns)
     if rivals and not looked:
-        return Reply(_may_be(thing, rivals, grounding), status=Status.NOT_SEEN)
+        return _may_be(thing, rivals, grounding)
     if missing.nouns and not any(meanings) and not looked:
         return Reply([node("unlearned", thing)], status=Status.NOT_SEEN)
 
@@ -59,8 +59,13 @@ def not_seen(reference: Reference, grounding: Grounding, *, asked_whether: bool 
 
     doubted = replace(grounding, pool=situation.likely).find(missing, exactly=True).any()
     if asked_whether and missing is reference and not (rivals or doubted or missing.unchecked):
-        return Reply([node("no", statements[0]), *statements[1:]], ["no"], status=Status.NOT_SEEN)
-    return Reply(statements, status=Status.NOT_SEEN)
+        return Reply(
+            [node("no", statements[0]), *statements[1:]],
+            ["no"],
+            status=Status.NOT_SEEN,
+            mentioned=elsewhere if statements[1:] else (),
+        )
+    return Reply(statements, status=Status.NOT_SEEN, mentioned=elsewhere if statements[1:] else ())
 
 
 def could_be(reference: Reference, grounding: Grounding) -> list[SceneObject]:
@@ -84,15 +89,15 @@ def _may_be_a(one: SceneObject, kind: Kind | None) -> bool:
     )
 
 
-def _may_be(thing: Node | Word, rivals: list[SceneObject], grounding: Grounding) -> list[Node]:
+def _may_be(thing: Node | Word, rivals: list[SceneObject], grounding: Grounding) -> Reply:
     situation = grounding.situation
+    rivals = [one for one in rivals if one.name != NAMELESS] or rivals
     if len(rivals) > _MOST_POINTED_OUT:
-        return [node("may-be-among", thing)]
-    found = wording.introduced(rivals)
-    places = wording.places_of(rivals[0], situation)[:1] if len(rivals) == 1 else []
-    for place in places:
+        return Reply([node("may-be-among", thing)], status=Status.NOT_SEEN)
+    found = wording.introduced(rivals) if len(rivals) == 1 else node("one-of", wording.introduced(rivals))
+    for place in wording.places_of(rivals[0], situation)[:1] if len(rivals) == 1 else []:
         found = node("which", found, wording.placed(place, situation))
-    return [node("may-be", thing, found)]
+    return Reply([node("may-be", thing, found)], status=Status.NOT_SEEN, mentioned=rivals)
 
 
 def _unseen_place(reference: Reference, grounding: Grounding) -> Node | None:

@@ -141,9 +141,9 @@ class Answerer:
         reply = self._respond(query, grounding, guess)
         if guess and query.kind not in (Intent.FIND, Intent.REMARK):
             reply = self._guess(query, grounding, reply)
-        if reply.objects:
+        if spoken_of := reply.objects or reply.mentioned:
             # After "a lamp and two books", "it" is the lamp.
-            self._focus = tuple(one.id for one in wording.by_name(reply.objects)[0])
+            self._focus = tuple(one.id for one in wording.by_name(spoken_of)[0])
         elif reply.status is Status.NOT_SEEN and not query.subject.has_pronoun:
             self._focus = ()
         answer = self._worded(self._qualified(reply, query, grounding, outage), situation)

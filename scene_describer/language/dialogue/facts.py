@@ -21,7 +21,8 @@ from scene_describer.language.dialogue.situation import Grounding, Situation, co
 from scene_describer.language.english import number_of, spell
 from scene_describer.language.tree import Node, Number, Tree, Word, node
 
-_MOST_PLACES = 3
+_MOST_PLACES = _MOST_TO_CHOOSE_FROM = 3
+_OF_THE_NEAREST, _NEVER_ASKED_BACK = (Intent.WHERE, Intent.DISTANCE), (Intent.REACH, Intent.HEIGHT)
 _MOST_COUNTED_KINDS = 4
 _DOMINANT = 4.0
 """An object with this many times the image area of its rivals is the one meant."""
@@ -93,8 +94,8 @@ def _counted(found: Sequence[SceneObject], subject: Reference, situation: Situat
     return node(verb(found, situation), tree)
 
 
-def about(query: Query, grounding: Grounding) -> Reply | Ambiguity:
-    """Any question that needs its subject settled first."""
+def about(query: Query, grounding: Grounding, asks_back: bool = False) -> Reply | Ambiguity:
+    """A question whose subject must be settled first. Of many it takes the nearest, unless it `asks_back`."""
     subject, situation = query.subject, grounding.situation
     if query.kind is Intent.DISTANCE and (len(subject.nouns) == 2 or _from(subject)):
         return _apart(subject, grounding)
@@ -103,31 +104,32 @@ def about(query: Query, grounding: Grounding) -> Reply | Ambiguity:
         return not_seen(subject, grounding)
     if query.kind is Intent.COLOR and not subject.plural:
         found = dominant(found, situation)
-    if query.kind in (Intent.REACH, Intent.HEIGHT):
-        found = [min(found, key=lambda one: situation.ranges[situation.index(one)])]
     standing_in = query.kind is not Intent.COLOR and not grounding.named(subject).any()
-    several = (
-        not standing_in
-        and len(found) > 1
-        and not subject.plural
-        and not subject.pronoun
-        and len(subject.nouns) < 2
-    )
-    if (
+    single = not subject.plural and not subject.pronoun and len(subject.nouns) < 2
+    several = single and len(found) > 1 and noun_phrases.is_counted(found)
+    preface: list[Node] = []
+    if standing_in:
+        preface = [node("instead", wording.introduced(found))]
+    elif several and len(found) > _MOST_TO_CHOOSE_FROM and query.kind in _OF_THE_NEAREST and not asks_back:
+        preface = [node(verb(found, situation), wording.counted(found))]
+    elif (
         several
-        and noun_phrases.is_counted(found)
-        and not (query.kind is Intent.COLOR and len(_colors(found)) < 2)
+        and query.kind not in _NEVER_ASKED_BACK
+        and (query.kind is not Intent.COLOR or len(_colors(found)) > 1)
     ):
         return Ambiguity(subject, found)
+    sure = not (standing_in and several)
+    if query.kind in _NEVER_ASKED_BACK or (preface and several):
+        found = [min(found, key=lambda one: situation.ranges[situation.index(one)])]
     reply = _ABOUT[query.kind](query, found, situation)
-    if standing_in:
-        instead = node(
-            "instead", wording.echoed(Reference(subject.nouns, subject.plural)), wording.introduced(found)
+    if preface and query.kind is Intent.WHERE:
+        nearest = [measures.located(Word("the nearest", (found[0].id,)), found[0], situation)]
+        placed = _placed(found, situation, again=True, skipping=_BEARINGS)
+        reply = replace(
+            reply, statements=[*nearest, *placed] if several else whereabouts(found, situation, True)
         )
-        status = Status.ANSWERED if len(found) == 1 or subject.plural else Status.NOT_SEEN
-        answers = reply.answers if status is Status.ANSWERED else ()
-        return replace(reply, statements=[instead, *reply.statements], status=status, answers=answers)
-    return reply
+    reply = replace(reply, statements=[*preface, *reply.statements])
+    return reply if sure else replace(reply, status=Status.NOT_SEEN, answers=())
 
 
 def dominant(found: Sequence[SceneObject], situation: Situation) -> list[SceneObject]:

@@ -116,14 +116,16 @@ def _run_together() -> dict[str, str]:
 
 @cache
 def _ontology_meanings() -> dict[str, Meaning]:
-    """A word means its kind and the finer ones. Loosely it means its stand-ins, and the parser's class."""
+    """A word means its kind and the finer ones. Loosely it means its stand-ins and the coarser ones."""
     finer: dict[str, set[str]] = {}
     for kind in kinds().values():
         for name in kind.lineage:
             finer.setdefault(name, set()).add(kind.words[0])
     meanings: dict[str, Meaning] = {}
     for kind in kinds().values():
-        loose = {key_of(name) for name in kind.lineage[1:]} & parser_names()
+        # A screen may well be the monitor, but a mere device could be anything.
+        coarser = list(map(key_of, kind.lineage[1:]))
+        loose = {*coarser[:-2], *parser_names().intersection(coarser)}
         meaning = Meaning(
             frozenset(finer[kind.name]), frozenset(loose.union(*map(finer.__getitem__, kind.stand_ins)))
         )

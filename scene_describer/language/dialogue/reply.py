@@ -23,6 +23,8 @@ class Reply:
     status: Status = Status.ANSWERED
     tells_age: bool = False
     """Whether it already says that its objects are remembered."""
+    mentioned: Sequence[SceneObject] = ()
+    """What it speaks of in place of what was asked for, and "it" may mean next."""
 
     def without_verdict(self) -> "Reply":
         """What it has seen, but no "yes" or "no" before that."""

@@ -43,7 +43,7 @@ def find(query: Query, grounding: Grounding, finder: Finder, guess: bool = False
     found = grounding.find(subject)
     exact = query.literal and (found.sum() == 1 or not subject.narrowed or not query.phrase or subject.plural)
     if not guess and (exact or subject in grounding.settled or not found.any() or not query.phrase):
-        return facts.about(replace(query, kind=Intent.WHERE), grounding)
+        return facts.about(replace(query, kind=Intent.WHERE), grounding, asks_back=True)
     if not situation.objects:
         return not_seen(subject, grounding)
     pool: Array = grounding.pool if grounding.pool.any() else ~grounding.pool
@@ -107,7 +107,11 @@ def command(query: Query, grounding: Grounding) -> Reply | Ambiguity:
     statements = [*refusal, *where.statements]
     if where.status is Status.ANSWERED and query.kind is not Intent.COMMAND:
         goal = min(where.objects, key=lambda one: situation.ranges[situation.index(one)])
-        statements += way.obstacles(situation, goal).statements
+        statements += [
+            *wording.remembered(where.objects, situation.scene),
+            *way.obstacles(situation, goal).statements,
+        ]
+        return replace(where, statements=statements, tells_age=True)
     return replace(where, statements=statements)
 
 

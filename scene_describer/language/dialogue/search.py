@@ -7,12 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from scene_describer.core.arrays import Array
-from scene_describer.core.ontology import key_of
+from scene_describer.core.ontology import Trait, key_of, kind_of
 from scene_describer.core.scene import SceneObject
 from scene_describer.language import noun_phrases
 from scene_describer.language.descriptions.discourse import Statement, overstating_words
 from scene_describer.language.dialogue import wording
 from scene_describer.language.dialogue.absence import not_seen
+from scene_describer.language.dialogue.answer import Status
 from scene_describer.language.dialogue.clarifying import distinguished
 from scene_describer.language.dialogue.facts import dominant, verb
 from scene_describer.language.dialogue.lexicon import NAMELESS, parser_name, synonyms
@@ -25,6 +26,7 @@ from scene_describer.language.dialogue.situation import Grounding
 from scene_describer.language.tree import Node, Word, node
 
 _MOST_KINDS, _KINDS_ON_A_SIDE = 7, 3
+_CLOSE_METRES = 1.25
 _LISTED = ("on-top-of", "in", "inside", "under", "on-wall", "around")
 """Whoever asks what is on something wants all of it; for "left of", the first thing will do."""
 _BY_CONTACT = ("on-top-of", "under")
@@ -40,7 +42,7 @@ def search(query: Query, grounding: Grounding, ranker: Ranker) -> Reply | Ambigu
         link = grounding.link(constraint)
         strict, loose = strict & link.strictly, loose & link.loosely
     if not loose.any():
-        return not_seen(subject, grounding)
+        return _without_support(subject, grounding) or not_seen(subject, grounding)
     if ambiguity := _ambiguity(constraints, strict, grounding):
         return ambiguity
     if subject.extreme or not constraints:
@@ -92,6 +94,27 @@ def _with_the_nearest(
     if [one.name for one in first] == [named[0].name]:
         return named
     return list(dict.fromkeys([*first, *(one for one in named if fitting[situation.index(one)])]))
+
+
+def _without_support(subject: Reference, grounding: Grounding) -> Reply | None:
+    """From close up, the things on a table are often recognised when the table is not."""
+    situation = grounding.situation
+    table = next(
+        (one.targets[0] for one in subject.constraints if one.relation == "on-top-of" and one.targets), None
+    )
+    if not table or not kind_of(*table.nouns).has(Trait.TABLETOP) or grounding.described(table).any():
+        return None
+    loose = situation.mask(
+        not (one.kind.has(Trait.FURNISHING) or one.kind.moves) for one in situation.objects
+    )
+    close = situation.members(
+        grounding.described(subject) & loose & situation.visible & (situation.ranges < _CLOSE_METRES)
+    )
+    named = [one for group in wording.by_name(close)[:_MOST_KINDS] for one in group]
+    if not named:
+        return None
+    tree = node("no-support", wording.echoed(Reference(table.nouns)), wording.introduced(named))
+    return Reply([tree], status=Status.NOT_SEEN, mentioned=named)
 
 
 def _likeliest_word(one: SceneObject, chances: Mapping[str, float]) -> str:

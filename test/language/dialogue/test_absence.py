@@ -86,3 +86,13 @@ def test_looking_in_vain_differs_from_not_being_able_to_look():
 
 def test_a_name_that_matches_is_not_looked_up():
     assert ask("where is the table", TABLE, NAMELESS, look_up=pytest.fail).objects == (1,)
+
+
+def test_a_coarser_name_stands_in_and_says_so():
+    answer = ask("where is the monitor", TABLE, thing(2, "screen", 0, 1.5, (0.5, 0.2, 0.4), 0.75))
+    assert answer.text.startswith("I see a screen, which may be what you mean. It is on the table.")
+
+
+def test_things_are_listed_though_their_table_is_not_recognised():
+    answer = ask("what is on the desk", thing(2, "mug", 0, 0.8, (0.1, 0.1, 0.1), 0.75))
+    assert (answer.text, answer.answers) == ("I don't recognize a desk, but close to me I see a mug.", ())

@@ -253,3 +253,9 @@ def test_no_text_raises(seed):
             graph, text, guess=random.random() < 0.2
         )
         assert set(answer.objects) <= {one.id for one in scene.objects} and 0 <= answer.confidence <= 1, text
+
+
+def test_of_many_it_gives_the_nearest():
+    plants = scene_of(*(thing(index, "plant", index, 5 - index / 2, SEAT) for index in (0, 1, 2, 3)))
+    answer = talk("where is the plant", scene=plants)
+    assert answer.text.startswith("I see four plants. The nearest is about") and answer.objects == (2,)
