@@ -26,12 +26,18 @@ _SIDE_KEYS = [(f"image_{side}", side, side[0], f"m_color{side}") for side in ("w
 _YAML_KEY = re.compile(rf"\b({'|'.join(MATRIX_KEYS)}|fx)\"?:", re.IGNORECASE)
 _MAX_TEXT_BYTES = 65536
 _MAX_DATA_BYTES = 32 << 20  # Record3D's JSON holds every pose too, and YCB-Video's .mat a vertex map.
+_MAX_NESTING = 16  # Brackets. Scanning takes time in the square of their depth.
 _NOT_A_CALIBRATION = "not a camera calibration: it needs camera_matrix, or fx, fy, cx and cy"
 
 
 class _Loader(yaml.SafeLoader):
     def flatten_mapping(self, node: yaml.MappingNode) -> None:
         """Merge keys are left unknown, because a few lines of them can fill any memory."""
+
+    def fetch_flow_collection_start(self, kind: Any) -> None:
+        if self.flow_level > _MAX_NESTING:
+            raise yaml.YAMLError("its brackets are nested too deeply")
+        super().fetch_flow_collection_start(kind)
 
 
 _Loader.yaml_constructors = {

@@ -70,7 +70,7 @@ LAYOUTS = (
         "7-Scenes", "frame-*.color", "frame-*.depth", ("camera-intrinsics.txt", "../camera-intrinsics.txt"),
         ("frame-*.pose.txt",), _SEVEN_SCENES,
     ),
-    Layout("YCB-Video", "*-color", "*-depth", ("*-meta.mat",), ("*-meta.mat",), depth_scale=10000),
+    Layout("YCB-Video", "*-color", "*-depth", ("*-meta.mat",), ("*-meta.mat",)),
     Layout("RGB-D Scenes", "*", "*_depth", usual_calibration=_RGBD_SCENES, fps=10),
     Layout("RGB-D SLAM tutorial", "rgb_png/*", "depth_png/*", usual_calibration=_NYU_KINECT),
 )  # fmt: skip

@@ -10,6 +10,8 @@ from scene_describer.sensors.archives import fetch_recording, is_remote
 from scene_describer.sensors.bag_files import is_bag
 from scene_describer.sensors.bag_topics import Topics, listed
 from scene_describer.sensors.folders import open_folder
+from scene_describer.sensors.frame_files import child
+from scene_describer.sensors.image_files import SUFFIXES
 from scene_describer.sensors.source import Source, SourceOptions
 
 _MAX_NESTING = 8  # Folders that hold nothing but one more folder, as archives unpack.
@@ -58,6 +60,10 @@ def open_source(
         path = inner[0]
     if path.suffix.lower() == ".r3d" or (path / "rgbd").is_dir():
         raise InputError(f"{path}: export it from Record3D as an EXR + JPG sequence")
+    if path.is_dir() and child(path, "rgb", "depth"):
+        raise InputError(
+            f"{path}: rgb/ and depth/ must both be there, and hold images ({', '.join(SUFFIXES)})"
+        )
     holds = f" (it holds the folders {listed([one.name for one in inner])})" if inner else ""
     raise InputError(
         f"{path}: not a folder with rgb/ and depth/, a known data set or a bag{holds}; "

@@ -104,3 +104,6 @@ def test_a_path_that_holds_no_recording(tmp_path):
     for path, cause in ((tmp_path / "absent", "no such file"), (tmp_path, "not a folder with rgb/")):
         with pytest.raises(InputError, match=cause):
             open_source(path)
+    (tmp_path / "rgb").mkdir()
+    with pytest.raises(InputError, match="must both be there"):
+        open_source(tmp_path)

@@ -193,8 +193,10 @@ class PerceptionNode(BaseNode[PerceptionSettings]):
         self._closed.set()
         self._worker.close()
         self._localisation.close()
-        self._estimator.close()
-        self._memory.close()
+        try:
+            self._memory.close()
+        finally:
+            self._estimator.close()
 
     def _load_parser(self) -> None:
         self.health.values["models"] = "loading"

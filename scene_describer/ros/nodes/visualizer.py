@@ -51,6 +51,7 @@ class VisualizerNode(BaseNode[VisualizerSettings]):
         self._scene_frame: msg.Rgbd | None = None
         self._rgbd: Subscription | None = None
         self._stale: set[str] = set()
+        self.health.await_output("no scene has come yet")
         self._markers = self.create_publisher(MarkerArray, "markers", LATCHED)
         self._overlay = self.create_publisher(Image, "overlay", LATCHED)
         self.listen(msg.Scene, "objects", self._on_scene, LATCHED)
@@ -73,6 +74,7 @@ class VisualizerNode(BaseNode[VisualizerSettings]):
 
     def _on_scene(self, message: msg.Scene) -> None:
         scene = self._scene = from_scene(message)
+        self.health.await_output(None)
         self._header, self._scene_frame = message.header, None
         if scene.camera_pose is not None:
             self._place = (scene.camera_pose, message.fixed_frame)
