@@ -30,9 +30,11 @@ class Naming:
     """What the name adds to the evidence that there is such an object. It may be 0."""
     parent: str = ""
     """The kind, if the name is not the ontology's."""
+    probability: float = 1.0
+    """That the name is right. The named object is no surer than this."""
 
     def applied_to(self, item: SceneObject) -> SceneObject:
-        confidence = max(item.confidence, self.confidence)
+        confidence = min(max(item.confidence, self.confidence), self.probability)
         return replace(item, name=self.name, label=self.label, confidence=confidence, parent=self.parent)
 
 

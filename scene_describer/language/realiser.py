@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
 from scene_describer.language.description import Mention, Sentence
@@ -119,6 +119,8 @@ def _fill(template: Template, children: Sequence[_Phrase]) -> tuple[str, tuple[M
         if children and literal.strip():
             literal = _agree(literal, children, before, after)
         text += literal
+        if after and not text and after.text == "them":
+            after = replace(after, text="they")  # A target is the subject of "{2} has {1} on it".
         if after:
             mentions += [
                 Mention(one.start + len(text), one.end + len(text), one.objects) for one in after.mentions

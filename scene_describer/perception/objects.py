@@ -67,7 +67,8 @@ def _colored(region: Region, color: Array) -> Region:
     inner = cv2.erode(region.mask.astype(np.uint8), np.ones((3, 3), np.uint8)) > 0
     pixels = cv2.resize(color, region.mask.shape[::-1])[inner if inner.any() else region.mask]
     term, sure = basic_color(pixels, color)
-    said = sure and not kind_of(region.name).has(Trait.COLORLESS)
+    # Pale wood comes out as white, so a table is given no colour in this way.
+    said = sure and not kind_of(region.name).traits & {Trait.COLORLESS, Trait.TABLETOP}
     return replace(region, likely_color=term, attributes=(*region.attributes, *[term] * said))
 
 

@@ -17,6 +17,7 @@ _WITHIN = 0.6
 """A region with this share of itself in another is part of it."""
 _LOOSE_SHARE = 0.2
 _FIRM = 0.65
+_SURE_TABLE = 0.75
 _MIN_SIZE_RATIO = 0.4
 """A "trash can" under this share of the usual size is a cup."""
 _DOUBT = 0.4
@@ -52,7 +53,12 @@ def without_overlaps(regions: Sequence[Region], cells: Cells) -> list[Region]:
         elif region.measured:
             continue
         elif _bears_things(kind) and any(within[row, other] > _WITHIN for other in tables):
-            del kept[row]
+            beaten = (
+                [one for one in tables if within[row, one] > _WITHIN]
+                if region.confidence >= _SURE_TABLE
+                else [row]
+            )
+            kept = {number: one for number, one in kept.items() if number not in beaten}
         else:
             inside = [other for other in things if other in kept and within[other, row] > _WITHIN]
             plausible = region.confidence >= SURE_OBJECT and _has_its_size(kind, shares[row], cells)
@@ -73,7 +79,11 @@ def without_overlaps(regions: Sequence[Region], cells: Cells) -> list[Region]:
                 twin = max(pieces, key=lambda other: iou[row, other])
                 if twin in kept and iou[row, twin] > _SAME_IOU and _lends_its_name(region, kind, kept[twin]):
                     kept[twin] = replace(
-                        kept[twin], name=region.name, label=region.label, saliency=region.saliency
+                        kept[twin],
+                        name=region.name,
+                        label=region.label,
+                        saliency=region.saliency,
+                        confidence=region.confidence,
                     )
     return list(kept.values())
 

@@ -175,3 +175,12 @@ def test_the_published_generator_states_only_edges_and_diversity_repeats_no_role
         assert set(edges) <= set(graph.relations)
         for role in ("source", "relation", "target") if level else ():
             assert len({getattr(edge, role) for edge in edges}) == len(edges)
+
+
+def test_a_plural_target_that_opens_a_sentence_is_they():
+    cabinets = thing(1, "cabinet", 0, 3, (2.0, 0.6, 0.9), saliency=1.0)
+    graph = build_graph(
+        scene_of(cabinets, thing(2, "lamp", 0, 3, (0.3, 0.3, 0.4), bottom=0.9), room_confidence=0.1)
+    )
+    texts = " ".join(describe(graph, seed=seed).text for seed in range(60))
+    assert "They have a lamp on them." in texts and "Them " not in texts

@@ -13,6 +13,8 @@ from scene_describer.language.descriptions.planner import Fact, Group
 
 _NEAREST_METRES, _MEDIAN_METRES = 1.05, 1.35
 """To the middle of the nearest thing, and of the things on a table."""
+_EVIDENT_ROOM, _VERY_NEAR_METRES = 0.75, 0.9
+"""Without a table, or where the kind of room is evident, a thing must be very near to outweigh the room."""
 _MIN_IMAGE_SHARE = 0.03
 """Of the close things together, unless a table under them fills the view."""
 _TABLE_IMAGE_SHARE = 0.25
@@ -49,7 +51,8 @@ def plan_close_view(graph: SceneGraph, kinds: int) -> list[Fact]:
         if one.kind.has(Trait.FURNISHING) and not (one.kind.has(Trait.TABLETOP) or one.kind.on_wall)
     ]
     distances = [_metres(one) for one in things] or [math.inf]
-    if min(distances) > _NEAREST_METRES or median(distances) > _MEDIAN_METRES:
+    nearest = _NEAREST_METRES if table and scene.room.confidence < _EVIDENT_ROOM else _VERY_NEAR_METRES
+    if min(distances) > nearest or median(distances) > _MEDIAN_METRES:
         return []
     if _share(furniture, scene) > _MAX_ROOM_SHARE or (
         table is None and _share(things, scene) < _MIN_IMAGE_SHARE
@@ -67,7 +70,9 @@ def plan_close_view(graph: SceneGraph, kinds: int) -> list[Fact]:
     )
     others = [one for one in objects if one.kind.is_person]
     others += [
-        one for one in objects if one.confidence >= FIRM and one is not table and one not in loose + others
+        one
+        for one in objects
+        if one.confidence >= FIRM and not (table and one.name == table.name) and one not in loose + others
     ]
     return facts + stacks + ([Fact(tuple(_by_name(others)[:2]))] if others else [])
 

@@ -8,7 +8,8 @@ from scene_describer.core.recognition import Embedding, Lesson, Naming
 
 MAX_LESSONS = 200
 MAX_VIEWS = 8
-_SAME = 0.78
+_SAME = 0.79
+"""The likeness at which another mug of the same shape is all but never taken for the one that was shown."""
 _COLOR_WEIGHT, _SIZE_WEIGHT = 0.5, 0.15
 
 

@@ -36,6 +36,8 @@ _TOO_VAGUE = (
 """True parents, but no help to a listener."""
 _SHARPNESS = ((0.1, 0.45), (0.6, 1.0))
 """By a view's quality. SigLIP is as sure of a small, blurred crop as of a sharp one, and less often right."""
+_TRUST = ((0.2, 0.6), (0.8, 1.0))
+"""By a view's quality: the share of its names that are right though the belief is full."""
 _FREQUENCY_WEIGHT = 0.3
 _SIZE_SPREAD = 0.4
 """Of the logarithm of an object's length, about that of its kind."""
@@ -138,7 +140,12 @@ class Vocabulary:
             return None
         belief = float(beliefs[self._rows[kind.name]])
         sure = float(np.interp(belief, (_SURE_ALONE, 1), (SURE_OBJECT, 0.8))) if item.doubtful else 0.0
-        return Naming(kind.name, kind.label, sure)
+        return Naming(
+            kind.name,
+            kind.label,
+            sure,
+            probability=min(1.0, belief * float(np.interp(embedding.quality, *_TRUST))),
+        )
 
     def resembling(self, phrase: str, embeddings: Sequence[Embedding]) -> list[float]:
         """For each, positive if the phrase is a fair name for it, and larger the better it fits."""

@@ -26,6 +26,8 @@ _MIN_PIXELS = 50
 class TrueThing:
     box2d: tuple[int, int, int, int]
     name: str = ""
+    instance: str = ""
+    """The same for one particular object in every frame."""
     surface: Array | None = None
     """Points all over it, hidden sides too, in the optical frame."""
 
@@ -75,11 +77,8 @@ def _with_poses(file: Path) -> TableTop:
     for number, pose in zip(meta["cls_indexes"].ravel(), np.moveaxis(meta["poses"], 2, 0), strict=True):
         if number in boxes:
             surface = np.loadtxt(models[number - 1] / "points.xyz") @ pose[:, :3].T + pose[:, 3]
-            things.append(
-                TrueThing(
-                    boxes[number], re.sub(r"^\d+ ", "", models[number - 1].name.replace("_", " ")), surface
-                )
-            )
+            name = re.sub(r"^\d+ ", "", models[number - 1].name.replace("_", " "))
+            things.append(TrueThing(boxes[number], name, name, surface))
     name = f"{file.parent.name}-{Path(stem).name}"
     return TableTop(Frame(read_color(Path(f"{stem}-color.png")), depth, camera, name), things)
 
@@ -88,12 +87,11 @@ def _with_boxes(folder: Path, number: int, boxes: Array) -> TableTop:
     name, things = f"{folder.name}_{number}", []
     for box in boxes.ravel():
         left, top, right, bottom = (int(box[side].item()) for side in ("left", "top", "right", "bottom"))
-        things.append(
-            TrueThing(
-                (left - 1, top - 1, right - left + 1, bottom - top + 1),
-                box["category"].item().replace("_", " "),
-            )
+        kind, box2d = (
+            box["category"].item().replace("_", " "),
+            (left - 1, top - 1, right - left + 1, bottom - top + 1),
         )
+        things.append(TrueThing(box2d, kind, f"{kind} {box['instance'].item()}"))
     depth = _image(folder / f"{name}_depth.png") / np.float32(1000)
     return TableTop(Frame(read_color(folder / f"{name}.png"), depth, _RGBD_SCENES_CAMERA, name), things)
 

@@ -1,7 +1,7 @@
 """The measures of docs/results/table-tops.md."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -62,6 +62,21 @@ def score_table_top(top: TableTop, scene: Scene) -> Counter[str]:
         on_table = sum(_share(top.instances > 0, one) > _ON_TABLE_SHARE for one in others)
         tally.update(false_on_table=on_table, false_elsewhere=len(others) - on_table)
     return tally
+
+
+def score_teaching(top: TableTop, scene: Scene, taught: Collection[str]) -> Counter[str]:
+    """`taught` holds the instances that were shown in earlier frames, each under its `taught_name`."""
+    pairs = matches(top.things, [one for one in scene.objects if not one.doubtful])
+    known = sum(item.name == taught_name(truth.instance) for truth, item in pairs)
+    return Counter(
+        shown=sum(one.instance in taught for one in top.things),
+        known=known,
+        given=sum(one.name in map(taught_name, taught) for one in scene.objects),
+    )
+
+
+def taught_name(instance: str) -> str:
+    return f"my {instance}"
 
 
 def matches(
