@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from scene_describer.core.boxes import Boxes
+from scene_describer.core.ontology import ROOT
 from scene_describer.core.scene import ChangeKind
 from scene_describer.mapping.association import associate, is_duplicate, is_part, looks_alike
 from scene_describer.mapping.keyframe import Keyframe, Probe
@@ -129,7 +130,7 @@ class Memory:
             if track.empty_since is None or track.empty_frames < 2 or now - track.empty_since < _GONE_AFTER:
                 continue
             credible = track.notable and (track.arrived or track.best_confidence >= _RETRACT_UNDER)
-            if track not in self.tracks or not credible:
+            if track not in self.tracks or not credible or track.is_slight:
                 self.tracks = [other for other in self.tracks if other is not track]
                 continue
             if twin := self._twin_of(track):
@@ -169,7 +170,10 @@ class Memory:
 def _is_established(track: Track, observation: Observation, now: float) -> bool:
     """Sure of its name or, given more time for that, at least a whole, solid thing that keeps being found."""
     age = now - track.first_seen
-    if track.notable and track.best_confidence >= _ANNOUNCE_FROM:
+    if track.is_slight:
+        return False
+    named = track.name != ROOT or track.own_name
+    if named and track.notable and track.best_confidence >= _ANNOUNCE_FROM:
         return age >= _ARRIVED_AFTER
     solid = track.observation_count >= _UNNAMED_OBSERVATIONS and len(track.surface) >= _UNNAMED_POINTS
     # At the edge of the image, a small error of the pose makes a place look empty.

@@ -6,7 +6,7 @@ import numpy as np
 
 from scene_describer.core.arrays import Array
 from scene_describer.core.boxes import Boxes
-from scene_describer.core.ontology import kind_of
+from scene_describer.core.ontology import ROOT, Trait, kind_of
 from scene_describer.core.scene import SURE_OBJECT
 from scene_describer.mapping.observation import Observation
 
@@ -17,6 +17,7 @@ _MAX_VOTES = 8
 _CONFIRMING_OBSERVATIONS = 2
 _NAME_HYSTERESIS = 1.3
 """A rival name needs this many times the votes, so that the robot keeps to one word."""
+_SLIGHT_LENGTH, _SLIGHT_THICKNESS = 0.3, 0.05  # Metres: a pen or a stapler, but not a mug.
 
 
 @dataclass(eq=False)
@@ -68,6 +69,11 @@ class Track:
         return kind_of(self.name, self.label).is_person
 
     @property
+    def is_slight(self) -> bool:
+        """Whether a small error of the pose would make its place look empty."""
+        return bool(self.box.size.max() < _SLIGHT_LENGTH and self.box.size.min() < _SLIGHT_THICKNESS)
+
+    @property
     def may_be_seen(self) -> bool:
         """A thing whose place is empty has gone from there, whereas a person may only have shifted."""
         return self.is_person or not self.empty_frames
@@ -90,7 +96,7 @@ class Track:
         return tuple(word for word, share in self.attribute_shares.items() if share > 0.5)
 
     def label_share(self, label: str) -> float:
-        votes = sum(votes for name, votes in self.name_votes.items() if self.labels[name] == label)
+        votes = sum(votes for name, votes in self.name_votes.items() if _agree(self.labels[name], label))
         return votes / sum(self.name_votes.values())
 
     def fuse(self, observation: Observation, now: float) -> None:
@@ -106,14 +112,18 @@ class Track:
         self.last_seen = self.in_place = now
         self.empty_since, self.empty_frames = None, 0
 
-        self._vote_on_name(seen.name, seen.label, observation.weight)
+        # Finding it by its shape alone is no vote against a name that it is sure of.
+        abstains = seen.name == ROOT and self.confidence >= SURE_OBJECT
+        if not abstains:
+            self._vote_on_name(seen.name, seen.label, observation.weight)
         if seen.likely_color:
             self.color_votes = _voted(self.color_votes, seen.likely_color, observation.weight)
         rate = max(share, 1 / self.observation_count if observation.whole else 0.0)
         shares = {word: (1 - rate) * value for word, value in self.attribute_shares.items() if value > 0.02}
         self.attribute_shares = shares | {word: shares.get(word, 0.0) + rate for word in seen.attributes}
         self.saliency += rate * (seen.saliency - self.saliency)
-        self.confidence += rate * (seen.confidence * (seen.label == self.label) - self.confidence)
+        if self.name == ROOT or not abstains:
+            self.confidence += rate * (seen.confidence * _agree(seen.label, self.label) - self.confidence)
         if self.best_confidence >= SURE_OBJECT and self.confirmed:
             self.notable = True
 
@@ -127,6 +137,13 @@ class Track:
         leader = max(self.name_votes, key=self.name_votes.__getitem__)
         if self.name_votes[leader] > _NAME_HYSTERESIS * self.name_votes.get(self.name, 0.0):
             self.name = leader
+
+
+def _agree(label: str, other: str) -> bool:
+    """From close up, a desk or a counter is called a table."""
+    return label == other or (
+        "table" in (label, other) and all(kind_of(one).has(Trait.TABLETOP) for one in (label, other))
+    )
 
 
 def _voted(votes: dict[str, float], choice: str, weight: float) -> dict[str, float]:

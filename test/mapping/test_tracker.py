@@ -344,3 +344,25 @@ def test_a_doubtful_double_does_not_take_over_a_new_object(told):
     robot = Robot()
     (sure,) = (one for one in robot.watch([CHAIR], 1, told=told, parse=doubled).objects if not one.doubtful)
     assert ids(robot.watch([CHAIR], 1, told=told)) == {"chair": sure.id}
+
+
+def test_a_name_outlasts_frames_in_which_the_object_is_found_only_by_its_shape():
+    robot = Robot()
+    known = ids(robot.watch([CHAIR]))["chair"]
+    scene = robot.watch([replace(CHAIR, label="object", confidence=1.0)], 12)
+    assert ids(scene) == {"chair": known} and not named(scene, "chair").doubtful
+
+
+def test_a_desk_that_is_called_a_table_from_close_up_stays_one_sure_object():
+    robot, desk = Robot(), Block("desk", 0.7, 3.6, (1.0, 0.6, 0.75))
+    robot.watch([desk])
+    scene = robot.watch([replace(desk, label="table")], 2)
+    assert [one.doubtful for one in scene.objects] == [False]
+
+
+@pytest.mark.parametrize(("size", "news"), [((0.25, 0.04, 0.2), []), ((0.25, 0.2, 0.2), [("gone", "box")])])
+def test_only_a_thing_thicker_than_the_poses_error_is_missed(size, news):
+    robot = Robot()
+    robot.watch([Block("box", 0.0, 2.2, size)])
+    assert robot.watch([], 6).objects == ()
+    assert robot.news == news
