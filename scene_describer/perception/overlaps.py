@@ -13,6 +13,8 @@ from scene_describer.geometry.room_layout import Cells
 from scene_describer.perception.region_source import Region
 
 _SAME_IOU = 0.45
+_TWIN_IOU = 0.6
+"""From here the measured box is of the whole thing, and replaces the one that the parser has grown."""
 _WITHIN = 0.6
 """A region with this share of itself in another is part of it."""
 _LOOSE_SHARE = 0.2
@@ -65,7 +67,9 @@ def without_overlaps(regions: Sequence[Region], cells: Cells) -> list[Region]:
             if plausible and _is_well_known(kind, region.confidence):
                 for other in inside:
                     if not _bears_things(kind) or iou[row, other] > _SAME_IOU:
-                        del kept[other]
+                        twin = kept.pop(other)
+                        if iou[row, other] > _TWIN_IOU and not (kind.has(Trait.FURNISHING) or kind.is_person):
+                            kept[row] = replace(region, mask=twin.mask, box=twin.box)
             elif _is_covered(
                 kind,
                 within[row],

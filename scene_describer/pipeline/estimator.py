@@ -43,18 +43,12 @@ def load_parser(settings: EstimatorSettings) -> Parse:
     """Takes seconds, and on the first run a download."""
     from scene_describer.perception.detected_regions import detected_regions
     from scene_describer.perception.parser import VisualParser
-    from scene_describer.perception.things.source import ThingsOnSupports
-    from scene_describer.perception.unnamed_regions import UnnamedRegions
+    from scene_describer.perception.sources import built_in_sources
 
     parser = VisualParser(
         settings.backbone, settings.models, settings.device, settings.preset, settings.exact
     )
-    categories = parser.models.categories
-    own: list[RegionSource] = (
-        []
-        if settings.detections_only
-        else [ThingsOnSupports(categories, settings.models), UnnamedRegions(categories)]
-    )
+    own = [] if settings.detections_only else built_in_sources(parser.models.categories, settings.models)
     sources = [*own, detected_regions, *settings.region_sources]
     return lambda frame: parser.parse(frame, sources, learned=not settings.detections_only)
 

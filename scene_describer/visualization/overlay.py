@@ -11,6 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from scene_describer.core.arrays import Array
 from scene_describer.core.camera import Camera
+from scene_describer.core.ontology import ROOT
 from scene_describer.core.scene import Scene, SceneObject, Visibility
 from scene_describer.language.description import Description, Sentence
 from scene_describer.visualization.palette import INK, PANEL, Color, object_color
@@ -83,6 +84,8 @@ def _draw_tag(
     size: int,
     taken: list[tuple[float, float, float, float]],
 ) -> None:
+    if item.name == ROOT:
+        return
     width, height = _font(size).getlength(item.name) + size / 2, size * 1.35
     left = max(min(corner[0], image.width - width), 0)
     top = max(min(corner[1] - height, image.height - height), 0)

@@ -15,6 +15,8 @@ _NEAREST_METRES, _MEDIAN_METRES = 1.05, 1.35
 """To the middle of the nearest thing, and of the things on a table."""
 _EVIDENT_ROOM, _VERY_NEAR_METRES = 0.75, 0.9
 """Without a table, or where the kind of room is evident, a thing must be very near to outweigh the room."""
+_STEEP_RADIANS = math.radians(38)
+"""A camera that looks this far down is not looking at the room."""
 _MIN_IMAGE_SHARE = 0.03
 """Of the close things together, unless a table under them fills the view."""
 _TABLE_IMAGE_SHARE = 0.25
@@ -52,6 +54,8 @@ def plan_close_view(graph: SceneGraph, kinds: int) -> list[Fact]:
     ]
     distances = [_metres(one) for one in things] or [math.inf]
     nearest = _NEAREST_METRES if table and scene.room.confidence < _EVIDENT_ROOM else _VERY_NEAR_METRES
+    if -scene.up[2] > math.sin(_STEEP_RADIANS):
+        nearest = _MEDIAN_METRES
     if min(distances) > nearest or median(distances) > _MEDIAN_METRES:
         return []
     if _share(furniture, scene) > _MAX_ROOM_SHARE or (

@@ -14,7 +14,7 @@ import numpy as np
 from scene_describer.core.errors import InputError
 from scene_describer.core.frame import Frame
 from scene_describer.core.ontology import ROOT, Trait, key_of
-from scene_describer.core.recognition import Embedding, Lesson, NameMemory, Naming
+from scene_describer.core.recognition import Embedding, Lesson, NameMemory, Naming, renamed
 from scene_describer.core.scene import Scene, SceneObject, Visibility
 from scene_describer.perception.naming.crops import Crop, box_overlap, crop_of, view_quality
 from scene_describer.perception.naming.embedder import Embedder
@@ -111,6 +111,10 @@ class Namer:
         }
         lessons = [lesson for lesson in self._lessons.values() if lesson.naming not in shown.values()]
         return self._namings | recognise(lessons, present) | shown
+
+    def named_still(self, frame: Frame, scene: Scene) -> Scene:
+        self.look(frame, scene)
+        return renamed(scene, self.names(scene))
 
     def teach(self, name: str, frame: Frame, scene: Scene, item: SceneObject) -> None:
         """Teaching a name again adds a view of its object."""

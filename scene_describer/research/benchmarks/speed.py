@@ -1,13 +1,17 @@
 """Times the way of a frame, stage by stage, beside other programs."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 from tqdm import trange
 
 from scene_describer.core.frame import Frame
 from scene_describer.graph.build import build_graph
 from scene_describer.language.descriptions.describer import describe
+from scene_describer.perception.naming.embedder import Embedder
+from scene_describer.perception.naming.namer import Namer
 from scene_describer.perception.parser import VisualParser, interpret
+from scene_describer.perception.sources import built_in_sources
 from scene_describer.research.evaluation.reporting import Stopwatch
 
 WHOLE = "frame to text"
@@ -30,11 +34,16 @@ def race(contenders: Mapping[str, Contender], frames: Sequence[Frame]) -> dict[s
     return {name: {stage: watch.ms(stage) for stage in watch.laps} for name, watch in watches.items()}
 
 
-def parser_contender(parser: VisualParser) -> Contender:
+def parser_contender(parser: VisualParser, device: str) -> Contender:
+    sources, namer = built_in_sources(parser.models.categories), Namer(Embedder(None, device, live=False))
+
     def frame_to_text(frame: Frame, watch: Stopwatch) -> None:
         cells = watch.time("gravity", parser.orient, frame)
         encoded = watch.time("network", parser.encode, frame, cells)
-        scene = watch.time("cuboids, CRF, attributes", interpret, encoded, parser.models)
+        scene = watch.time(
+            "cuboids, CRF, things on supports", interpret, encoded, parser.models, False, sources
+        )
+        scene = watch.time("names", namer.named_still, replace(frame, stamp=None), scene)
         watch.time("words", describe, watch.time("graph", build_graph, scene))
 
     return frame_to_text, 1

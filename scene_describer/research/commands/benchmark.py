@@ -44,7 +44,7 @@ def run(arguments: argparse.Namespace) -> None:
         f"{preset}, {device}": VisualParser(arguments.backbone, None, device, preset)
         for preset, device in product(arguments.preset or ["default"], arguments.device or ["auto"])
     }
-    contenders = {name: parser_contender(parser) for name, parser in parsers.items()}
+    contenders = {name: parser_contender(parser, name.split()[-1]) for name, parser in parsers.items()}
     for name in arguments.peers:
         from scene_describer.research.benchmarks.peers import PEERS
 

@@ -11,9 +11,12 @@ from scene_describer.core.errors import InputError
 from scene_describer.geometry.roll import turned_frame, turned_scene
 from scene_describer.perception.crf.potentials import TERMS
 from scene_describer.perception.models import ParserModels
+from scene_describer.perception.naming.embedder import Embedder
+from scene_describer.perception.naming.namer import Namer
 from scene_describer.perception.network.presets import PRESETS
 from scene_describer.perception.network.runtime import DEVICES
 from scene_describer.perception.parser import VisualParser, interpret
+from scene_describer.perception.sources import built_in_sources
 from scene_describer.research.datasets.nyu import DataSet
 from scene_describer.research.evaluation.reporting import markdown_table
 from scene_describer.research.evaluation.vision import Scorer
@@ -36,6 +39,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--roll", type=int, choices=(0, 90, 180, 270), default=0, help="degrees to turn each image"
     )
     parser.add_argument("--ablation", action="store_true", help="also score the CRF without each potential")
+    parser.add_argument(
+        "--parser-alone", action="store_true", help="no things on supports or finer names, as in --ablation"
+    )
     parser.add_argument("--preset", choices=PRESETS, default="default")
     parser.add_argument("--models", type=Path, help="a folder written by `train vision`")
     parser.add_argument("--backbone", type=Path, help="a folder with the backbone's weights")
@@ -52,16 +58,22 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.ablation:
         variants |= {term: _without(term, parser.models) for term in TERMS if term != "bias"}
     scorers = {name: Scorer(data, arguments.split, parser.models.categories) for name in variants}
+    alone = arguments.parser_alone or arguments.ablation
+    further = [] if alone else built_in_sources(parser.models.categories, arguments.models)
+    namer = Namer(Embedder(None, arguments.device, live=False))
     turns = arguments.roll // 90
     random = np.random.default_rng(0)
     for source in tqdm(sources, unit="frame", disable=None):
         frame = source.read()
         if arguments.holes:
             frame = with_holes(frame, arguments.holes, random)
-        encoded = parser.encode(turned_frame(frame, turns))
+        encoded = parser.encode(frame := turned_frame(frame, turns))
         scorers["nothing"].add_pixels(source, encoded, turns)
         for name, models in variants.items():
-            scorers[name].add_scene(source, turned_scene(interpret(encoded, models), -turns))
+            scene = interpret(encoded, models, sources=further)
+            scorers[name].add_scene(
+                source, turned_scene(namer.named_still(frame, scene) if further else scene, -turns)
+            )
 
     figures = {name: scorer.figures() for name, scorer in scorers.items()}
     whole = [(measure, f"{value:.1f}", count) for measure, (value, count) in figures["nothing"].items()]
