@@ -67,9 +67,9 @@ def without_overlaps(regions: Sequence[Region], cells: Cells) -> list[Region]:
             if plausible and _is_well_known(kind, region.confidence):
                 for other in inside:
                     if not _bears_things(kind) or iou[row, other] > _SAME_IOU:
-                        twin = kept.pop(other)
+                        part = kept.pop(other)
                         if iou[row, other] > _TWIN_IOU and not (kind.has(Trait.FURNISHING) or kind.is_person):
-                            kept[row] = replace(region, mask=twin.mask, box=twin.box)
+                            kept[row] = replace(region, mask=part.mask, box=part.box)
             elif _is_covered(
                 kind,
                 within[row],
