@@ -7,6 +7,7 @@ from functools import cached_property
 
 from scene_describer.core.arrays import Array, Vector
 from scene_describer.core.cuboid import Cuboid
+from scene_describer.core.detection import Detection
 from scene_describer.core.ontology import Kind, kind_of
 
 SURE_OBJECT = 0.5
@@ -83,6 +84,8 @@ class SceneObject:
 
     mask: Array | None = field(default=None, compare=False, repr=False)
     """Booleans over `box2d`, at any resolution, if it was found in this frame. Not stored or sent."""
+    detection: Detection | None = field(default=None, compare=False, repr=False)
+    """Likewise, the user's own detection that it was made from."""
 
     @property
     def doubtful(self) -> bool:

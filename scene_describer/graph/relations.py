@@ -180,6 +180,7 @@ def _inside(things: Arrangement) -> Fit:
         over(pairs.inset, boxes.size[:, :2].min(axis=1)[:, None] / 4, slack=0.02)
         & below(pairs.rise, -np.maximum(boxes.height / 4, 0.01), slack=0.01)
         & over(boxes.bottom[:, None], boxes.bottom - 0.02, slack=0.02)
+        & below(boxes.center[:, 2:], boxes.top + 0.04, slack=0.04)
     )
     fits = (boxes.footprint_area[:, None] < 0.8 * boxes.footprint_area) & things.small[:, None]
     return fit.only(fits & things.have(Trait.OPEN) & ~things.are("faucet")[:, None])

@@ -37,6 +37,7 @@ class Reporter:
             likely_color=track.color,
             visibility=visibility,
             mask=observation.source.mask if observation else None,
+            detection=observation.source.detection if observation else None,
             last_seen=self._stamp - (self._view.time - track.last_seen),
         )
 

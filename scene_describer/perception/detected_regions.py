@@ -64,7 +64,7 @@ def _region(detection: Detection, inside: Array, relief: Relief, supports: list[
         detection.name,
         detection.name,
         saliency=0.7,
-        given=True,
+        detection=replace(detection, confidence=confidence),
         box2d=(x, y, width, height),
     )
     over = relief.support[mask & relief.raised]

@@ -57,6 +57,7 @@ def _object(number: int, region: Region, cuboid: Cuboid, image_size: tuple[int, 
         region.attributes,
         region.likely_color,
         mask=mask if mask.size else None,
+        detection=region.detection,
     )
 
 

@@ -28,14 +28,14 @@ _DOUBT = 0.4
 
 def without_overlaps(regions: Sequence[Region], cells: Cells) -> list[Region]:
     """In their order. The parser keeps its furniture, and the depth decides between small things."""
-    if not any(one.measured or one.given for one in regions):
+    if not any(one.measured or one.detection for one in regions):
         return list(regions)
     shares = np.array([on_cells(one.mask, cells) for one in regions])
     shared = np.sqrt(shares) @ np.sqrt(shares).T
     areas = shared.diagonal() + 1e-6
     within, iou = shared / areas[:, None], shared / (areas[:, None] + areas - shared)
     kept: dict[int, Region] = dict(enumerate(regions))
-    given = [row for row, one in kept.items() if one.given]
+    given = [row for row, one in kept.items() if one.detection]
     things = [
         row
         for row, one in kept.items()
@@ -45,7 +45,7 @@ def without_overlaps(regions: Sequence[Region], cells: Cells) -> list[Region]:
     tables = [row for row, one in kept.items() if one.measured and one.name != ROOT]
     for row, region in enumerate(regions):
         kind = kind_of(region.name, region.label)
-        if region.given or row not in kept:
+        if region.detection or row not in kept:
             continue
         if any(
             iou[row, other] > _SAME_IOU or _is_piece(kind, regions[other], within[row, other])

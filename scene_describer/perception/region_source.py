@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from scene_describer.core.arrays import Array
 from scene_describer.core.boxes import Boxes
+from scene_describer.core.detection import Detection
 from scene_describer.core.frame import Frame
 from scene_describer.core.ontology import ROOT
 from scene_describer.geometry.room_layout import Cells
@@ -39,8 +40,8 @@ class Region:
     box2d: tuple[int, int, int, int] | None = None
     measured: bool = False
     """Its outline comes from the depth, so it outranks the parser's idea of a loose thing in that place."""
-    given: bool = False
-    """It comes from the user, so it outranks every other region of the same thing."""
+    detection: Detection | None = None
+    """What comes from the user outranks every other region of the same thing."""
 
 
 RegionSource = Callable[[EncodedFrame], Iterable[Region]]

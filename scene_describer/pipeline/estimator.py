@@ -72,7 +72,6 @@ class SceneEstimator:
         embedder = Embedder(settings.own_names_model, settings.device, settings.live)
         self._namer = Namer(embedder, open_vocabulary=settings.open_vocabulary, live=settings.live)
         self.set_own_names(settings.own_names)
-        self._detected_names: dict[str, None] = {}
         self._latest: tuple[Frame, Scene] | None = None
         """With the parser's names."""
 
@@ -107,9 +106,7 @@ class SceneEstimator:
             scene = self._tracker.update(frame, scene, pose)
             self._fixed_up.add(scene)
             self._latest = frame, scene
-            self._detected_names |= dict.fromkeys(one.name for one in frame.detections)
-            if not self._settings.detections_only:
-                self._namer.look(frame, scene, self._detected_names)
+            self._namer.look(frame, scene)
             scene = self._named()
         if self._namer.listed and self.naming_problem and not self._settings.live:
             raise InputError(self.naming_problem)

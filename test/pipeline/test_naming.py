@@ -7,7 +7,9 @@ import pytest
 from support.painted_things import PaintSiglip, painted, small
 from support.worlds import looking
 
+from scene_describer.core.detection import Detection
 from scene_describer.core.errors import InputError
+from scene_describer.mapping.recall import recalled_scene
 from scene_describer.perception.naming import embedder
 from scene_describer.pipeline.estimator import EstimatorSettings, SceneEstimator
 from scene_describer.pipeline.narrator import Narrator, Wording
@@ -24,8 +26,19 @@ def siglip(monkeypatch):
 
 class Robot:
     def __init__(self, **settings):
-        self.estimator = SceneEstimator(EstimatorSettings(**settings), None, lambda _: lambda _: self._parsed)
-        self.stamp, self.news = 100.0, []
+        self.estimator = SceneEstimator(EstimatorSettings(**settings), None, lambda _: self._parse)
+        self.stamp, self.news, self.detected = 100.0, [], {}
+
+    def _parse(self, _):
+        def detected(one):
+            name = self.detected.get(one.likely_color)
+            return (
+                replace(one, name=name, label=name, detection=Detection(name, 0.9, one.box2d))
+                if name
+                else one
+            )
+
+        return self._parsed.with_each_object(detected)
 
     def see(self, *blocks):
         frame, self._parsed = painted(blocks)
@@ -174,3 +187,41 @@ def test_the_memory_keeps_names_without_looking_again(siglip, tmp_path):
     robot.stamp += 10
     assert names(robot.watch(GREEN, frames=6)) == {"green": "can"}
     assert (robot.news, siglip.looks) == ([("gone", "mug")], looks)
+
+
+def test_a_still_between_frames_neither_lends_nor_takes_names(siglip, tmp_path):
+    robot = Robot()
+    robot.see(GREEN, GREEN)
+    assert names(robot.watch(RED, BLUE)) == {"red": "mug", "blue": "mug"}
+    robot.see(GREEN)
+    robot.estimator.save_memory(tmp_path / "memory")
+    assert names(recalled_scene(tmp_path / "memory")) == {"red": "mug", "blue": "mug"}
+
+
+def test_a_taught_name_is_in_the_saved_room_and_a_second_one_replaces_it(siglip, tmp_path):
+    robot = Robot()
+    blue = with_paint(robot.watch(RED, BLUE), "blue").id
+    robot.estimator.teach("my mug", blue)
+    robot.estimator.teach("Ann's mug", blue)
+    robot.estimator.save_memory(tmp_path / "memory")
+    assert names(recalled_scene(tmp_path / "memory")) == {"red": "mug", "blue": "Ann's mug"}
+    assert names(robot.see(BLUE)) == {"blue": "Ann's mug"}
+
+
+def test_a_detectors_name_outranks_the_vocabulary_and_yields_to_a_taught_one(siglip):
+    robot = Robot()
+    robot.watch(RED, BLUE)
+    robot.detected = {"red": "beaker", "blue": "cup", "green": "pallet"}
+    scene = robot.watch(RED, BLUE, frames=1)
+    assert names(scene) == {"red": "beaker", "blue": "cup"}
+    robot.estimator.teach("my mug", with_paint(scene, "blue").id)
+    assert names(robot.see(GREEN, BLUE)) == {"green": "pallet", "blue": "my mug"}
+
+
+def test_a_word_that_cannot_be_looked_up_stops_no_naming(siglip, monkeypatch):
+    robot = Robot()
+    robot.see(RED)
+    monkeypatch.setattr(siglip, "encode_texts", lambda _: 1 / 0)
+    with pytest.raises(InputError, match="text model"):
+        robot.estimator.look_up("xylorimba")
+    assert (names(robot.see(GREEN)), robot.estimator.naming_problem) == ({"green": "can"}, "")

@@ -98,7 +98,7 @@ def test_without_the_model_objects_go_on_and_the_diagnostics_say_why(world, star
 
 def test_detections_join_the_frame_whose_stamp_they_bear(world, start, frames):
     vision = pytest.importorskip("vision_msgs.msg", reason="vision_msgs comes only with a stock ROS")
-    start(detector_topic="/found", detector_classes=["person", "pallet"])
+    start(detector_topic="/found", detector_classes=["person", "pallet"], detector_image_width=320)
     world.fault("perception", "start the detector")
     found = vision.Detection2D(results=[vision.ObjectHypothesisWithPose()])
     found.results[0].hypothesis.class_id, found.results[0].hypothesis.score = "1", 0.9
@@ -111,4 +111,4 @@ def test_detections_join_the_frame_whose_stamp_they_bear(world, start, frames):
     world.until(lambda: any(frame.detections for frame in frames))
     frame = next(frame for frame in frames if frame.detections)
     assert frame.stamp == pytest.approx(stamp.sec + stamp.nanosec / 1e9, abs=0.05)
-    assert (frame.detections[0].name, frame.detections[0].box2d) == ("pallet", (40, 30, 40, 30))
+    assert (frame.detections[0].name, frame.detections[0].box2d) == ("pallet", (20, 15, 20, 15))

@@ -25,30 +25,32 @@ class Embedder:
         self._thread = ThreadPoolExecutor(1, "naming") if live else None
         self._failed_at = 0.0
 
-    def submit(self, work: Callable[[Siglip], _Result]) -> "Future[_Result | None]":
-        """The model loads, or downloads, for the first job. A job gives None if there is a `problem`."""
+    def submit(self, work: Callable[[Siglip], _Result], *, vital: bool = True) -> "Future[_Result | None]":
+        """The model loads, or downloads, for the first job. A job that fails gives None.
+
+        If it is `vital`, that is a `problem`, and later jobs give None too.
+        """
         if self._thread:
-            return self._thread.submit(self._run, work)
+            return self._thread.submit(self._run, work, vital)
         done: Future[_Result | None] = Future()
-        done.set_result(self._run(work))
+        done.set_result(self._run(work, vital))
         return done
 
     def close(self) -> None:
         if self._thread:
             self._thread.shutdown(wait=False, cancel_futures=True)
 
-    def _run(self, work: Callable[[Siglip], _Result]) -> _Result | None:
+    def _run(self, work: Callable[[Siglip], _Result], vital: bool) -> _Result | None:
         if self.problem and not (self._thread and time.monotonic() - self._failed_at > _RETRY_SECONDS):
             return None
         try:
             self.siglip = self.siglip or Siglip(self._folder, self._device)
             result = work(self.siglip)
         except Exception as error:  # Whatever went wrong, frames must go on.
-            self.problem, self._failed_at = (
-                f"small things get no names: {error}".splitlines()[0],
-                time.monotonic(),
-            )
-            _log.warning("warning: %s", self.problem)
+            cause = (str(error) or repr(error)).strip().partition("\n")[0]
+            if vital:
+                self.problem, self._failed_at = f"small things get no names: {cause}", time.monotonic()
+            _log.warning("warning: %s", self.problem or f"a word cannot be looked up: {cause}")
             return None
         self.problem = ""
         return result

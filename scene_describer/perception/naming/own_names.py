@@ -32,4 +32,8 @@ def clean_name(name: str) -> str:
     names = clean_names(name) if name.strip() else ()
     if len(names) != 1:
         raise InputError(f"give one name, with no comma in it, and not {name[:70]!r}")
-    return names[0]
+    # Lists are put in lower case, but an owner keeps her capital: "Ann's mug".
+    owner = re.search(r"\S+['\u2019]s ", name)
+    return (
+        owner[0] + names[0][len(owner[0]) :] if owner and names[0].startswith(owner[0].lower()) else names[0]
+    )

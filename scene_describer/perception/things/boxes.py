@@ -35,7 +35,6 @@ def rested(box: Boxes, support: Support, others: Sequence[Boxes]) -> Boxes:
     level = support.level_at(box.center)
     if box.bottom - level > _CONTACT_METRES and any(
         other.bottom < box.bottom - _CONTACT_METRES / 2
-        and box.bottom - other.top < _CONTACT_METRES
         and (other.top < box.center[2] or other.footprint_area > box.footprint_area)
         and shared_footprint(box, other) > 0.15 * min(box.footprint_area, other.footprint_area)
         for other in others

@@ -9,6 +9,7 @@ from typing import Any
 
 from rclpy.qos import qos_profile_sensor_data
 
+from scene_describer.core.camera import Camera
 from scene_describer.core.detection import Detection
 from scene_describer.core.errors import InputError
 from scene_describer.ros.camera.localisation import ReceivedFrame
@@ -17,6 +18,7 @@ from scene_describer.ros.runtime.base_node import SILENCE_TIMEOUT, BaseNode
 
 _HELD = 30
 """Frames, and messages of detections: at the usual rate, the detector may lag by three seconds."""
+_OVERHANG = 1.15
 _MAX_SKEW_SECONDS = 0.05
 """The detector and rgbd_sync each skip frames, so a neighbouring frame has to do."""
 
@@ -25,13 +27,20 @@ class DetectionFeed:
     """While the detector is silent, frames go on without it."""
 
     def __init__(
-        self, node: BaseNode, topic: str, classes: Sequence[str], deliver: Callable[[ReceivedFrame], None]
+        self,
+        node: BaseNode,
+        topic: str,
+        classes: Sequence[str],
+        width: int,
+        deliver: Callable[[ReceivedFrame], None],
     ) -> None:
+        """`width` is that of the detector's image, or 0 if it is the frame's."""
         if not find_spec("vision_msgs"):
             raise InputError("detector_topic needs the ROS package vision_msgs; install it")
         from vision_msgs.msg import Detection2DArray
 
         self._health, self._topic, self._classes, self._deliver = node.health, topic, classes, deliver
+        self._width, self._misfit = width, False
         self._frames: deque[ReceivedFrame] = deque(maxlen=_HELD)
         self._detections: deque[tuple[float, tuple[Detection, ...]]] = deque(maxlen=_HELD)
         self._heard_at = self._paired_at = time.monotonic()
@@ -49,6 +58,10 @@ class DetectionFeed:
                 else f"the stamps on {self._topic} match no frame's; the detector must copy its image's"
             )
             self._deliver(received)
+        elif self._misfit:
+            fault = (
+                f"boxes on {self._topic} lie outside the frame; set detector_image_width to that of its image"
+            )
         self._health.warning("detector", fault)
 
     def _on_detections(self, message: Any) -> None:
@@ -57,6 +70,19 @@ class DetectionFeed:
         self._heard_at = time.monotonic()
         self._detections.append((to_seconds(message.header.stamp), from_detections(message, self._classes)))
         self._pair()
+
+    def _rescaled(self, detections: Sequence[Detection], camera: Camera) -> tuple[Detection, ...]:
+        """rgbd_sync shrinks a wide image, and the detector may have read the camera's own."""
+        scale = camera.width / (self._width or camera.width)
+        boxes = [
+            (x * scale, y * scale, across * scale, down * scale)
+            for x, y, across, down in (one.box2d for one in detections)
+        ]
+        self._misfit |= any(
+            x + across > _OVERHANG * camera.width or y + down > _OVERHANG * camera.height
+            for x, y, across, down in boxes
+        )
+        return tuple(replace(one, box2d=box) for one, box in zip(detections, boxes, strict=True))
 
     def _pair(self) -> None:
         for index, received in reversed([*enumerate(self._frames)]):
@@ -70,5 +96,12 @@ class DetectionFeed:
                 for _ in range(index + 1):
                     self._frames.popleft()
                 self._paired_at = time.monotonic()
-                self._deliver(replace(received, frame=replace(received.frame, detections=found)))
+                self._deliver(
+                    replace(
+                        received,
+                        frame=replace(
+                            received.frame, detections=self._rescaled(found, received.frame.camera)
+                        ),
+                    )
+                )
                 return

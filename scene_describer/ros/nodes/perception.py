@@ -79,6 +79,12 @@ class PerceptionSettings:
     detector_classes: tuple[str, ...] = setting(
         (), "Where the detector's class ids are numbers, these are their names, from 0.", fixed=True
     )
+    detector_image_width: int = setting(
+        0,
+        "The detector's image is this many pixels wide; 0 means as wide as the rgbd message.",
+        within=(0, 16384),
+        fixed=True,
+    )
     detections_only: bool = setting(
         False, "If true, there are no objects but those on detector_topic.", fixed=True
     )
@@ -169,7 +175,11 @@ class PerceptionNode(BaseNode[PerceptionSettings]):
         self._offer: Callable[[ReceivedFrame], None] = self._worker.offer
         if settings.detector_topic:
             self._offer = DetectionFeed(
-                self, settings.detector_topic, settings.detector_classes, self._offer
+                self,
+                settings.detector_topic,
+                settings.detector_classes,
+                settings.detector_image_width,
+                self._offer,
             ).offer
         Thread(target=self._load_parser, daemon=True).start()
 

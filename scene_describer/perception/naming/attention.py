@@ -1,0 +1,47 @@
+"""Which objects are worth a look by SigLIP, which takes as long for one as the parser for a frame."""
+
+from collections.abc import Collection
+
+from scene_describer.core.ontology import Trait
+from scene_describer.core.recognition import Embedding, Lesson
+from scene_describer.core.scene import Scene, SceneObject, Visibility
+from scene_describer.perception.naming.crops import box_overlap, view_quality
+
+_MIN_SIDE_PIXELS = 12
+_MIN_QUALITY = {(False, True): 0.1, (False, False): 0.25, (True, True): 0.25, (True, False): 0.5}
+"""By (doubtful, nameless). A smaller crop gives a wrong word, or adds nothing to the parser's."""
+_MIN_CONFIDENCE = 0.25
+_PIECE_SHARE = 0.3
+_BETTER_VIEW = 1.4
+
+
+def is_in_plain_view(item: SceneObject) -> bool:
+    return item.visibility is Visibility.VISIBLE and min(item.box2d[2:]) >= _MIN_SIDE_PIXELS
+
+
+def is_better_view(item: SceneObject, scene: Scene, earlier: Embedding) -> bool:
+    return view_quality(item, scene) > _BETTER_VIEW * earlier.quality
+
+
+def may_get_a_finer_name(item: SceneObject, scene: Scene) -> bool:
+    kind = item.kind
+    if kind.has(Trait.FURNISHING) or kind.on_wall or kind.overhead or kind.is_a("pillow", "rug", "lamp"):
+        return False
+    if item.confidence < _MIN_CONFIDENCE or (item.doubtful and _is_piece(item, scene)):
+        return False
+    return view_quality(item, scene) >= _MIN_QUALITY[item.doubtful, kind.is_root]
+
+
+def may_have_been_taught(item: SceneObject, lessons: Collection[Lesson]) -> bool:
+    if item.doubtful or not lessons:
+        return False
+    return not item.kind.has(Trait.FURNISHING) or any(item.kind.is_a(one.naming.parent) for one in lessons)
+
+
+def _is_piece(item: SceneObject, scene: Scene) -> bool:
+    """A doubtful region that overlaps a sure thing would be given its name, and be counted again."""
+    return any(
+        not (other.doubtful or other.kind.has(Trait.FURNISHING))
+        and box_overlap(item.box2d, other.box2d) > _PIECE_SHARE
+        for other in scene.objects
+    )
