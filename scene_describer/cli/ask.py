@@ -72,6 +72,11 @@ class _Session:
         listener = {name: getattr(arguments, name) for name in ("directions", "units", "facing_robot")}
         self.batch: Batch | StoredScenes
         if arguments.source and holds_scenes(path := Path(arguments.source).expanduser()):
+            for name in ("camera", "depth", "models", "own_names", "detections"):
+                if getattr(arguments, name):
+                    raise InputError(
+                        f"--{name.replace('_', '-')} is for images, and {path} holds finished scenes"
+                    )
             self.batch = StoredScenes(path, arguments.every, arguments.limit)
             self._narrator = Narrator(arguments.grammar, arguments.ranker, arguments.seed)
             self._narrator.listener = Listener(**listener)

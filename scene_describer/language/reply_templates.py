@@ -21,7 +21,7 @@ REPLY_TEMPLATES = {
     "in-view": "I can see {1} now",
     "sector": "{2} is {1}",
     "among-others": "{1}, among other things",
-    "taken": "I see {1}, but with {2} on it",
+    "taken": "I see {1}, but it's taken up by {2}",
     "in-the-way": "there is {1} in the way, {2} from me",
     "way-unknown": "I don't see anything in the way straight ahead, but I can miss things, so take care",
     "way-there-unknown": "I don't see anything in the way there, but I can miss things, so take care",

@@ -117,6 +117,7 @@ class Narrator:
         if now is None:
             return Announcement(self.description(wording), True)
         if not self._policy.is_news(self._latest(), now):
+            self._answerer.last_said = Answer(news.text) if news.sentences else self._answerer.last_said
             return Announcement(news, False)
         return Announcement(Description(news.sentences + self.describe(wording, now).sentences), True)
 

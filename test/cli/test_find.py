@@ -71,6 +71,11 @@ def test_options_may_stand_between_the_questions(run, scenes):
     assert printed.out.splitlines()[1] == "The bed is about seven feet away, at twelve o'clock."
 
 
+def test_an_option_for_images_is_refused(run, scenes):
+    status, printed = run("find", scenes, "the bed", "--own-names", "cot")
+    assert status == 1 and "--own-names is for images" in printed.err
+
+
 def test_every_still_of_a_file_is_asked(run, scenes):
     lines = run("ask", scenes, "is there a bed")[1].out.splitlines()
     assert [line[: line.index(",")] for line in lines] == ["bedroom: Yes", "dining_room: No"]

@@ -29,7 +29,7 @@ def not_seen(reference: Reference, grounding: Grounding, *, asked_whether: bool 
     missing = _innermost_missing(reference, grounding)
     thing, elsewhere = wording.echoed(missing), situation.members(grounding.described(missing, exactly=True))
     meanings = [situation.lexicon.meaning(noun) for noun in missing.nouns]
-    rivals = [] if elsewhere else could_be(missing, grounding)
+    rivals = [] if grounding.named(missing).any() else could_be(missing, grounding)
     looked = grounding.ruled_out.issuperset(missing.nouns)
     if rivals and not looked:
         return _may_be(thing, rivals, grounding)

@@ -15,7 +15,7 @@ from scene_describer.language.descriptions.discourse import Statement
 from scene_describer.language.dialogue import clarifying, facts, overviews, requests, wording
 from scene_describer.language.dialogue.answer import Answer, Outage, Status
 from scene_describer.language.dialogue.finding.finder import Finder, load_finder
-from scene_describer.language.dialogue.lexicon import lexicon_for, parser_name
+from scene_describer.language.dialogue.lexicon import is_vague, lexicon_for, parser_name
 from scene_describer.language.dialogue.listener import Listener
 from scene_describer.language.dialogue.needs import meet_need
 from scene_describer.language.dialogue.query import Intent, Query, Reference
@@ -41,6 +41,7 @@ _MEASURED = (
     Intent.WAY,
     Intent.GO,
 )
+_NEVER_GUESSED = (Intent.NEED, Intent.WAY, Intent.OVERVIEW, Intent.SURROUNDINGS, Intent.ROOM, Intent.CHANGES)
 _SCENELESS = (Intent.REMARK, Intent.REPEAT, Intent.STOP, Intent.SILENCE, Intent.SETTING)
 
 
@@ -107,10 +108,13 @@ class Answerer:
         if self._open and (reply := interpreter.parse(question)).kind is Intent.PHRASE and reply.literal:
             query = reply  # After a question back, "right" is a side, and no mere nod.
         if guess and (
-            query.kind in (*_RANKED, Intent.PHRASE, Intent.MORE) or query.topic.startswith("cannot")
+            query.kind not in (*_NEVER_GUESSED, *_SCENELESS)
+            or query.topic.startswith(("cannot", "unfinished"))
         ):
             parsed = interpreter.parse(question)
-            if parsed.kind in _RANKED or (parsed.words and not query.understood):
+            if (parsed.kind in _RANKED and query.kind is not Intent.WHERE) or (
+                parsed.words and not query.understood
+            ):
                 return self._answer(query if query.literal else parsed, graph, outage, guess=True)
         return self._answer(query, graph, outage)
 
@@ -244,7 +248,10 @@ class Answerer:
         unranked = query.subject.has_pronoun or any(
             one.visibility is not Visibility.VISIBLE for one in seen.objects
         )
-        if seen.answers and (set(seen.answers) == set(words) or unranked or seen.answers[0] not in chances):
+        unranked |= (
+            bool(seen.answers) and seen.answers[0] not in chances and not any(map(is_vague, seen.objects))
+        )
+        if seen.answers and (set(seen.answers) == set(words) or unranked):
             return seen
         self._open = None
         said = noun_phrases.conjoined([wording.guessed(word) for word in words])

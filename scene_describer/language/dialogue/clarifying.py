@@ -78,6 +78,8 @@ def chosen(
         return []
     if reply.kind is Intent.FIND and subject.nouns:
         return []  # A whole phrase is a new search.
+    if subject.other and not subject.constraints:  # Any but the one that was offered first.
+        subject = Reference(extreme=ORDINALS[1])
     if subject.extreme in ORDINALS:
         return [
             offer.object

@@ -44,7 +44,7 @@ class Evidence:
 def gather(query: Query, grounding: Grounding) -> Evidence:
     """Doubtful objects count too: whoever asks about a lamp has probably seen one."""
     situation, subject = grounding.situation, query.subject
-    grounding = replace(grounding, pool=situation.visible)
+    grounding = replace(grounding, pool=situation.visible & ~situation.vague)
     constraints = _flattened(subject)
     targets = [_targets(constraint, grounding) for constraint in constraints[:2]]
     first = constraints[0] if constraints else Constraint(subject.extreme)
@@ -59,11 +59,15 @@ def gather(query: Query, grounding: Grounding) -> Evidence:
     cues += [f"is={adjective}" for adjective in subject.adjectives[:1]]
     tokens = [*query.words, *cues, f"room={situation.scene.room.label}", f"{first.relation}={target_noun}"]
     tokens += [f"{query.kind.value}={noun}" for noun in subject.nouns]
-    tokens += [f"seen={name}" for name, sure in zip(situation.classes, situation.sure, strict=True) if sure]
+    tokens += [
+        f"seen={name}"
+        for name, sure in zip(situation.classes, situation.sure & ~situation.vague, strict=True)
+        if sure
+    ]
 
     confidence = np.array([one.confidence for one in situation.objects])
     about_subject = query.kind in (Intent.COLOR, Intent.COUNT)
-    options = grounding.named(subject) if about_subject else situation.visible
+    options = grounding.named(subject) if about_subject else grounding.pool
     if about_subject and not options.any():
         options = grounding.named(subject, loosely=True)
     indices = np.array([i for i in np.argsort(-confidence) if options[i]][:_MAX_OPTIONS], int)

@@ -7,7 +7,7 @@ Patterns match the words that `cleaning` leaves.
 
 import re
 
-from scene_describer.language.dialogue.phrases import ROOM_SYNONYMS, ROOMS
+from scene_describer.language.dialogue.phrases import COLORS, ROOM_SYNONYMS, ROOMS
 
 _ROOMS = "|".join(ROOMS)
 
@@ -32,10 +32,15 @@ _PARAPHRASES = tuple(
     for pattern, plainer in (
         (r"(how high(?: up)? is|height of) the (?:seat|top|surface|edge) (?:of|on)\b", r"\1"),
         (r"^(?:is|are) (.+) (bigger|larger|smaller|taller|higher|nearer|closer|farther|further)(?: away)? than (the .+)", r"which is \2 \1 or \3"),
+        (r"^(?:is|are) (.+) (?:lower|shorter) than (the .+)", r"which is taller \1 or \2"),
         (r"^(?:will|would|can|could|does) .+ fit through (the .+)", r"how wide is \1"),
-        (r".*\b(?:room|space|gap)\b.* between (the .+) and (the .+)", r"how far is \1 from \2"),
+        (r".*\b(?:room|space|gap|fit)\b.* between (the .+) and (the .+)", r"how far is \1 from \2"),
         (r"^(?:not|do not \w+ me about) the \w+(?: \w+)? (?=the (?:\w+ )?one$|tell me)", ""),
         (r"\bevery(?:body|one)\b", "anyone"),
+        (r"\b(left|right) hand (?!side|corner)", r"\1 "),
+        (r"^where (is|are) (.+) (?:in relation|relative|compared) to .+", r"where \1 \2"),
+        (rf"^((?:the|my) \w+) (is|are) (?:{'|'.join(COLORS)})$", r"what color \2 \1"),
+        (r"(?<=\bthing) on there$", ""),
     )
 )  # fmt: skip
 INTERROGATIVE = re.compile(r"\b(?:wh(?:at|ere|ich)|how|is there|are there)\b")

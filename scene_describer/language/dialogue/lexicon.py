@@ -77,6 +77,17 @@ def parser_name(one: SceneObject) -> str:
     return next((name for name in map(key_of, lineage) if name in parser_names()), "")
 
 
+def is_vague(one: SceneObject) -> bool:
+    """Whether it is nameless, or has a name such as "container" that nobody would give as an answer."""
+    return one.name == NAMELESS or (one.name in _groups() and not parser_name(one))
+
+
+@cache
+def _groups() -> frozenset[str]:
+    """The kinds just under the root that have finer kinds."""
+    return frozenset(kind.lineage[-2] for kind in kinds().values() if len(kind.lineage) > 2)
+
+
 @cache
 def parser_names() -> frozenset[str]:
     return frozenset(key_of(category.name) for category in read_categories() if category.name)

@@ -15,7 +15,7 @@ from scene_describer.language.dialogue.query import Constraint, Intent, Query, R
 _OF_ONE_THING = (Intent.COLOR, Intent.SIZE, Intent.MORE, Intent.WHERE, Intent.DISTANCE)
 _SEEKING = (Intent.WHERE, Intent.COMMAND, Intent.GO, Intent.FIND)
 _PRONOUN = re.compile(r"\b(?:it|them|they|that|those|one)\b")
-_PRONOUN_FIRST = re.compile(r"\w+ (?:\w+ )?(?:it|they|them)\b")
+_PRONOUN_FIRST = re.compile(r"\w+ (?:\w+ )?(?:it|they|them)\b|\w+ i reach that\b")
 
 
 def guessed_query(kind: Intent, topic: str, words: Sequence[str], lexicon: Lexicon) -> Query:
@@ -25,6 +25,8 @@ def guessed_query(kind: Intent, topic: str, words: Sequence[str], lexicon: Lexic
         words = _object_of_command(text, lexicon)
     query = replace(loose_query(kind, words, lexicon), topic=topic)
     nouns, room = query.subject.nouns, forms.A_ROOM.search(text)
+    if kind is Intent.NEED and forms.SOMETHING_ELSE.search(text):
+        return replace(query, subject=replace(query.subject, other=True))
     if forms.DENIED.match(text):
         return Query(Intent.PHRASE, words=query.words, understood=False)
     if kind in _OF_ONE_THING and not nouns and phrases.PLACES.keys() & set(words):

@@ -86,6 +86,8 @@ def meet_need(query: Query, grounding: Grounding) -> Reply:
     # In "is there room on the table?", the table is the only one that will do.
     named = [one for one in situation.members(grounding.named(query.subject)) if one in ranks]
     suited = named if named and query.subject.nouns else list(ranks)
+    if query.subject.other and query.subject.nouns:  # "Not the sofa: is there something else?"
+        suited = [one for one in ranks if one not in named]
     if not suited:
         return Reply([node("may-miss", Word(need.words))], status=Status.NOT_SEEN)
     taken = {one: _taken_by(one, query.topic, situation) for one in suited}

@@ -14,7 +14,7 @@ MAX_LINKS = 6
 _MAX_UNKNOWN_WORDS = 3
 _NEGATION = re.compile(r"\b(?:not|no|except|without)\b")
 _BEYOND_IT = re.compile(
-    r"\bwith .* (?:it|them)$|\b(?:second|third) .*\bfrom\b"
+    r"\bwith .* (?:it|them)$|^(?:ring|watch|iron|switch|light) (?:it|them)\b|\b(?:second|third) .*\bfrom\b"
     r"|^(?:where|what) (?:(?:can|could|should|do) (?:i|we)|i can) (?!find|see)"
 )
 """What the rules below would misread: "with a lamp on it", "second from the left", "where can I put"."""
@@ -74,6 +74,8 @@ class Parser:
             subject = replace(subject, extreme="", count=phrases.ORDINALS.index(subject.extreme) + 1)
         if kind is Intent.EXISTS:
             self._understood &= _is_checkable(subject, body) and not self._has_predicate(opening, subject)
+            # "Is it on the floor or on the sofa?" asks which, and not whether.
+            self._understood &= not (subject.constraints and "or" in body.split())
             # "Is the man sitting?" and "is the bed" ask something else than whether there is one.
             predicate = (
                 subject.constraints or subject.adjectives or re.search(r"\b(?:t?here|visible|present)$", text)
@@ -103,7 +105,7 @@ class Parser:
         ]
         head = body[: ends[0]]
         subject = self._reference(head, drop_verbs=kind is Intent.WHAT)
-        if links and subject.pronoun and re.search(r"\b(?:that|this)\b", head):
+        if kind is not Intent.EXISTS and links and subject.pronoun and re.search(r"\b(?:that|this)\b", head):
             subject = replace(subject, pronoun=False)
         constraints = self._constraints(links)
         # "Nearest to me" says no more than "nearest".

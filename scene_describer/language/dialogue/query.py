@@ -113,7 +113,7 @@ class Query:
             subject = replace(subject, nouns=nouns, pronoun=False)
             return replace(self, subject=subject, phrase=phrase).continuing(last, focus, ())
         if self.kind in (Intent.AGAIN, Intent.PHRASE):
-            if last and last.kind is Intent.WHAT and not last.subject.constraints:
+            if last and last.kind is Intent.WHAT and not (last.subject.constraints or subject.extreme):
                 return replace(self, kind=Intent.WHERE)
             if last and last.kind not in _WITHOUT_SUBJECT:
                 return replace(last._about(subject), literal=last.literal and self.literal, phrase=None)

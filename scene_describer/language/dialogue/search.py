@@ -15,8 +15,8 @@ from scene_describer.language.dialogue import wording
 from scene_describer.language.dialogue.absence import not_seen
 from scene_describer.language.dialogue.answer import Status
 from scene_describer.language.dialogue.clarifying import distinguished
-from scene_describer.language.dialogue.facts import dominant, verb
-from scene_describer.language.dialogue.lexicon import NAMELESS, parser_name, synonyms
+from scene_describer.language.dialogue.facts import dominant, verb, whereabouts
+from scene_describer.language.dialogue.lexicon import NAMELESS, is_vague, parser_name, synonyms
 from scene_describer.language.dialogue.measures import located
 from scene_describer.language.dialogue.phrases import ORDINALS
 from scene_describer.language.dialogue.query import Constraint, Query, Reference
@@ -67,13 +67,17 @@ def search(query: Query, grounding: Grounding, ranker: Ranker) -> Reply | Ambigu
     if listing and len(others) >= _MOST_KINDS:
         statement = replace(statement, tree=node("among-others", statement.tree))
     words = [word, *answered]
+    chance *= not is_vague(best[0])
     if len(words) > 1:
         chance = scores.answers.get(",".join(sorted(words)), chance ** len(words))
     statements: list[Node | Statement] = [statement]
     if constraints[0].relation == "front-of-camera":
         statements.append(located(noun_phrases.definite(named[:1]), named[0], situation))
     measured = all(strict[situation.index(one)] for one in named)
-    return Reply(statements, words, named).weighed(chance, ranker.threshold, measured=measured)
+    threshold = (
+        0 if grounding.settled and touching else ranker.threshold
+    )  # It knows nothing of conversations.
+    return Reply(statements, words, named).weighed(chance, threshold, measured=measured)
 
 
 def _with_the_nearest(
@@ -147,6 +151,9 @@ def _ambiguity(constraints: Sequence[Constraint], fitting: Array, grounding: Gro
 def _singled_out(subject: Reference, grounding: Grounding) -> Reply:
     situation = grounding.situation
     found = situation.members(grounding.find(subject))
+    for noun in subject.nouns if subject.extreme else ():  # One of two that is not seen cannot lose.
+        if not grounding.described(alone := Reference((noun,))).any():
+            return not_seen(alone, grounding)
     # A sofa may stand in for a chair in a landmark, but is never "the nearest chair".
     if not found or not grounding.named(subject).any():
         return not_seen(subject, grounding)
@@ -165,7 +172,16 @@ def _singled_out(subject: Reference, grounding: Grounding) -> Reply:
         degree = re.sub("est$", "er", subject.extreme) if len(subject.nouns) == 2 else subject.extreme
         extreme = f"{degree} {kind}" + " from the left" * (subject.extreme in ORDINALS)
         tree = node("is", node("det", Word(extreme)), _identified(found[0], kind, grounding))
-    return Reply([tree], [wording.answer_word(group[0]) for group in wording.by_name(found)], found)
+    statements: Sequence[Node | Statement] = [tree]
+    if subject.extreme in ("nearest", "farthest") and not subject.constraints:
+        where = whereabouts(found, situation, again=True)
+        if key_of(found[0].name) == "".join(subject.nouns):
+            where = [
+                located(Word(f"the {subject.extreme} one", (found[0].id,)), found[0], situation),
+                *where[:-1],
+            ]
+        statements = where if key_of(found[0].name) == "".join(subject.nouns) else [tree, where[-1]]
+    return Reply(statements, [wording.answer_word(group[0]) for group in wording.by_name(found)], found)
 
 
 def _identified(one: SceneObject, kind: str, grounding: Grounding) -> Node:
@@ -181,8 +197,9 @@ def _identified(one: SceneObject, kind: str, grounding: Grounding) -> Node:
 
 def _statement(named: Sequence[SceneObject], constraint: Constraint, grounding: Grounding) -> Statement:
     situation, relation = grounding.situation, wording.said_as(constraint.relation)
+    unseen = ("see",) * (verb(named, situation) == "known")
     if not constraint.targets:
-        return Statement(node(relation, wording.introduced(named)))
+        return Statement(node(relation, wording.introduced(named)), unseen)
     targets = np.logical_or.reduce([grounding.find(target) for target in constraint.targets])
     if link := situation.relations.get(constraint.relation):
         sources = situation.having(one.id for one in named)
@@ -192,4 +209,4 @@ def _statement(named: Sequence[SceneObject], constraint: Constraint, grounding: 
     if relation == "around" and len(named) == 1:
         relation = "next-to"
     tree = node(relation, wording.introduced(named), wording.referred(members, situation))
-    return Statement(tree, (*overstating_words(relation, members[0]), *["has"] * (relation == "in")))
+    return Statement(tree, (*unseen, *overstating_words(relation, members[0]), *["has"] * (relation == "in")))

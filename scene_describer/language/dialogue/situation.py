@@ -15,7 +15,7 @@ from scene_describer.graph.measurements import footprints, upright_boxes
 from scene_describer.graph.positions import Placement
 from scene_describer.graph.relations import RELATIONS, Arrangement, between
 from scene_describer.graph.scene_graph import SceneGraph
-from scene_describer.language.dialogue.lexicon import NAMELESS, lexicon_for, parser_name
+from scene_describer.language.dialogue.lexicon import NAMELESS, is_vague, lexicon_for, parser_name
 from scene_describer.language.dialogue.listener import Listener
 from scene_describer.language.dialogue.phrases import COLORS, ORDINALS
 from scene_describer.language.dialogue.query import Constraint, Query, Reference
@@ -41,6 +41,7 @@ class Situation:
         self.names = [key_of(one.name) for one in self.objects]
         self.lexicon = lexicon_for(self.names)
         self.sure = self.mask(not one.doubtful for one in self.objects)
+        self.vague = self.mask(map(is_vague, self.objects))
         self.likely = self.mask(one.confidence >= _LIKELY for one in self.objects)
         self.visible = self.mask(one.visibility is Visibility.VISIBLE for one in self.objects)
         self.boxes = upright_boxes([one.cuboid for one in self.objects], self.scene.up)

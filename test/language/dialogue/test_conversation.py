@@ -49,6 +49,9 @@ def talk(*utterances, scene=KITCHEN, listener=None):
         ("hey robot would you mind telling me where the sink is please", 5),
         ("where's the door no sorry the sink", 5),
         ("where is the sync", 5),
+        ("where's the door no not the door the sink", 5),
+        ("where's the left hand mug", 6),
+        ("where's the sink in relation to the door", 5),
         ("the sink's still on the counter right", 5),
         ("which mug isn't red", 7),
         ("where's the mug that isn't red", 7),
@@ -85,6 +88,9 @@ def test_the_object_meant(utterance, meant):
         (["is the door locked"], "I can't tell that"),
         (["what does the label say"], "I can't read"),
         (["what time is it"], "I can tell you what is here"),
+        (["is the bag nearer than the stapler"], "I don't see a stapler"),
+        (["which chair is closest to me"], "The nearest one is about 50 centimeters away"),
+        (["the red mug's white isn't it"], "red"),
         (["help"], "Ask me what I see"),
         (["thanks a lot"], "You're welcome."),
         (["I've fallen and I can't get up"], "call the emergency services"),
@@ -104,6 +110,13 @@ def test_the_object_meant(utterance, meant):
 )
 def test_the_reply(utterances, words):
     assert words in talk(*utterances).text
+
+
+@pytest.mark.parametrize(
+    "question", ["is the bag on the floor or on the chair", "is that left or right of the sink"]
+)
+def test_a_choice_gets_no_yes_or_no(question):
+    assert not re.match("Yes|No", talk("where is the bag", question).text)
 
 
 def test_the_other_one_is_another():
@@ -126,7 +139,7 @@ def test_stop_is_obeyed_in_silence():
 
 def test_a_seat_with_something_on_it_is_not_offered():
     answer = talk("where can I sit", scene=replace(KITCHEN, objects=KITCHEN.objects[:2]))
-    assert (answer.text, answer.status) == ("I see a chair, but with a bag on it.", Status.NOT_SEEN)
+    assert (answer.text, answer.status) == ("I see a chair, but it's taken up by a bag.", Status.NOT_SEEN)
 
 
 def test_a_wall_or_a_doubtful_thing_is_in_the_way_too():
