@@ -225,3 +225,7 @@ def test_a_word_that_cannot_be_looked_up_stops_no_naming(siglip, monkeypatch):
     with pytest.raises(InputError, match="text model"):
         robot.estimator.look_up("xylorimba")
     assert (names(robot.see(GREEN)), robot.estimator.naming_problem) == ({"green": "can"}, "")
+
+
+def test_a_listed_kind_does_not_displace_what_the_parser_is_sure_of(siglip):
+    assert names(Robot(own_names=("can",)).see(replace(RED, label="stool"))) == {"red": "stool"}

@@ -41,8 +41,10 @@ _TRUST = ((0.2, 0.6), (0.8, 1.0))
 _FREQUENCY_WEIGHT = 0.3
 _SIZE_SPREAD = 0.4
 """Of the logarithm of an object's length, about that of its kind."""
-_PARSER_LOGIT, _LISTED_LOGIT = 1.5, 3.0
-"""What it counts that the parser says so too, and that the user expects such a thing."""
+_PARSER_LOGIT = 1.5
+"""What it counts that the parser says so too."""
+_LISTED_LOGIT = ((0.2, 0.8), (0.0, 3.0))
+"""What it counts that the user expects such a thing, by a view's quality: a blur resembles anything."""
 _SURE_NAME, _SURE_CORRECTION, _SURE_LISTED = 0.7, 0.9, 0.5
 _SURE_ALONE = 0.9
 """From here a name alone makes a doubtful region an object."""
@@ -122,7 +124,11 @@ class Vocabulary:
             logits = logits + _PARSER_LOGIT * self._under[self._rows[parsed.name]]
         beliefs = self._under @ softmax(logits)
         if self.listed:
-            listed = self._listed @ softmax(logits + _LISTED_LOGIT * self._listed.max(axis=0))
+            favour = np.interp(embedding.quality, *_LISTED_LOGIT) * self._listed.max(axis=0)
+            if not parsed.is_root:
+                # A list is no reason to doubt the parser: a dresser does not become a listed suitcase.
+                favour[: len(self._kinds)] *= self._under[self._rows[parsed.name], : len(self._kinds)]
+            listed = self._listed @ softmax(logits + favour)
             # Of "hat" and "cap", both listed and both true, the finer is meant.
             best = int(np.argmax((listed >= _SURE_LISTED) / self._listed.sum(axis=1) + listed / 1000))
             if listed[best] >= _SURE_LISTED:
