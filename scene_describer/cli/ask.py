@@ -7,6 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from scene_describer.cli.frame_keys import frame_key
 from scene_describer.cli.inputs import Batch, add_input_arguments
 from scene_describer.cli.outputs import Voice, show
 from scene_describer.cli.stored_scenes import StoredScenes, holds_scenes
@@ -99,11 +100,11 @@ class _Session:
         """In the order of the file, each as soon as those before it are done."""
         waiting: dict[str, list[int]] = {}
         for index, row in enumerate(rows):
-            waiting.setdefault(_frame_key(row["frame"]), []).append(index)
+            waiting.setdefault(frame_key(row["frame"]), []).append(index)
         done: dict[int, Row] = {}
         printed = 0
-        for scene in self._scenes(lambda name: _frame_key(name) in waiting):
-            for index in waiting.pop(_frame_key(scene.frame), []):
+        for scene in self._scenes(lambda name: frame_key(name) in waiting):
+            for index in waiting.pop(frame_key(scene.frame), []):
                 done[index] = self._answer(scene, rows[index])
             while printed in done:
                 yield done.pop(printed), True
@@ -165,11 +166,3 @@ def _read_questions(path: Path) -> Iterator[Row]:
         yield {**record, "frame": frame, "question": question}
     if empty:
         raise InputError(f"{path}: there are no questions")
-
-
-def _frame_key(frame: str | float) -> str:
-    """Frame "0007" is also 7, and a stamp is the same whatever zeros end it."""
-    try:
-        return f"{float(frame):.6f}" if "." in str(frame) else str(int(frame))
-    except ValueError:
-        return str(frame).strip()

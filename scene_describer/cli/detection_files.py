@@ -5,6 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+from scene_describer.cli.frame_keys import frame_key
 from scene_describer.core.detection import Detection, checked_detections
 from scene_describer.core.errors import InputError
 from scene_describer.core.text_files import errors_prefixed_with, read_text
@@ -15,14 +16,6 @@ _UNUSED_COCO_IDS = (12, 26, 29, 30, 45, 66, 68, 69, 71, 83)
 _COCO_NAMES = dict(
     zip((number for number in range(1, 91) if number not in _UNUSED_COCO_IDS), CATEGORIES, strict=True)
 )
-
-
-def frame_key(frame: str | float) -> str:
-    """Frame "0007" is also 7, and a stamp is the same whatever zeros end it."""
-    try:
-        return f"{float(frame):.6f}" if "." in str(frame) else str(int(frame))
-    except ValueError:
-        return str(frame).strip()
 
 
 def read_detections(path: Path) -> dict[str, tuple[Detection, ...]]:

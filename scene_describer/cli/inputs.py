@@ -8,7 +8,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from scene_describer.cli.detection_files import frame_key, read_detections
+from scene_describer.cli.detection_files import read_detections
+from scene_describer.cli.frame_keys import frame_key
 from scene_describer.cli.outputs import with_progress
 from scene_describer.core.errors import InputError
 from scene_describer.perception.network.presets import PRESETS

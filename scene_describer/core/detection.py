@@ -24,7 +24,8 @@ class Detection:
         name = " ".join(self.name.replace("_", " ").split()) if isinstance(self.name, str) else ""
         if not (0 < len(name) <= _MAX_NAME_LENGTH and name.isprintable()):
             raise InputError(
-                f"a detection's name must have 1 to {_MAX_NAME_LENGTH} characters, not {self.name!r:.70}"
+                f"a detection's name must have 1 to {_MAX_NAME_LENGTH} printable characters,"
+                f" not {self.name!r:.70}"
             )
         if not (isinstance(self.confidence, Real) and 0 <= self.confidence <= 1):
             raise InputError(f"the confidence of {name!r} must be from 0 to 1, not {self.confidence!r:.40}")

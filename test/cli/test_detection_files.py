@@ -21,6 +21,7 @@ def read(tmp_path, document, encoding="utf-8"):
     "document",
     [
         [RESULT],
+        [RESULT | {"image_id": 7.0, "category_id": 47.0}],
         [RESULT | {"image_id": "0007", "category_id": 0, "category_name": "cup"}],
         [RESULT | {"image_id": 1, "file_name": "rgb/0007.png"}],
         [{key.upper(): value for key, value in RESULT.items()}],
