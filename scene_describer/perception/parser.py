@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from scene_describer.core.arrays import as_vector
 from scene_describer.core.errors import InputError
@@ -27,13 +26,13 @@ from scene_describer.perception.objects import to_objects
 from scene_describer.perception.orientation import ORIENTATION_FILE, OrientationHead, UpSearch
 from scene_describer.perception.overlaps import without_overlaps
 from scene_describer.perception.region_source import EncodedFrame, RegionSource
+from scene_describer.perception.threads import with_one_blas_thread
 from scene_describer.perception.vocabulary import SHIPPED_MODELS
 
 _MIN_MEASURED_SHARE = 0.03
 _DARK_LEVEL = 16
 """Of 255. Below it a pixel is mostly the sensor's noise."""
 _MIN_LIT_SHARE = 0.1
-_THREAD_POOLS = ThreadpoolController()
 
 
 class VisualParser:
@@ -114,8 +113,7 @@ class VisualParser:
         return replace(self.see(frame, cells), quarter_turns=turns)
 
 
-# After a product, BLAS's idle threads spin on the cores that the next frame's network needs.
-@_THREAD_POOLS.wrap(limits=1, user_api="blas")
+@with_one_blas_thread
 def interpret(
     encoded: EncodedFrame,
     models: ParserModels,

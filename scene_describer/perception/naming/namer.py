@@ -21,6 +21,7 @@ from scene_describer.perception.naming.embedder import Embedder
 from scene_describer.perception.naming.lessons import MAX_LESSONS, MAX_VIEWS, recognise
 from scene_describer.perception.naming.siglip import Siglip
 from scene_describer.perception.naming.vocabulary import Vocabulary, text_encoder
+from scene_describer.perception.threads import with_one_blas_thread
 
 _MAX_CROPS, _MAX_LIVE_CROPS = 30, 6
 """For one frame of a recording, and waiting at any time for a live camera."""
@@ -114,6 +115,7 @@ class Namer:
         for item in due[: max(0, _MAX_LIVE_CROPS - waiting) if self._live else _MAX_CROPS]:
             records[item.id].pending = self._embedder.submit(partial(_embed, crop_of(frame, scene, item)))
 
+    @with_one_blas_thread
     def names(self, scene: Scene) -> dict[int, Naming]:
         """By id, those that are known by now for the scene that was last looked at."""
         self._collect()
