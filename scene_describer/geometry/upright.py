@@ -1,7 +1,5 @@
 """The upright frame (origin at the camera; x right, y forward, z up) and boxes that stand in it."""
 
-from collections.abc import Sequence
-
 import cv2
 import numpy as np
 
@@ -59,10 +57,6 @@ def to_box(cuboid: Cuboid, pose: Array) -> Boxes:
     heading = pose[:3, :3] @ cuboid.axes[:, 0]
     center = pose[:3] @ (*cuboid.center, 1)[: len(pose)]
     return Boxes(center, np.array(cuboid.size, float), np.arctan2(heading[1], heading[0]))
-
-
-def to_boxes(cuboids: Sequence[Cuboid], pose: Array) -> Boxes:
-    return Boxes.stacked([to_box(cuboid, pose) for cuboid in cuboids])
 
 
 def enclosing_box(points: Array) -> Boxes:
