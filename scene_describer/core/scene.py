@@ -104,6 +104,17 @@ class Change:
 
 
 @dataclass(frozen=True)
+class OtherRoom:
+    """A room of the same map in which the camera is not."""
+
+    id: int
+    room: Room
+    position: Vector
+    """A place in it where the camera has been."""
+    objects: tuple[SceneObject, ...]
+
+
+@dataclass(frozen=True)
 class Scene:
     frame: str
     room: Room
@@ -122,8 +133,20 @@ class Scene:
     """The 4x4 transform from the optical frame to the fixed frame, while it is known."""
     image_vector: Array | None = field(default=None, compare=False)
     """The backbone's class token: 384 float32."""
+    glimpsed: tuple[SceneObject, ...] = ()
+    """Remembered objects of this room that never became sure."""
+    other_rooms: tuple[OtherRoom, ...] = ()
+    keyframe: bool = field(default=True, compare=False)
+    """Whether the networks ran on this frame. If not, its objects are the map's, projected into it."""
 
     def with_each_object(self, changed: Callable[[SceneObject], SceneObject]) -> "Scene":
-        """The subjects of its changes too."""
+        """The subjects of its changes too, and what it remembers of other places."""
         changes = (replace(one, subject=changed(one.subject)) if one.subject else one for one in self.changes)
-        return replace(self, objects=tuple(map(changed, self.objects)), changes=tuple(changes))
+        rooms = (replace(room, objects=tuple(map(changed, room.objects))) for room in self.other_rooms)
+        return replace(
+            self,
+            objects=tuple(map(changed, self.objects)),
+            changes=tuple(changes),
+            glimpsed=tuple(map(changed, self.glimpsed)),
+            other_rooms=tuple(rooms),
+        )

@@ -66,6 +66,13 @@ class Tracker:
         self._next_id = max(self._next_id, stored.next_id)
         return stored.names
 
+    def trajectory(self) -> list[tuple[float, Array]]:
+        """The stamps of the kept views, and their poses in the fixed frame."""
+        if self._anchor is None or self._stamp is None:
+            return []
+        to_fixed, start = np.linalg.inv(self._anchor), self._stamp - self._clock
+        return [(start + view.time, to_fixed @ view.pose) for view in self._memory.views.keyframes]
+
     def note_names(self, namings: Mapping[int, Naming]) -> None:
         """Names tell two things apart when one goes as the other comes, and can make a doubtful one sure."""
         for track in self._memory.tracks:

@@ -132,6 +132,11 @@ class SceneEstimator:
         with self._lock:
             return self._namer.look_up(clean_name(phrase), self._named())
 
+    def trajectory(self) -> list[tuple[float, Array]]:
+        """The stamps of the keyframes, and their poses in the fixed frame as now best known."""
+        with self._lock:
+            return self._tracker.trajectory()
+
     def save_memory(self, path: Path) -> None:
         with self._lock:
             self._tracker.save(path, self._namer.memory)
