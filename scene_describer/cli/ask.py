@@ -14,7 +14,7 @@ from scene_describer.cli.stored_scenes import StoredScenes, holds_scenes
 from scene_describer.core.errors import InputError
 from scene_describer.core.scene import Scene
 from scene_describer.core.text_files import json_lines
-from scene_describer.language.dialogue.listener import DIRECTIONS, UNITS, Listener
+from scene_describer.language.listener import DIRECTIONS, UNITS, Listener
 from scene_describer.pipeline.narrator import Narrator
 from scene_describer.pipeline.scene_json import cuboid_to_json, to_line
 

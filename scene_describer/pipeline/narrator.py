@@ -16,9 +16,9 @@ from scene_describer.language.descriptions.describer import STYLES, describe
 from scene_describer.language.descriptions.paper_planner import LEVELS
 from scene_describer.language.dialogue.answer import Answer, Outage
 from scene_describer.language.dialogue.answerer import Answerer
-from scene_describer.language.dialogue.listener import Listener
 from scene_describer.language.dialogue.ranker import load_ranker
 from scene_describer.language.grammar import load_grammar
+from scene_describer.language.listener import Listener
 from scene_describer.pipeline.speaking_policy import SpeakingPolicy
 
 

@@ -19,7 +19,7 @@ from scene_describer.core.text_files import user_path
 from scene_describer.graph.scene_graph import SceneGraph
 from scene_describer.language.description import Description
 from scene_describer.language.dialogue.answer import Answer
-from scene_describer.language.dialogue.listener import Listener
+from scene_describer.language.listener import Listener
 from scene_describer.mapping.odometry import Odometry
 from scene_describer.perception.naming.own_names import clean_names
 from scene_describer.pipeline.estimator import EstimatorSettings, SceneEstimator

@@ -11,9 +11,9 @@ from scene_describer.graph.build import build_graph
 from scene_describer.graph.scene_graph import Relation
 from scene_describer.language import noun_phrases as phrases
 from scene_describer.language.descriptions.describer import describe
-from scene_describer.language.descriptions.discourse import spoken_bearing, spoken_distance
 from scene_describer.language.descriptions.facts import spoken_relations
 from scene_describer.language.grammar import load_grammar
+from scene_describer.language.listener import spoken_bearing, spoken_distance
 from scene_describer.language.realiser import Realiser
 
 SEEDS = range(30)

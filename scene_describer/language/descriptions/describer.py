@@ -13,6 +13,7 @@ from scene_describer.language.descriptions.discourse import Discourse, Statement
 from scene_describer.language.descriptions.paper_planner import LEVELS, plan_as_published
 from scene_describer.language.descriptions.planner import STACKED, Fact, plan_facts
 from scene_describer.language.grammar import Grammar, load_grammar
+from scene_describer.language.listener import Listener
 from scene_describer.language.realiser import Realiser
 from scene_describer.language.tree import node
 
@@ -41,8 +42,12 @@ def describe(
     level: int | None = None,
     style: str = "normal",
     grammar: Grammar | None = None,
+    listener: Listener | None = None,
 ) -> Description:
-    """The same arguments give the same words. A `level` selects the paper's generator instead."""
+    """The same arguments give the same words. A `level` selects the paper's generator instead.
+
+    For a `listener` who faces the robot, the graph is that of the scene as they view it.
+    """
     if style not in _STYLES:
         raise InputError(f"unknown style {style!r}; choose from {', '.join(STYLES)}")
     if level is not None and level not in LEVELS:
@@ -53,12 +58,12 @@ def describe(
     if level is not None and objects and graph.scene.view is View.CLEAR:
         statements = [Statement(tree) for tree in plan_as_published(graph, objects, level, grammar, random)]
     else:
-        statements = plan_paragraph(graph, style, random)
+        statements = plan_paragraph(graph, style, random, listener or Listener())
     realiser = Realiser(grammar, random, polish=level is None)
     return Description(tuple(realiser.sentence(one.tree, one.avoid) for one in statements))
 
 
-def plan_paragraph(graph: SceneGraph, style: str, random: Random) -> list[Statement]:
+def plan_paragraph(graph: SceneGraph, style: str, random: Random, listener: Listener) -> list[Statement]:
     scene, limits = graph.scene, _STYLES[style]
     if scene.view is not View.CLEAR:
         return [Statement(node(scene.view.value))]
@@ -68,7 +73,7 @@ def plan_paragraph(graph: SceneGraph, style: str, random: Random) -> list[Statem
     )
     if not facts:
         return [Statement(node("nothing"))]
-    discourse = Discourse(scene, limits.adjectives)
+    discourse = Discourse(scene, limits.adjectives, listener)
     if close and close[0].target:
         discourse.take_as_known(close[0].target)
     statements: list[Statement] = []

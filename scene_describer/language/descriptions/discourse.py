@@ -10,6 +10,7 @@ from scene_describer.core.scene import Room, Scene, SceneObject
 from scene_describer.graph.measurements import bearings, ranges, upright_boxes
 from scene_describer.language import noun_phrases as phrases
 from scene_describer.language.descriptions.planner import Fact, Group
+from scene_describer.language.listener import Listener
 from scene_describer.language.tree import Node, Number, Tree, Word, node
 
 _ROOM_NAMES = {
@@ -46,8 +47,8 @@ def overstating_words(relation: str, target: SceneObject | None) -> tuple[str, .
 
 
 class Discourse:
-    def __init__(self, scene: Scene, adjectives: int) -> None:
-        self._scene = scene
+    def __init__(self, scene: Scene, adjectives: int, listener: Listener) -> None:
+        self._scene, self._listener = scene, listener
         self._adjectives = adjectives
         self._known: list[SceneObject] = []
         self._previous: list[Group] = []
@@ -106,8 +107,7 @@ class Discourse:
         if len(group) > 1 and phrases.is_counted(group):
             subject = node("det", node("nearest", phrases.noun([one])))
         self._previous, self._previous_listed = [self._whole(one)], False
-        distance, bearing = spoken_distance(distances[nearest]), spoken_bearing(bearings(boxes)[nearest])
-        return Statement(node("located", subject, Word(distance), Word(bearing)))
+        return Statement(self._listener.located(subject, distances[nearest], bearings(boxes)[nearest]))
 
     def _introduce(self, groups: Sequence[Group], unnamed: Group = ()) -> Tree:
         trees: list[Tree] = []
@@ -171,19 +171,3 @@ def _is_telling(adjective: str, group: Group) -> bool:
         return one.kind.has(_SUITED[adjective])
     obvious = one.kind.has(Trait.COLOR_UNSAID) or (adjective == "white" and one.kind.has(Trait.USUALLY_WHITE))
     return adjective in phrases.SIZES or not obvious
-
-
-def spoken_distance(metres: float) -> str:
-    """To the half metre within 5 m, and to the metre beyond."""
-    halves = round(metres * 2) if metres < 5 else 2 * round(metres)
-    if metres < 0.4:
-        return "less than half a meter"
-    if halves <= 2:
-        return "about half a meter" if halves == 1 else "about one meter"
-    return f"about {phrases.spell(halves // 2)}{' and a half' if halves % 2 else ''} meters"
-
-
-def spoken_bearing(degrees: float) -> str:
-    """To the nearest ten degrees; positive is to the robot's right."""
-    tens = round(abs(degrees) / 10)
-    return f"{tens * 10} degrees to my {'right' if degrees > 0 else 'left'}" if tens else "straight ahead"

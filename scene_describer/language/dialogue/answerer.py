@@ -16,7 +16,6 @@ from scene_describer.language.dialogue import clarifying, facts, overviews, requ
 from scene_describer.language.dialogue.answer import Answer, Outage, Status
 from scene_describer.language.dialogue.finding.finder import Finder, load_finder
 from scene_describer.language.dialogue.lexicon import is_vague, lexicon_for, parser_name
-from scene_describer.language.dialogue.listener import Listener
 from scene_describer.language.dialogue.needs import meet_need
 from scene_describer.language.dialogue.query import Intent, Query, Reference
 from scene_describer.language.dialogue.ranker import Ranker, load_ranker
@@ -26,6 +25,7 @@ from scene_describer.language.dialogue.search import search
 from scene_describer.language.dialogue.situation import Grounding, Situation
 from scene_describer.language.dialogue.understanding import MAX_CHARACTERS, interpreter_for
 from scene_describer.language.grammar import Grammar, load_grammar
+from scene_describer.language.listener import Listener
 from scene_describer.language.realiser import Realiser
 from scene_describer.language.tree import Word, node
 

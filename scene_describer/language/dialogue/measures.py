@@ -16,9 +16,8 @@ _OFF_THE_FLOOR = 0.15  # Metres.
 
 
 def located(who: Tree, one: SceneObject, situation: Situation) -> Node:
-    listener, index = situation.listener, situation.index(one)
-    words = listener.distance(situation.ranges[index]), listener.bearing(situation.bearings[index])
-    return node("located-from-me" if listener.facing_robot else "located", who, *map(Word, words))
+    index = situation.index(one)
+    return situation.listener.located(who, situation.ranges[index], situation.bearings[index])
 
 
 def height(_: Query, found: Sequence[SceneObject], situation: Situation) -> Reply:

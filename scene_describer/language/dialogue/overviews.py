@@ -28,7 +28,7 @@ def overview(situation: Situation, style: str, seed: int) -> Reply:
     """The description of what is in view, or of what is remembered if nothing is."""
     if situation.sure.any() and not (situation.sure & situation.visible).any():
         return surroundings(situation)
-    statements = plan_paragraph(situation.source, style, Random(seed))
+    statements = plan_paragraph(situation.source, style, Random(seed), situation.listener)
     by_id = {one.id: one for one in situation.objects}
     named = list({id_: by_id[id_] for one in statements for id_ in objects_of(one.tree)}.values())
     words = list(dict.fromkeys(map(wording.answer_word, named)))

@@ -16,9 +16,9 @@ from scene_describer.graph.positions import Placement
 from scene_describer.graph.relations import RELATIONS, Arrangement, between
 from scene_describer.graph.scene_graph import SceneGraph
 from scene_describer.language.dialogue.lexicon import NAMELESS, is_vague, lexicon_for, parser_name
-from scene_describer.language.dialogue.listener import Listener
 from scene_describer.language.dialogue.phrases import COLORS, ORDINALS
 from scene_describer.language.dialogue.query import Constraint, Query, Reference
+from scene_describer.language.listener import Listener
 
 _NEAR_LENGTHS = 2.0
 """Two things are near within this many lengths of the larger."""

@@ -17,7 +17,7 @@ from scene_describer.language.description import Description
 from scene_describer.language.descriptions.describer import STYLES
 from scene_describer.language.descriptions.facts import spoken_relations
 from scene_describer.language.dialogue.answer import Answer
-from scene_describer.language.dialogue.listener import DIRECTIONS, UNITS, Listener
+from scene_describer.language.listener import DIRECTIONS, UNITS, Listener
 from scene_describer.pipeline.narrator import Narrator, Wording
 from scene_describer.ros.conversions.geometry import to_time
 from scene_describer.ros.conversions.scenes import from_scene, to_graph

@@ -14,9 +14,9 @@ from scene_describer.graph.build import build_graph
 from scene_describer.language.dialogue.answer import Status
 from scene_describer.language.dialogue.answerer import Answerer
 from scene_describer.language.dialogue.intents import load_intents
-from scene_describer.language.dialogue.listener import Listener
 from scene_describer.language.dialogue.needs import NEEDS
 from scene_describer.language.dialogue.query import Intent
+from scene_describer.language.listener import Listener
 from scene_describer.language.reply_templates import REPLY_TEMPLATES
 from scene_describer.pipeline.narrator import Narrator, Wording
 from scene_describer.research.training.answers.intents import read_utterances

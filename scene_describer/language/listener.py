@@ -10,14 +10,14 @@ from scene_describer.core.errors import InputError, check_type
 from scene_describer.core.scene import Scene, SceneObject
 from scene_describer.geometry.upright import upright_rotation
 from scene_describer.graph.positions import BEHIND_DEGREES
-from scene_describer.language.descriptions.discourse import spoken_bearing, spoken_distance
 from scene_describer.language.english import spell
+from scene_describer.language.tree import Node, Tree, Word, node
 
 DIRECTIONS = ("degrees", "clock")
 UNITS = ("meters", "feet", "steps")
 
 _FOOT, _INCH, _STEP = 0.3048, 0.0254, 0.7  # Metres.
-_ON_AXIS_DEGREES = 5
+_ON_AXIS_DEGREES, _AHEAD_DEGREES, _ABREAST_DEGREES = 5, 20, (60, 120)
 
 
 @dataclass(frozen=True)
@@ -78,6 +78,23 @@ class Listener:
             return f"at {spell(round(degrees / 30) % 12 or 12)} o'clock"
         return "behind me" if abs(degrees) > BEHIND_DEGREES else spoken_bearing(degrees)
 
+    def located(self, who: Tree, metres: float, degrees: float) -> Node:
+        relation = "located-from-me" if self.facing_robot else "located"
+        return node(relation, who, Word(self.distance(metres)), Word(self.bearing(degrees)))
+
+    def direction(self, degrees: float) -> str:
+        """As coarse as a person would give it for a piece of furniture."""
+        side, off_axis = "right" if degrees > 0 else "left", abs(degrees)
+        if self.directions == "clock" or self.facing_robot:
+            return self.bearing(degrees if off_axis > _AHEAD_DEGREES else 0)
+        if off_axis <= _AHEAD_DEGREES:
+            return "straight ahead"
+        if off_axis < _ABREAST_DEGREES[0]:
+            return f"ahead on my {side}"
+        if off_axis < _ABREAST_DEGREES[1]:
+            return f"on my {side}"
+        return f"behind me on my {side}" if off_axis < 180 - _AHEAD_DEGREES else "behind me"
+
     def viewed(self, scene: Scene) -> Scene:
         """Mirrored for someone who faces the robot, so that every left and right becomes theirs."""
         if not self.facing_robot:
@@ -108,6 +125,22 @@ class Listener:
                 for one in scene.changes
             ),
         )
+
+
+def spoken_distance(metres: float) -> str:
+    """To the half metre within 5 m, and to the metre beyond."""
+    halves = round(metres * 2) if metres < 5 else 2 * round(metres)
+    if metres < 0.4:
+        return "less than half a meter"
+    if halves <= 2:
+        return "about half a meter" if halves == 1 else "about one meter"
+    return f"about {spell(halves // 2)}{' and a half' if halves % 2 else ''} meters"
+
+
+def spoken_bearing(degrees: float) -> str:
+    """To the nearest ten degrees; positive is to the robot's right."""
+    tens = round(abs(degrees) / 10)
+    return f"{tens * 10} degrees to my {'right' if degrees > 0 else 'left'}" if tens else "straight ahead"
 
 
 def _counted(amount: float, one: str, many: str) -> str:
