@@ -9,6 +9,7 @@ from scene_describer.core.arrays import Array, Vector
 from scene_describer.core.cuboid import Cuboid
 from scene_describer.core.detection import Detection
 from scene_describer.core.ontology import Kind, kind_of
+from scene_describer.core.space import Space
 
 SURE_OBJECT = 0.5
 SURE_ROOM = 0.6
@@ -138,6 +139,8 @@ class Scene:
     other_rooms: tuple[OtherRoom, ...] = ()
     keyframe: bool = field(default=True, compare=False)
     """Whether the networks ran on this frame. If not, its objects are the map's, projected into it."""
+    space: Space | None = field(default=None, compare=False, repr=False)
+    """What is free, occupied and unseen around the camera. Scene JSON does not hold it."""
 
     def with_each_object(self, changed: Callable[[SceneObject], SceneObject]) -> "Scene":
         """The subjects of its changes too, and what it remembers of other places."""

@@ -9,6 +9,7 @@ from scene_describer.core.scene import ChangeKind
 from scene_describer.mapping.association import associate, is_duplicate, is_part, looks_alike
 from scene_describer.mapping.keyframe import Keyframe, Probe
 from scene_describer.mapping.observation import Observation
+from scene_describer.mapping.occupancy import Occupancy
 from scene_describer.mapping.rooms import Rooms
 from scene_describer.mapping.track import Track
 from scene_describer.mapping.views import Views
@@ -40,6 +41,7 @@ class Memory:
     departed: list[Track] = field(default_factory=list)
     views: Views = field(default_factory=Views)
     rooms: Rooms = field(default_factory=Rooms)
+    occupancy: Occupancy = field(default_factory=Occupancy)
 
     def observe(
         self, view: Keyframe, observations: Sequence[Observation], identities: Iterator[int]

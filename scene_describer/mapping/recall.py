@@ -25,4 +25,8 @@ def recalled_scene(path: Path) -> Scene:
         for track in memory.tracks
         if track.notable and track.room == room.id
     )
-    return renamed(Scene(path.name, room.fused, up, objects, stamp=stamp), stored.names.namings)
+    space = memory.occupancy.space(view.to_camera)
+    scene = Scene(
+        path.name, room.fused, up, objects, camera_height=space.camera_height, stamp=stamp, space=space
+    )
+    return renamed(scene, stored.names.namings)

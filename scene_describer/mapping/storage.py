@@ -18,6 +18,7 @@ from scene_describer.core.errors import InputError
 from scene_describer.core.recognition import NameMemory, Naming
 from scene_describer.core.text_files import errors_prefixed_with
 from scene_describer.mapping.memory import Memory
+from scene_describer.mapping.occupancy import Occupancy
 
 VERSION = 2
 _MAX_BYTES = 64 << 20
@@ -73,7 +74,7 @@ def read_memory(path: Path) -> Stored:
                 if header["checksum"] != _checksum(header["records"], arrays):
                     raise ValueError("wrong checksum")
                 records = json.loads(header["records"])
-                return _decode(Stored, _from_version_1(records) if version == 1 else records, arrays)
+                return _from_version_1(records, arrays) if version == 1 else _decode(Stored, records, arrays)
     except (
         SafetensorError,
         ArithmeticError,
@@ -89,15 +90,20 @@ def read_memory(path: Path) -> Stored:
     )
 
 
-def _from_version_1(records: dict[str, Any]) -> dict[str, Any]:
-    """It had no embeddings or lessons, and kept a listed name in the object's own record."""
+def _from_version_1(records: dict[str, Any], arrays: dict[str, Array]) -> Stored:
+    """It had no embeddings, lessons or occupancy, and kept a listed name in the object's own record."""
     namings = {
         track["id"]: Naming(track["own_name"], track["own_name"], track["own_confidence"], track["name"])
         for memory in records["memories"]
         for track in (*memory["departed"], *memory["tracks"])
         if track["own_name"]
     }
-    return records | {"names": _encode(NameMemory(namings=namings), {})}
+    for record in records["memories"]:
+        record["occupancy"] = _encode(Occupancy(), arrays)
+    stored = _decode(Stored, records | {"names": _encode(NameMemory(namings=namings), {})}, arrays)
+    for memory in stored.memories:
+        memory.occupancy = Occupancy.of(memory.views.keyframes)
+    return stored
 
 
 def _checksum(records: str, arrays: dict[str, Array]) -> str:

@@ -17,6 +17,7 @@ from scene_describer.mapping.clock import StampGaps
 from scene_describer.mapping.keyframe import FeatureImage, Keyframe
 from scene_describer.mapping.memory import Memory
 from scene_describer.mapping.observation import observations_of
+from scene_describer.mapping.occupancy import space_of_view
 from scene_describer.mapping.report import Reporter
 from scene_describer.mapping.storage import Stored, read_memory, write_memory
 from scene_describer.mapping.track import Track
@@ -84,6 +85,7 @@ class Tracker:
 
         `pose` leads from the optical frame to any fixed frame. Without it, nothing is learned or reported.
         """
+        scene = replace(scene, space=space_of_view(frame, scene))
         if frame.stamp is None:
             return scene
         self._clock += self._gaps.seconds(self._stamp, frame.stamp)
@@ -97,7 +99,9 @@ class Tracker:
         if placed is None:
             return self._pass_through(scene, image)
         self._last_pose = placed
-        self._memory.views.add(Keyframe(backdrop, placed, self._clock))
+        self._memory.views.add(view := Keyframe(backdrop, placed, self._clock))
+        self._memory.occupancy.add(view, scene.camera_height)
+        scene = replace(scene, space=self._memory.occupancy.space(view.to_camera))
         return self._remember(
             Keyframe(image, placed, self._clock), scene, frame.stamp, self._memory is not before
         )

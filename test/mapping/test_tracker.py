@@ -261,7 +261,8 @@ def test_clearing_forgets_but_uses_no_id_again():
 
 def test_a_still_is_not_tracked():
     frame, scene = view([CHAIR], looking(), stamp=None)
-    assert Tracker().update(frame, scene, looking()) is scene
+    tracked = Tracker().update(frame, scene, looking())
+    assert (tracked, tracked.camera_pose) == (scene, None)
 
 
 @pytest.mark.parametrize("label", ["person", ""])

@@ -7,11 +7,13 @@ import numpy as np
 from safetensors import safe_open
 from support.worlds import Block, Robot, ids
 
+from scene_describer.core.space import Cell
 from scene_describer.graph.build import build_graph
 from scene_describer.language.captions.captioner import Captioner
 from scene_describer.language.captions.object_layout import LayoutObject
 from scene_describer.language.descriptions.describer import describe
 from scene_describer.language.grammar import load_grammar
+from scene_describer.mapping.recall import recalled_scene
 from scene_describer.perception.vocabulary import SHIPPED_MODELS
 from scene_describer.pipeline.scene_json import read_scenes, to_json
 
@@ -38,6 +40,12 @@ def test_a_memory_still_knows_its_room():
     robot.tracker.load(VERSION_1 / "room.memory")
     scene = robot.watch([Block("desk", 0.7, 3.6, (1.0, 0.6, 0.75))], 6, told=lambda pose: np.eye(4))
     assert (ids(scene), robot.news) == ({"desk": 1}, [("gone", "chair")])
+
+
+def test_a_memory_gets_its_floor_and_space_from_its_keyframes():
+    scene = recalled_scene(VERSION_1 / "room.memory")
+    assert abs(scene.camera_height - 1.3) < 0.03
+    assert len(scene.space.floor_points(Cell.FREE)) > 1000
 
 
 def test_a_grammar_still_words_a_scene():
