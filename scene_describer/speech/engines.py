@@ -1,6 +1,7 @@
 """The child process of `voice.synthesize`: one JSON request on standard input, one WAV file out."""
 
 import json
+import os
 import sys
 import wave
 from threading import Event
@@ -30,6 +31,7 @@ def _espeak(request: dict[str, Any]) -> None:
 
 
 def _piper(request: dict[str, Any]) -> None:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Else ONNX Runtime, which Piper runs on, reports to Microsoft.
     from piper import PiperVoice, SynthesisConfig
 
     config = SynthesisConfig(volume=request["volume"], length_scale=_PIPER_WORDS_PER_MINUTE / request["rate"])
