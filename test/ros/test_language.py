@@ -120,6 +120,23 @@ def test_find_is_silent_and_answers_follow_the_listeners_settings(world):
     assert [one.text for one in talk.utterances] == ["You're welcome."]
 
 
+def test_a_programs_queries_are_silent_and_leave_the_persons_conversation_alone(world):
+    talk = Talk(world, mode="on_request")
+    talk.show(bedroom())
+    answers = world.collect(msg.Answer, "answer")
+    first = world.call(srv.Ask, "ask", question="where is the lamp").answer
+    assert world.call(srv.Ask, "query", question="how many pillows are there, in feet").answer.answers == [
+        "2"
+    ]
+    assert [one.id for one in world.call(srv.Find, "find", phrase="the bed").answer.objects] == [1]
+    assert world.call(srv.Ask, "ask", question="say that again").answer.text == first.text
+    last = world.call(srv.Ask, "ask", question="how far away is it").answer
+    assert [one.name for one in last.objects] == ["lamp"] and "meters" in last.text
+    world.until(lambda: len(talk.utterances) == 3 and len(answers) == 4)
+    assert [one.text for one in talk.utterances] == [first.text, first.text, last.text]
+    assert not any("pillows" in one.question for one in answers)
+
+
 def test_stop_silences_the_speech_node(world):
     stops = []
     world.observer.create_service(Trigger, "stop_speaking", lambda _, response: stops.append(1) or response)

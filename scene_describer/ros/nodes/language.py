@@ -87,11 +87,13 @@ class LanguageNode(BaseNode[LanguageSettings]):
     def __init__(self, **options: Any) -> None:
         super().__init__("language", LanguageSettings(), **options)
         settings = self.settings
-        self._narrator = Narrator(
-            optional_path(settings.grammar), optional_path(settings.ranker), settings.seed
-        )
+        models = optional_path(settings.grammar), optional_path(settings.ranker), settings.seed
+        self._narrator = Narrator(*models)
+        self._for_programs = Narrator(*models)
+        """A conversation apart, so that no program changes what the person's "it" means."""
         self._names = RemoteNames(self)
         self._narrator.look_up_with(self._names.look_up)
+        self._for_programs.look_up_with(self._names.look_up)
         self._scene: msg.Scene | None = None
         self._received_at = 0.0
         self._graph_published = False
@@ -105,6 +107,7 @@ class LanguageNode(BaseNode[LanguageSettings]):
         self.listen(String, "question", lambda question: self._on_question(question.data), 10)
         self.serve(srv.Describe, "describe", self._on_describe)
         self.serve(srv.Ask, "ask", self._on_ask)
+        self.serve(srv.Ask, "query", self._on_query)
         self.serve(srv.Find, "find", self._on_find)
         self._stop_speaking = self.create_client(Trigger, "stop_speaking")
 
@@ -121,7 +124,8 @@ class LanguageNode(BaseNode[LanguageSettings]):
         scene = self._names.with_kinds(from_scene(message))
         self.health.await_output(None)
         # The changes in a first scene may be old ones, latched before this node started.
-        self._narrator.observe(scene if self._scene else replace(scene, changes=()))
+        for narrator in (self._narrator, self._for_programs):
+            narrator.observe(scene if self._scene else replace(scene, changes=()))
         self._scene, self._received_at, self._graph_published = message, time.monotonic(), False
         self._publish_graph()
         self._describe_periodically()
@@ -152,12 +156,18 @@ class LanguageNode(BaseNode[LanguageSettings]):
         response.answer = self._on_question(request.question)
         response.message = self._staleness() or ""
 
+    def _on_query(self, request: srv.Ask.Request, response: srv.Ask.Response) -> None:
+        response.answer = self._answer(self._for_programs.ask, request.question)
+        response.message = self._staleness() or ""
+
     def _on_find(self, request: srv.Find.Request, response: srv.Find.Response) -> None:
-        response.answer = self._answer(self._narrator.find, request.phrase, request.guess)
+        response.answer = self._answer(self._for_programs.find, request.phrase, request.guess)
+        self._answers.publish(response.answer)
         response.message = self._staleness() or ""
 
     def _on_question(self, question: str) -> msg.Answer:
         answer = self._answer(self._narrator.ask, question)
+        self._answers.publish(answer)
         if answer.text:
             self._say(answer.text, msg.Utterance.REQUEST)
         elif list(answer.answers) == ["stop"] and self._stop_speaking.service_is_ready():
@@ -166,13 +176,11 @@ class LanguageNode(BaseNode[LanguageSettings]):
 
     def _answer(self, respond: Callable[..., Answer], words: str, guess: bool = False) -> msg.Answer:
         settings = self.settings
-        self._narrator.listener = Listener(settings.directions, settings.units, settings.facing_robot)
-        if self._scene:
-            answer = to_answer(respond(words, guess=guess, silent_for=self._silent_for()), words, self._scene)
-        else:
-            answer = msg.Answer(question=words, status=msg.Answer.NOT_SEEN, text=_NOTHING_SEEN)
-        self._answers.publish(answer)
-        return answer
+        listener = Listener(settings.directions, settings.units, settings.facing_robot)
+        self._narrator.listener = self._for_programs.listener = listener
+        if self._scene is None:
+            return msg.Answer(question=words, status=msg.Answer.NOT_SEEN, text=_NOTHING_SEEN)
+        return to_answer(respond(words, guess=guess, silent_for=self._silent_for()), words, self._scene)
 
     def _describe(self, scene: msg.Scene, priority: int, style: str = "") -> msg.Description:
         description = self._narrator.describe(self.settings.wording(style), time.monotonic())
