@@ -9,6 +9,7 @@ from scene_describer.core.cuboid import Cuboid
 from scene_describer.core.errors import InputError, check_type
 from scene_describer.core.scene import Scene, SceneObject
 from scene_describer.geometry.upright import upright_rotation
+from scene_describer.graph.attention import attended
 from scene_describer.graph.positions import BEHIND_DEGREES
 from scene_describer.language.english import spell
 from scene_describer.language.tree import Node, Tree, Word, node
@@ -17,6 +18,7 @@ DIRECTIONS = ("degrees", "clock")
 UNITS = ("meters", "feet", "steps")
 
 _FOOT, _INCH, _STEP = 0.3048, 0.0254, 0.7  # Metres.
+_RIGHT_HERE_METRES = 0.3
 _ON_AXIS_DEGREES, _AHEAD_DEGREES, _ABREAST_DEGREES = 5, 20, (60, 120)
 
 
@@ -53,6 +55,16 @@ class Listener:
                 else f"about {round(metres * 10) * 10} centimeters"
             )
         return spoken_distance(metres)
+
+    def away(self, metres: float) -> str:
+        if metres < _RIGHT_HERE_METRES:
+            return "very close"
+        return f"{self.distance(metres)} {'from me' if self.facing_robot else 'away'}"
+
+    def area(self, length: float, width: float) -> str:
+        """Of a room: "five by four meters"."""
+        unit = {"meters": 1, "feet": _FOOT, "steps": _STEP}[self.units]
+        return f"{spell(round(length / unit))} by {spell(round(width / unit))} {self.units}"
 
     def length(self, metres: float) -> str:
         """As exact as a cuboid is. Nobody measures a cup in steps, so those fall back on metres."""
@@ -93,7 +105,11 @@ class Listener:
             return f"ahead on my {side}"
         if off_axis < _ABREAST_DEGREES[1]:
             return f"on my {side}"
-        return f"behind me on my {side}" if off_axis < 180 - _AHEAD_DEGREES else "behind me"
+        return f"behind me to my {side}" if off_axis < 180 - _AHEAD_DEGREES else "behind me"
+
+    def reporting(self, scene: Scene) -> Scene:
+        """Like `viewed`, for a description or for news, which need only what is near or in view."""
+        return self.viewed(attended(scene))
 
     def viewed(self, scene: Scene) -> Scene:
         """Mirrored for someone who faces the robot, so that every left and right becomes theirs."""

@@ -1,18 +1,19 @@
 """Trees for objects and groups: "a large white bed", "four chairs", "the chair on the left"."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from scene_describer.core.arrays import Array, Vector
 from scene_describer.core.ontology import Trait
 from scene_describer.core.scene import SceneObject
 from scene_describer.geometry.upright import upright_rotation
 from scene_describer.language.english import addressed, is_possessive, number_of, plural, spell
+from scene_describer.language.grouping import Group, coarser_last, is_counted, is_run, likely_count
 from scene_describer.language.tree import GAP, Node, Number, Tree, Word, node
 
 SIZES = ("large", "small", "tall", "wide")
 MATERIALS = ("wooden", "bright")
 
-_MOST_COUNTED = 8
+_MOST_COUNTED, _MANY = 8, 16
 _MOST_COUNTED_UNNAMED = 2
 """What has no name is often a piece of something, so a higher count would be wrong."""
 _CLEARLY_ASIDE = 0.12
@@ -24,18 +25,12 @@ def noun(group: Sequence[SceneObject]) -> Word:
     name = addressed(" ".join(group[0].name.split()) or "object")
     ids = tuple(one.id for one in group)
     if (
-        (len(group) == 1 and not _is_run(group[0]))
+        (len(group) == 1 and not is_run(group[0]))
         or group[0].kind.has(Trait.ONE_PIECE)
         or number_of(name) is not Number.SINGULAR
     ):
         return Word(name, ids, number_of(name))
     return Word(plural(name), ids, Number.PLURAL)
-
-
-def is_counted(group: Sequence[SceneObject]) -> bool:
-    """Whether a listener would take these for separate things."""
-    merging = group[0].kind.traits & {Trait.UNCOUNTED, Trait.ONE_PIECE}
-    return not merging and number_of(group[0].name) is Number.SINGULAR
 
 
 def shared_attributes(group: Sequence[SceneObject]) -> list[str]:
@@ -61,8 +56,7 @@ def indefinite(
     word = noun(group)
     head = modified(word, attributes)
     if len(group) > 1 and is_counted(group):
-        count = spell(len(group)) if len(group) <= _MOST_COUNTED else "several"
-        return node("more" if further else "count", head, Word(count))
+        return node("more" if further else "count", head, _how_many(group, _MOST_COUNTED))
     if word.number is Number.SINGULAR:
         return node("another" if further else "indet", head)
     if further:
@@ -72,14 +66,44 @@ def indefinite(
     )
 
 
+def uncounted(group: Sequence[SceneObject], attributes: Sequence[str] = ()) -> Node:
+    """Like `indefinite`, but never with a number."""
+    if len(group) > 1 and is_counted(group):
+        return node("count", modified(noun(group), attributes), _how_many(group, most=0))
+    return indefinite(group, attributes)
+
+
+def listed(
+    groups: Sequence[Group], introduce: Callable[[Group], Node] = indefinite, last: Tree | None = None
+) -> Tree:
+    """ "A lamp, a cereal box and two other boxes"."""
+    trees: list[Tree] = []
+    for group, is_coarser in coarser_last(groups):
+        tree = introduce(group)
+        if is_coarser and noun(group).number is Number.SINGULAR:
+            tree = node("another", tree.children[0])
+        elif is_coarser:
+            tree = node("other", tree.children[0], *tree.children[1:] or [Word("some")])
+        elif trees and tree.relation == "indet" and noun(group).number is Number.PLURAL:
+            tree = node("some", *tree.children)  # "Two chairs and blinds" seems to count the blinds.
+        trees.append(tree)
+    return conjoined([*trees, last] if last else trees)
+
+
+def _how_many(group: Sequence[SceneObject], most: int) -> Word:
+    count = likely_count(group) if len(group) <= most else None
+    vaguely = "many" if len(group) >= _MANY else "several" if len(group) > 2 else "some"
+    return Word(spell(count) if count else vaguely)
+
+
 def some_things(group: Sequence[SceneObject], *, other: bool = False) -> Tree:
     """Objects that go unnamed: "something red", "two other things"."""
     ids = tuple(one.id for one in group)
     if len(group) == 1:
         color = group[0].likely_color if group[0].likely_color in group[0].attributes else "else" * other
         return Word(f"something {color}".strip(), ids)
-    count = spell(len(group)) if len(group) <= _MOST_COUNTED_UNNAMED else "several"
-    return node("count", Word("other things" if other else "things", ids, Number.PLURAL), Word(count))
+    things = Word("other things" if other else "things", ids, Number.PLURAL)
+    return node("count", things, _how_many(group, _MOST_COUNTED_UNNAMED))
 
 
 def definite(group: Sequence[SceneObject], attributes: Sequence[str] = ()) -> Node:
@@ -118,12 +142,6 @@ def conjoined(trees: Sequence[Tree]) -> Tree:
 def placed(relation: str, target: Tree | None = None) -> Node:
     """A phrase for a relation ("next to the bed") or a position ("in the corner")."""
     return node(relation, GAP) if target is None else node(relation, GAP, target)
-
-
-def _is_run(one: SceneObject) -> bool:
-    """One cuboid may hold a row of cabinets or a stack of shelves."""
-    length, width, height = one.cuboid.size
-    return (one.name == "cabinet" and max(length, width) > 1.3) or (one.name == "shelf" and height > 0.6)
 
 
 def _is_left(first: SceneObject, second: SceneObject, right: Array) -> bool:

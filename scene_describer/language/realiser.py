@@ -14,7 +14,7 @@ _PLURAL_VERBS = {"is": "are", "was": "were", "has": "have"} | {
     verb + "s": verb for verb in ("sit", "stand", "hang", "lie", "rest")
 }
 _VERB = re.compile(rf"(?<!this )(?<!it )\b({'|'.join(_PLURAL_VERBS)})\b", re.IGNORECASE)
-_INDEFINITE = frozenset({"indet", "some", "another", "more", "count"})
+_INDEFINITE = frozenset({"indet", "some", "another", "more", "other", "count"})
 _STILTED = re.compile(r"\b(located|placed|situated|positioned|we)\b|^\{1\}, and \{2\}$")
 _AFTER_SAME_OPENING = (0.04, 0.4, 0.8)
 """What is left of a template's appeal, if a sentence opened like it one, two or three sentences ago."""

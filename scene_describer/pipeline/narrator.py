@@ -4,21 +4,25 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from random import Random
 
 from scene_describer.core.errors import InputError, check_type
 from scene_describer.core.scene import Scene, View
-from scene_describer.graph.build import build_graph
+from scene_describer.graph.build import DeferredGraph
 from scene_describer.graph.scene_graph import SceneGraph
 from scene_describer.language.captions.captioner import CAPTION_MODES, Captioner, with_caption
 from scene_describer.language.description import Description
 from scene_describer.language.descriptions.changes import describe_changes
+from scene_describer.language.descriptions.content import speakable
 from scene_describer.language.descriptions.describer import STYLES, describe
 from scene_describer.language.descriptions.paper_planner import LEVELS
+from scene_describer.language.descriptions.whole_room import plan_room
 from scene_describer.language.dialogue.answer import Answer, Outage
 from scene_describer.language.dialogue.answerer import Answerer
 from scene_describer.language.dialogue.ranker import load_ranker
 from scene_describer.language.grammar import load_grammar
 from scene_describer.language.listener import Listener
+from scene_describer.language.realiser import Realiser
 from scene_describer.pipeline.speaking_policy import SpeakingPolicy
 
 
@@ -50,15 +54,23 @@ class Narrator:
     def __init__(self, grammar: Path | None = None, ranker: Path | None = None, seed: int = 0) -> None:
         self._grammar = load_grammar(grammar)
         self._answerer = Answerer(self._grammar, seed, load_ranker(ranker))
-        self.listener = Listener()
         self.forget()
+
+    @property
+    def listener(self) -> Listener:
+        """For all that is said. What was asked for aloud overrides what is set here."""
+        return self._answerer.addressed
+
+    @listener.setter
+    def listener(self, listener: Listener) -> None:
+        self._answerer.listener = listener
 
     def forget(self) -> None:
         """The scene, the conversation, and all that has been said."""
-        self._scene: Scene | None = None
-        self._last_clear: Scene | None = None
-        self._graph: SceneGraph | None = None
-        self._descriptions: dict[Wording, Description] = {}
+        self._graph: DeferredGraph | None = None
+        self._last_clear: DeferredGraph | None = None
+        self._descriptions: dict[tuple[Wording, Listener], Description] = {}
+        self._in_view: object = None
         self._policy, self._reports = SpeakingPolicy(), 0
         self._answerer.forget()
 
@@ -74,38 +86,56 @@ class Narrator:
         self._answerer.look_up = tolerant
 
     def observe(self, scene: Scene) -> None:
-        self._scene, self._graph, self._descriptions = scene, None, {}
+        """Cheap enough for every frame: nothing is related or worded until it is asked for."""
+        in_view = scene.view, scene.room, [(one.id, one.name) for one in speakable(scene, nameless=True)]
+        if scene.keyframe or scene.changes or in_view != self._in_view:
+            self._descriptions = {}
+        self._graph, self._in_view = DeferredGraph(scene), in_view
         if scene.view is View.CLEAR or scene.stamp is None:
-            self._last_clear = scene
+            self._last_clear = self._graph
         if scene.changes:
             self._reports += 1
-            self._answerer.observe(self.graph)
+            self._answerer.observe(self._graph)
 
     @property
     def graph(self) -> SceneGraph:
-        """Built on first use, since most scenes of a live camera are never spoken of."""
-        self._graph = self._graph or build_graph(self._latest())
-        return self._graph
+        """Between keyframes, its edges are found only if they are read."""
+        graph = self._latest_graph()
+        return graph.built if graph.scene.keyframe else graph
 
     def description(self, wording: Wording) -> Description:
-        """The paragraph, which does not count as having been said."""
-        if wording not in self._descriptions:
+        """The paragraph, which does not count as said. It stands until a keyframe or other objects come."""
+        key = wording, self.listener
+        if key not in self._descriptions:
             words = describe(
-                self.graph, seed=wording.seed, level=wording.level, style=wording.style, grammar=self._grammar
+                self._viewed(),
+                seed=wording.seed,
+                level=wording.level,
+                style=wording.style,
+                grammar=self._grammar,
+                listener=self.listener,
             )
             if wording.caption != "off":
                 words = with_caption(words, self._captioner.caption_scene(self._latest()), wording.caption)
-            self._descriptions[wording] = words
-        return self._descriptions[wording]
+            self._descriptions[key] = words
+        return self._descriptions[key]
+
+    def room_description(self) -> Description:
+        """All that is known of the room, in view or not. It has no sentences if nothing can be named."""
+        realiser = Realiser(self._grammar, Random(0))
+        statements = plan_room(self._latest(), self.listener)
+        return Description(tuple(realiser.sentence(one.tree, one.avoid) for one in statements))
 
     def news(self, wording: Wording) -> Description:
         """What has just appeared, moved or gone. The words vary from one report to the next."""
         if not self._latest().changes:
             return Description(())
-        return describe_changes(self.graph, seed=wording.seed + self._reports - 1, grammar=self._grammar)
+        return describe_changes(self._viewed(), seed=wording.seed + self._reports - 1, grammar=self._grammar)
 
     def describe(self, wording: Wording, now: float) -> Description:
         """The paragraph, which counts as said."""
+        if not self._latest().keyframe:
+            self._descriptions = {}  # What is spoken has the distances and sides of this very frame.
         description = self.description(wording)
         self._policy.described(self._latest(), now)
         self._answerer.last_said = Answer(description.text)
@@ -140,18 +170,25 @@ class Narrator:
 
     def _known(self, silent_for: float) -> tuple[SceneGraph, Outage | None]:
         """What to answer from: in the dark, that is the last scene that could be seen."""
-        self._answerer.listener = self.listener
-        scene, clear = self._latest(), self._last_clear
-        if clear is None or clear is scene or clear.stamp is None or scene.stamp is None:
-            return self.graph, Outage("silent", silent_for) if silent_for else None
-        cause = "silent" if silent_for else scene.view.value
-        return build_graph(clear), Outage(cause, max(scene.stamp - clear.stamp, 0) + silent_for)
+        graph, clear = self._latest_graph(), self._last_clear
+        if clear is None or clear is graph or clear.scene.stamp is None or graph.scene.stamp is None:
+            return graph, Outage("silent", silent_for) if silent_for else None
+        cause = "silent" if silent_for else graph.scene.view.value
+        return clear, Outage(cause, max(graph.scene.stamp - clear.scene.stamp, 0) + silent_for)
+
+    def _viewed(self) -> SceneGraph:
+        graph = self._latest_graph()
+        scene = self.listener.reporting(graph.scene)
+        return graph if scene is graph.scene else DeferredGraph(scene)
 
     @cached_property
     def _captioner(self) -> Captioner:
         return Captioner()
 
     def _latest(self) -> Scene:
-        if self._scene is None:
+        return self._latest_graph().scene
+
+    def _latest_graph(self) -> DeferredGraph:
+        if self._graph is None:
             raise InputError("there is no scene to ask about yet; call describe first")
-        return self._scene
+        return self._graph

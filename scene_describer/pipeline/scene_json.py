@@ -12,7 +12,17 @@ import numpy as np
 from scene_describer.core.arrays import Array, Vector, as_vector
 from scene_describer.core.cuboid import Cuboid
 from scene_describer.core.errors import InputError
-from scene_describer.core.scene import Change, ChangeKind, Room, Scene, SceneObject, View, Visibility, Wall
+from scene_describer.core.scene import (
+    Change,
+    ChangeKind,
+    OtherRoom,
+    Room,
+    Scene,
+    SceneObject,
+    View,
+    Visibility,
+    Wall,
+)
 from scene_describer.core.text_files import errors_prefixed_with, json_lines
 from scene_describer.graph.scene_graph import SceneGraph
 from scene_describer.language.description import Description
@@ -32,7 +42,7 @@ def to_json(
     record = {
         "version": VERSION,
         "frame": scene.frame,
-        "room": {"label": scene.room.label, "confidence": float(scene.room.confidence)},
+        "room": _room_to_json(scene.room),
         "up": _rounded(scene.up),
         "objects": [object_to_json(item, graph.positions.get(item.id, ())) for item in scene.objects],
         "relations": [
@@ -50,6 +60,12 @@ def to_json(
         "changes": [_change_to_json(change) for change in scene.changes],
         "camera_pose": _rounded(scene.camera_pose),
     }
+    if scene.glimpsed:
+        record["glimpsed"] = [*map(object_to_json, scene.glimpsed)]
+    if scene.other_rooms:
+        record["other_rooms"] = [*map(_other_room_to_json, scene.other_rooms)]
+    if not scene.keyframe:
+        record["keyframe"] = False
     return {**record, "image_vector": _rounded(scene.image_vector)} if image_vector else record
 
 
@@ -101,7 +117,7 @@ def scene_from_json(record: Mapping[str, Any]) -> Scene:
         width, height = record.get("image_size", Scene.image_size)
         return Scene(
             frame=str(record["frame"]),
-            room=Room(str(record["room"]["label"]), _number(record["room"]["confidence"])),
+            room=_room_from_json(record["room"]),
             up=_vector(record["up"]),
             objects=tuple(map(object_from_json, record["objects"])),
             image_size=(int(width), int(height)),
@@ -114,6 +130,9 @@ def scene_from_json(record: Mapping[str, Any]) -> Scene:
             changes=tuple(map(_change_from_json, record.get("changes", ()))),
             camera_pose=_array(record.get("camera_pose"), (4, 4), np.float64),
             image_vector=_array(record.get("image_vector"), (-1,), np.float32),
+            glimpsed=tuple(map(object_from_json, record.get("glimpsed") or ())),
+            other_rooms=tuple(map(_other_room_from_json, record.get("other_rooms") or ())),
+            keyframe=bool(record.get("keyframe", True)),
         )
 
 
@@ -158,6 +177,28 @@ def _checking() -> Iterator[None]:
 
 def _rounded(values: Any) -> Any:
     return None if values is None else np.round(np.asarray(values, float), _DIGITS).tolist()
+
+
+def _room_to_json(room: Room) -> Json:
+    return {"label": room.label, "confidence": float(room.confidence)}
+
+
+def _room_from_json(record: Mapping[str, Any]) -> Room:
+    return Room(str(record["label"]), _number(record["confidence"]))
+
+
+def _other_room_to_json(other: OtherRoom) -> Json:
+    return {
+        "id": int(other.id),
+        "room": _room_to_json(other.room),
+        "position": _rounded(other.position),
+        "objects": [*map(object_to_json, other.objects)],
+    }
+
+
+def _other_room_from_json(record: Mapping[str, Any]) -> OtherRoom:
+    objects = tuple(map(object_from_json, record["objects"]))
+    return OtherRoom(int(record["id"]), _room_from_json(record["room"]), _vector(record["position"]), objects)
 
 
 def _change_to_json(change: Change) -> Json:

@@ -27,8 +27,8 @@ def test_a_conversation_with_options_between_the_words(ask, tmp_path):
 
 def test_your_own_ranker_is_used(ask, tmp_path):
     replace(load_ranker(), threshold=2.0).save(tmp_path / "timid.safetensors")
-    words = write_folder(tmp_path / "frames", ["1"]), "how many beds are there"
-    assert ask(*words)[1].out == "I see one bed.\n"
+    words = write_folder(tmp_path / "frames", ["1"]), "what color is the bed"
+    assert ask(*words)[1].out == "The bed is white.\n"
     assert ask(*words, "--ranker", tmp_path / "timid.safetensors")[1].out.startswith("I'm not sure")
 
 

@@ -130,7 +130,8 @@ class Reader:
         elif position := self.stated(POSITIONS, pattern):
             assert all(position in self.graph.positions[key] for key in new)
         elif match := re.fullmatch(
-            r"K (?:is|are) .* meters? away, (?:straight ahead|\d+0 degrees to my (left|right))", pattern
+            r"K (?:is|are) .* (?:centi)?meters? away, (?:straight ahead|\d+0 degrees to my (left|right))",
+            pattern,
         ):
             assert not match[1] or (match[1] == "right") == (self.objects[known[0]].cuboid.center[0] > 0)
         else:

@@ -38,7 +38,9 @@ def describe_changes(graph: SceneGraph, *, seed: int = 0, grammar: Grammar | Non
             groups.setdefault((change.kind, "", ("", None)), []).append(change)
         elif len(groups) <= _MOST_SENTENCES:
             name = "" if subject.doubtful else subject.name
-            groups.setdefault((change.kind, name, _place(subject, landmarks, scene)), []).append(change)
+            groups.setdefault((change.kind, name, telling_place(subject, landmarks, scene)), []).append(
+                change
+            )
     realiser = Realiser(grammar or load_grammar(), Random(seed))
     statements = [_statement(changes, place, landmarks, scene) for (_, _, place), changes in groups.items()]
     if len(statements) > _MOST_SENTENCES:
@@ -66,7 +68,7 @@ def _statement(changes: list[Change], place: _Place, landmarks: list[SceneObject
         who = phrases.definite(group) if known else phrases.indefinite(group, further=further)
         return Statement(node(_PEOPLE[kind], who))
 
-    where, avoid = _phrase(place, landmarks, scene), overstating_words(*place)
+    where, avoid = place_phrase(place, landmarks, scene), overstating_words(*place)
     # The depth can prove a change to something that the parser cannot name.
     unnamed: Tree | None = Word("something", tuple(one.id for one in group)) if group[0].doubtful else None
     if group[0].name == ROOT and not unnamed:
@@ -80,11 +82,11 @@ def _statement(changes: list[Change], place: _Place, landmarks: list[SceneObject
     if kind is ChangeKind.GONE:
         if where is None:
             return Statement(node("gone", subject))
-        if not unnamed and not any(_place(one, landmarks, scene) == place for one in others):
+        if not unnamed and not any(telling_place(one, landmarks, scene) == place for one in others):
             subject = phrases.definite(group)
         return Statement(node("gone", node("formerly", subject, where)), avoid)
 
-    before = _place(replace(group[0], cuboid=previous), landmarks, scene) if previous else None
+    before = telling_place(replace(group[0], cuboid=previous), landmarks, scene) if previous else None
     if where is None:
         return Statement(node("moved-somewhere", subject))
     if before == place:
@@ -92,7 +94,7 @@ def _statement(changes: list[Change], place: _Place, landmarks: list[SceneObject
     return Statement(node("moved", subject, where), avoid)
 
 
-def _place(subject: SceneObject, landmarks: list[SceneObject], scene: Scene) -> _Place:
+def telling_place(subject: SceneObject, landmarks: list[SceneObject], scene: Scene) -> _Place:
     """The most telling relation to a landmark, else the position in the room."""
     objects = (subject, *(one for one in landmarks if one.id != subject.id))
     # Its place is measured, however doubtful its name.
@@ -111,7 +113,7 @@ def _place(subject: SceneObject, landmarks: list[SceneObject], scene: Scene) -> 
     return best
 
 
-def _phrase(place: _Place, landmarks: list[SceneObject], scene: Scene) -> Node | None:
+def place_phrase(place: _Place, landmarks: list[SceneObject], scene: Scene) -> Node | None:
     relation, target = place
     return (
         phrases.placed(relation, phrases.told_apart(target, landmarks, scene.up) if target else None)

@@ -9,7 +9,8 @@ from scene_describer.core.ontology import ROOT, Trait
 from scene_describer.core.scene import Scene, SceneObject
 from scene_describer.graph.scene_graph import SceneGraph
 from scene_describer.language.descriptions.content import FIRM, PLAUSIBLE, interest, speakable
-from scene_describer.language.descriptions.planner import Fact, Group
+from scene_describer.language.descriptions.planner import Fact
+from scene_describer.language.grouping import Group, by_name, coarser_last
 
 _NEAREST_METRES, _MEDIAN_METRES = 1.05, 1.35
 """To the middle of the nearest thing, and of the things on a table."""
@@ -63,9 +64,10 @@ def plan_close_view(graph: SceneGraph, kinds: int) -> list[Fact]:
     ):
         return []
 
-    groups = _by_name([one for one in things if one.name != ROOT and one.confidence >= PLAUSIBLE])[:kinds]
+    groups = by_name([one for one in things if one.name != ROOT and one.confidence >= PLAUSIBLE])[:kinds]
     stacks = _stacks(groups, edges)
     listed = [group for group in groups if all(group is not fact.sources[0] for fact in stacks)]
+    listed = [group for group, _ in coarser_last(listed)]
     length = math.ceil(len(listed) / math.ceil(len(listed) / _LIST_LENGTH)) if listed else 1
     first, *more = [tuple(listed[start : start + length]) for start in range(0, len(listed), length)] or [()]
     facts = [Fact(first, "on-top-of" if table else "", table), *map(Fact, more)]
@@ -78,7 +80,7 @@ def plan_close_view(graph: SceneGraph, kinds: int) -> list[Fact]:
         for one in objects
         if one.confidence >= FIRM and not (table and one.name == table.name) and one not in loose + others
     ]
-    return facts + stacks + ([Fact(tuple(_by_name(others)[:2]))] if others else [])
+    return facts + stacks + ([Fact(tuple(by_name(others)[:2]))] if others else [])
 
 
 def _metres(one: SceneObject) -> float:
@@ -95,13 +97,6 @@ def _load(table: SceneObject, loose: Sequence[SceneObject], edges: Sequence[_Edg
     while more := {source for source, _, target in edges if target in carried} - carried:
         carried |= more
     return [one for one in loose if one.id in carried]
-
-
-def _by_name(objects: Sequence[SceneObject]) -> list[Group]:
-    return [
-        tuple(one for one in objects if one.name == name)
-        for name in dict.fromkeys(one.name for one in objects)
-    ]
 
 
 def _stacks(groups: Sequence[Group], edges: Sequence[_Edge]) -> list[Fact]:

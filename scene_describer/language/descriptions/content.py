@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from scene_describer.core.ontology import ROOT, Trait
 from scene_describer.core.scene import Scene, SceneObject, Visibility
 from scene_describer.graph.scene_graph import Relation, SceneGraph
+from scene_describer.language.grouping import VAGUE, by_name
 
 _LARGE_FACE = 0.4
 """Square metres. Anything with such a face is a landmark that a listener can find."""
@@ -15,8 +16,6 @@ _LIKELY = 0.68
 PLAUSIBLE = 0.54
 """The least confidence at which it is named unasked."""
 _DOMINANT_FAMILIES = 3
-_VAGUE = ("animal", "appliance", "bedding", "container", "device", "food", "screen", "tool", "utensil")
-"""What a thing is called when no finer name is sure. From across a room it tells a listener nothing."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ def speakable(scene: Scene, *, nameless: bool = False) -> list[SceneObject]:
 
 def plausible(scene: Scene) -> list[SceneObject]:
     """Those of them that may be named unasked."""
-    return [one for one in speakable(scene) if one.confidence >= PLAUSIBLE and one.name not in _VAGUE]
+    return [one for one in speakable(scene) if one.confidence >= PLAUSIBLE and one.name not in VAGUE]
 
 
 def bulk(one: SceneObject) -> float:
@@ -76,16 +75,13 @@ def choose_topics(graph: SceneGraph, limit: int) -> list[Topic]:
     """At most `limit` kinds of object, the most interesting first."""
     scene = graph.scene
     objects = sorted(_worth_the_risk(graph), key=lambda one: -interest(one, scene))
-    by_name: dict[str, list[SceneObject]] = {}
-    for one in objects:
-        if not any(other.kind.name == one.kind.part_of for other in objects):
-            by_name.setdefault(one.name, []).append(one)
+    present = {one.kind.name for one in objects}
     topics = []
     families: set[str] = set()
-    for members in by_name.values():
+    for members in by_name([one for one in objects if one.kind.part_of not in present]):
         family = _family(members[0])
         value = sum(interest(one, scene) ** 2 for one in members) ** 0.5
-        topics.append(Topic(tuple(members), value * (0.5 if family in families else 1.0)))
+        topics.append(Topic(members, value * (0.5 if family in families else 1.0)))
         families.add(family)
     return sorted(topics, key=lambda topic: -topic.interest)[:limit]
 

@@ -9,7 +9,8 @@ from scene_describer.core.ontology import Trait
 from scene_describer.core.scene import Room, Scene, SceneObject
 from scene_describer.graph.measurements import bearings, ranges, upright_boxes
 from scene_describer.language import noun_phrases as phrases
-from scene_describer.language.descriptions.planner import Fact, Group
+from scene_describer.language.descriptions.planner import Fact
+from scene_describer.language.grouping import Group, covers, is_counted
 from scene_describer.language.listener import Listener
 from scene_describer.language.tree import Node, Number, Tree, Word, node
 
@@ -104,24 +105,22 @@ class Discourse:
         one = group[nearest]
         subject: Tree = self._refer(one, subject=True)
         self._pronouns = []
-        if len(group) > 1 and phrases.is_counted(group):
+        if len(group) > 1 and is_counted(group):
             subject = node("det", node("nearest", phrases.noun([one])))
         self._previous, self._previous_listed = [self._whole(one)], False
         return Statement(self._listener.located(subject, distances[nearest], bearings(boxes)[nearest]))
 
     def _introduce(self, groups: Sequence[Group], unnamed: Group = ()) -> Tree:
-        trees: list[Tree] = []
-        for group in groups:
-            further = any(one.name == group[0].name for one in self._known)
-            adjectives = [] if further else self._describe(group)
-            tree = phrases.indefinite(group, adjectives, further=further)
-            if trees and tree.relation == "indet" and phrases.noun(group).number is Number.PLURAL:
-                tree = node("some", *tree.children)  # "Two chairs and blinds" seems to count the blinds.
-            trees.append(tree)
+        before = list(self._known)
+
+        def introduced(group: Group) -> Node:
+            further = any(covers(group[0], one) for one in before)
+            tree = phrases.indefinite(group, [] if further else self._describe(group), further=further)
             self._known += group
-        return phrases.conjoined(
-            [*trees, *([phrases.some_things(unnamed, other=bool(trees))] if unnamed else [])]
-        )
+            return tree
+
+        rest = phrases.some_things(unnamed, other=bool(groups)) if unnamed else None
+        return phrases.listed(groups, introduced, rest)
 
     def _describe(self, group: Group) -> list[str]:
         words = [word for word in phrases.shared_attributes(group) if _is_telling(word, group)]
@@ -136,7 +135,7 @@ class Discourse:
     def _whole(self, one: SceneObject) -> Group:
         """To a listener, one cuboid of "the cabinets" stands for them all."""
         alike = tuple(other for other in self._known if other.name == one.name)
-        return (one,) if phrases.is_counted(alike) else alike
+        return (one,) if is_counted(alike) else alike
 
     def _refer(self, one: SceneObject, subject: bool = False) -> Tree:
         whole = self._whole(one)
@@ -160,12 +159,18 @@ class Discourse:
         return tree
 
 
+def telling_color(group: Group) -> list[str]:
+    """At most one word for how they all look."""
+    looks = [word for word in phrases.shared_attributes(group) if word not in (*phrases.SIZES, "bright")]
+    return [word for word in looks if _is_telling(word, group)][-1:]
+
+
 def _is_telling(adjective: str, group: Group) -> bool:
     one = group[0]
     # A heap of pillows is often one cuboid.
     if adjective in one.name or (adjective in phrases.SIZES and one.kind.is_a("pillow")):
         return False
-    if adjective in phrases.SIZES and not phrases.is_counted(group):
+    if adjective in phrases.SIZES and not is_counted(group):
         return phrases.noun(group).number is Number.SINGULAR and adjective == "large"
     if adjective in _SUITED:
         return one.kind.has(_SUITED[adjective])

@@ -18,9 +18,7 @@ from scene_describer.language.descriptions.content import (
     is_furniture,
     prominence,
 )
-from scene_describer.language.noun_phrases import is_counted
-
-Group = tuple[SceneObject, ...]
+from scene_describer.language.grouping import Group, is_counted
 
 STACKED = tuple(name for name, entry in RELATIONS.items() if entry.stacked)
 _CLEAR = 0.15

@@ -1,24 +1,34 @@
 """What to say of something that was not found. "No" is kept for what could not have been missed."""
 
+import math
+from collections.abc import Callable
 from dataclasses import replace
 
 from scene_describer.core.ontology import Kind, Trait, kind_named
 from scene_describer.core.scene import SceneObject
+from scene_describer.geometry.upright import upright_rotation
+from scene_describer.graph.attention import nearest_first
+from scene_describer.graph.measurements import bearings, upright_boxes
 from scene_describer.language import noun_phrases
+from scene_describer.language.descriptions.changes import place_phrase, telling_place
+from scene_describer.language.descriptions.discourse import Statement, overstating_words
 from scene_describer.language.dialogue import wording
 from scene_describer.language.dialogue.answer import Status
-from scene_describer.language.dialogue.lexicon import NAMELESS, parser_names
+from scene_describer.language.dialogue.lexicon import NAMELESS, is_called, parser_names
 from scene_describer.language.dialogue.phrases import COLORS
 from scene_describer.language.dialogue.query import Reference
 from scene_describer.language.dialogue.reply import Reply
-from scene_describer.language.dialogue.situation import Grounding
-from scene_describer.language.tree import Node, Word, node
+from scene_describer.language.dialogue.situation import LIKELY, Grounding, Situation
+from scene_describer.language.tree import Node, Number, Word, node
 
 _SMALL_METRES = 0.3
 """A thing that is shorter than this is often hidden or missed."""
 _SIZE_RATIO = 2.5
 """A thing is seldom this many times longer or shorter than is usual for its kind."""
 _MOST_POINTED_OUT = 2
+_LANDMARKS = 12
+_SIDES = {"behind-camera": 180, "left-of-room": -90, "right-of-room": 90}
+"""Degrees to the right of straight ahead."""
 
 
 def not_seen(reference: Reference, grounding: Grounding, *, asked_whether: bool = False) -> Reply:
@@ -31,6 +41,10 @@ def not_seen(reference: Reference, grounding: Grounding, *, asked_whether: bool 
     meanings = [situation.lexicon.meaning(noun) for noun in missing.nouns]
     rivals = [] if grounding.named(missing).any() else could_be(missing, grounding)
     looked = grounding.ruled_out.issuperset(missing.nouns)
+    names = situation.lexicon.names(missing.nouns)
+    glimpses = glimpsed(situation, lambda one: is_called(one, names))
+    if glimpses and not grounding.named(missing).any():
+        return may_have_seen(glimpses[0], situation, by_name=missing is not reference)
     if rivals and not looked:
         return _may_be(thing, rivals, grounding)
     if missing.nouns and not any(meanings) and not looked:
@@ -56,9 +70,10 @@ def not_seen(reference: Reference, grounding: Grounding, *, asked_whether: bool 
         return Reply([node("may-miss-small", thing)], status=Status.NOT_SEEN)
     elif not all(meaning and meaning.names & parser_names() for meaning in meanings):
         return Reply([node("may-miss", thing)], status=Status.NOT_SEEN)
+    elif not elsewhere and not _has_looked_around(situation):
+        return Reply([node("not-everywhere", thing)], status=Status.NOT_SEEN)
 
-    doubted = replace(grounding, pool=situation.likely).find(missing, exactly=True).any()
-    if asked_whether and missing is reference and not (rivals or doubted or missing.unchecked):
+    if asked_whether and missing is reference and not (rivals or glimpses or missing.unchecked):
         return Reply(
             [node("no", statements[0]), *statements[1:]],
             ["no"],
@@ -66,6 +81,27 @@ def not_seen(reference: Reference, grounding: Grounding, *, asked_whether: bool 
             mentioned=elsewhere if statements[1:] else (),
         )
     return Reply(statements, status=Status.NOT_SEEN, mentioned=elsewhere if statements[1:] else ())
+
+
+def glimpsed(situation: Situation, fits: Callable[[SceneObject], bool]) -> list[SceneObject]:
+    """Those that fit, of the objects that never became sure, the likeliest first."""
+    doubtful = (one for one in situation.whole.objects if one.doubtful and one.confidence >= LIKELY)
+    return sorted(filter(fits, (*situation.whole.glimpsed, *doubtful)), key=lambda one: -one.confidence)
+
+
+def may_have_seen(one: SceneObject, situation: Situation, *, by_name: bool = True) -> Reply:
+    """ "I may have seen one by the window"."""
+    listener = situation.listener
+    (one,) = listener.viewed(replace(situation.scene, objects=(one,), changes=())).objects
+    sure = [other for other in situation.members(situation.sure & ~situation.vague) if not other.kind.moves]
+    landmarks = nearest_first(sure, one.cuboid.center)[:_LANDMARKS]
+    place = telling_place(one, landmarks, situation.scene)
+    direction = Word(listener.direction(bearings(upright_boxes([one.cuboid], situation.scene.up))[0]))
+    where = (place_phrase(place, sure, situation.scene) if place[1] else None) or direction
+    countable = noun_phrases.noun([one]).number is Number.SINGULAR
+    what = noun_phrases.indefinite([one]) if by_name else Word("one" if countable else "some")
+    statement = Statement(node("glimpsed", node("which", what, where)), overstating_words(*place))
+    return Reply([statement], status=Status.NOT_SEEN)
 
 
 def could_be(reference: Reference, grounding: Grounding) -> list[SceneObject]:
@@ -103,8 +139,12 @@ def _may_be(thing: Node | Word, rivals: list[SceneObject], grounding: Grounding)
 def _unseen_place(reference: Reference, grounding: Grounding) -> Node | None:
     situation = grounding.situation
     for constraint in reference.constraints:
-        if constraint.relation == "behind-camera" and not grounding.link(constraint).loosely.any():
-            return node("not-looked", wording.echoed_place(constraint))
+        degrees = _SIDES.get(constraint.relation)
+        if degrees and not (grounding.link(constraint).loosely & grounding.pool).any():
+            if situation.whole.space and not _has_looked(situation, degrees):
+                return node("never-looked", wording.echoed_place(constraint))
+            if degrees == _SIDES["behind-camera"] and not situation.whole.space:
+                return node("not-looked", wording.echoed_place(constraint))
         if constraint.relation in ("in", "inside") and constraint.targets:
             holders = situation.members(grounding.find(constraint.targets[0]))
             if (
@@ -114,6 +154,23 @@ def _unseen_place(reference: Reference, grounding: Grounding) -> Node | None:
             ):
                 return node("cannot-see-inside", noun_phrases.definite(holders[:1]))
     return None
+
+
+def _has_looked(situation: Situation, degrees: float) -> bool:
+    """By the map of space. The degrees are the listener's."""
+    scene, angle = situation.whole, math.radians(degrees * (-1 if situation.listener.facing_robot else 1))
+    heading = upright_rotation(scene.up).T @ (math.sin(angle), math.cos(angle), 0)
+    return scene.space is not None and scene.space.looked_at(heading)
+
+
+def _has_looked_around(situation: Situation) -> bool:
+    """Of a still, nobody takes "I don't see" to mean more than its one view."""
+    scene = situation.whole
+    return (
+        scene.stamp is None
+        or not scene.space
+        or all(_has_looked(situation, side) for side in _SIDES.values())
+    )
 
 
 def _innermost_missing(reference: Reference, grounding: Grounding) -> Reference:

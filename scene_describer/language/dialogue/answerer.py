@@ -6,8 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
-from scene_describer.core.scene import View, Visibility
-from scene_describer.graph.build import build_graph
+from scene_describer.core.scene import Scene, View, Visibility
 from scene_describer.graph.scene_graph import SceneGraph
 from scene_describer.language import noun_phrases
 from scene_describer.language.description import Sentence
@@ -15,6 +14,7 @@ from scene_describer.language.descriptions.discourse import Statement
 from scene_describer.language.dialogue import clarifying, facts, overviews, requests, wording
 from scene_describer.language.dialogue.answer import Answer, Outage, Status
 from scene_describer.language.dialogue.finding.finder import Finder, load_finder
+from scene_describer.language.dialogue.knowledge import Knowledge
 from scene_describer.language.dialogue.lexicon import is_vague, lexicon_for, parser_name
 from scene_describer.language.dialogue.needs import meet_need
 from scene_describer.language.dialogue.query import Intent, Query, Reference
@@ -25,6 +25,7 @@ from scene_describer.language.dialogue.search import search
 from scene_describer.language.dialogue.situation import Grounding, Situation
 from scene_describer.language.dialogue.understanding import MAX_CHARACTERS, interpreter_for
 from scene_describer.language.grammar import Grammar, load_grammar
+from scene_describer.language.grouping import by_name, is_counted
 from scene_describer.language.listener import Listener
 from scene_describer.language.realiser import Realiser
 from scene_describer.language.tree import Word, node
@@ -73,25 +74,24 @@ class Answerer:
 
     def forget(self) -> None:
         self.last_said: Answer | None = None
-        self._graph: SceneGraph | None = None
-        self._situation: Situation | None = None
-        self._changed: deque[SceneGraph] = deque(maxlen=_CHANGES_KEPT)
+        self._knowledge: Knowledge | None = None
+        self._changed: deque[Scene] = deque(maxlen=_CHANGES_KEPT)
         self._focus: tuple[int, ...] = ()
         self._nouns: tuple[str, ...] = ()
         self._last: Query | None = None
         self._open: _OpenQuestion | None = None
         self._preferences: dict = {}
 
-    def observe(self, graph: SceneGraph) -> None:
+    def observe(self, graph: SceneGraph) -> Knowledge:
         """Call with every graph of a sequence, so that "what changed?" knows of those between questions."""
-        if graph is self._graph:
-            return
-        same = self._graph is not None and graph.scene == self._graph.scene
-        if graph.scene.stamp is None and not same and self._graph:
-            self.forget()  # The ids of one still mean nothing in the next.
-        if graph.scene.changes and not same:
-            self._changed.append(graph)
-        self._graph, self._situation = graph, None
+        known = self._knowledge
+        if known is None or (graph is not known.graph and graph.scene != known.scene):
+            if graph.scene.stamp is None and known:
+                self.forget()  # The ids of one still mean nothing in the next.
+            if graph.scene.changes:
+                self._changed.append(graph.scene)
+            known = self._knowledge = Knowledge(graph)
+        return known
 
     def ask(
         self, graph: SceneGraph, question: str, *, guess: bool = False, outage: Outage | None = None
@@ -100,10 +100,9 @@ class Answerer:
 
         With an `outage`, `graph` is the last that could be seen, and the reply says how old it is.
         """
-        self.observe(graph)
-        if self._listener().facing_robot:
+        interpreter = interpreter_for(self.observe(graph).lexicon)
+        if self.addressed.facing_robot:
             question = re.sub(r"(?i)\byour (left|right)\b(?! and)", _opposite_side, question)
-        interpreter = interpreter_for(lexicon_for(one.name for one in graph.scene.objects))
         query = interpreter.read(question)
         if self._open and (reply := interpreter.parse(question)).kind is Intent.PHRASE and reply.literal:
             query = reply  # After a question back, "right" is a side, and no mere nod.
@@ -122,8 +121,7 @@ class Answerer:
         self, graph: SceneGraph, phrase: str, *, guess: bool = False, outage: Outage | None = None
     ) -> Answer:
         """The object that a phrase means. With `guess`, it never asks back, and gives one if there is any."""
-        self.observe(graph)
-        interpreter = interpreter_for(lexicon_for(one.name for one in graph.scene.objects))
+        interpreter = interpreter_for(self.observe(graph).lexicon)
         return self._answer(
             interpreter.read_reference(phrase[:MAX_CHARACTERS] if guess else phrase), graph, outage, guess
         )
@@ -138,7 +136,10 @@ class Answerer:
         if query.kind is Intent.SETTING and self._last and self._last.kind in _MEASURED and self._focus:
             query = replace(self._last, kind=Intent.WHERE) if self._last.kind is Intent.FIND else self._last
             query = replace(query, subject=Reference(pronoun=True)) if query.kind is Intent.WHERE else query
-        situation = self._situated(graph, outage)
+        # A reply to a question back is about the same room as that question.
+        meant = self._open.query if self._open and query.kind is Intent.PHRASE else query
+        meant = meant.continuing(self._last, self._focus, self._nouns)
+        situation = self.observe(graph).situation(meant, self._focus, self.addressed, bool(outage))
         grounding = Grounding(situation, situation.sure, self._focus)
         if query.understood and query.kind not in (*_SCENELESS, Intent.ROOM, Intent.NEED):
             grounding, query = looked_up(query, grounding, self.look_up)
@@ -147,28 +148,17 @@ class Answerer:
             reply = self._guess(query, grounding, reply)
         if spoken_of := reply.objects or reply.mentioned:
             # After "a lamp and two books", "it" is the lamp.
-            self._focus = tuple(one.id for one in wording.by_name(spoken_of)[0])
+            self._focus = tuple(one.id for one in by_name(spoken_of)[0])
         elif reply.status is Status.NOT_SEEN and not query.subject.has_pronoun:
             self._focus = ()
         answer = self._worded(self._qualified(reply, query, grounding, outage), situation)
         self.last_said = answer if answer.text else self.last_said
         return answer
 
-    def _listener(self) -> Listener:
+    @property
+    def addressed(self) -> Listener:
         """What was asked for in the conversation overrides the settings."""
         return replace(self.listener, **self._preferences)
-
-    def _situated(self, graph: SceneGraph, outage: Outage | None) -> Situation:
-        listener, scene = self._listener(), graph.scene
-        if outage:
-            scene = replace(
-                scene, objects=tuple(replace(one, visibility=Visibility.HIDDEN) for one in scene.objects)
-            )
-        if outage or listener.facing_robot:
-            return Situation(build_graph(listener.viewed(scene)), listener)
-        if self._situation is None or self._situation.listener != listener:
-            self._situation = Situation(graph, listener)
-        return self._situation
 
     def _respond(self, query: Query, grounding: Grounding, guess: bool) -> Reply:
         if query.kind in (Intent.SILENCE, Intent.STOP):
@@ -215,8 +205,11 @@ class Answerer:
     def _consult(self, query: Query, grounding: Grounding, guess: bool) -> Reply | Ambiguity:
         situation, kind = grounding.situation, query.kind
         if kind is Intent.CHANGES:
-            reports = (build_graph(situation.listener.viewed(one.scene)) for one in reversed(self._changed))
+            reports = (situation.listener.reporting(one) for one in reversed(self._changed))
             return overviews.changes(reports, situation.scene, self._grammar, self._seed)
+        to_the_room = kind is Intent.WHERE and query.subject == Reference()
+        if situation.elsewhere and (to_the_room or kind in (Intent.GO, Intent.WAY)):
+            return requests.other_room(query, grounding)
         if kind is Intent.OVERVIEW or (situation.scene.view is not View.CLEAR and not grounding.pool.any()):
             return overviews.overview(situation, query.topic or "brief", self._seed)
         if kind is Intent.SURROUNDINGS:
@@ -237,7 +230,8 @@ class Answerer:
         outcome = handler(query, grounding)
         if isinstance(outcome, Reply) and outcome.answers and _is_rankable(query, grounding, outcome):
             chances = self._ranker.rank(query, grounding).answers
-            return outcome.weighed(chances.get(",".join(sorted(outcome.answers)), 0), self._ranker.threshold)
+            chance = chances.get(",".join(sorted(outcome.answers)), 0)
+            return outcome.weighed(chance, self._ranker.threshold, measured=kind is Intent.COUNT)
         return outcome
 
     def _guess(self, query: Query, grounding: Grounding, seen: Reply) -> Reply:
@@ -261,9 +255,12 @@ class Answerer:
         """Yes and no need every word understood, a working camera, and the room that was asked about."""
         room = grounding.situation.scene.room
         elsewhere = bool(query.room) and (room.doubtful or not overviews.is_room(query.room, room))
+        if grounding.situation.elsewhere:
+            reply = reply.without_verdict().within(wording.room_words(room))
         if grounding.resembling and reply.objects:
             reply = reply.hedged()
-        if outage or elsewhere or not query.literal:
+        denied = grounding.situation.partial and "no" in reply.answers
+        if outage or elsewhere or denied or not query.literal:
             reply = reply.without_verdict()
         if elsewhere and query.subject.nouns and not room.doubtful:
             reply = replace(reply, statements=[node("other-room", Word(query.room)), *reply.statements])
@@ -294,6 +291,7 @@ class Answerer:
 def _is_rankable(query: Query, grounding: Grounding, reply: Reply) -> bool:
     """The ranker has learned nothing of conversations, of free speech, or of names that the parser lacks."""
     alone = query.literal and not grounding.settled and not query.subject.has_pronoun
+    alone &= query.kind is not Intent.COUNT or is_counted(reply.objects)
     return query.kind in _RANKED and alone and all(map(parser_name, reply.objects))
 
 

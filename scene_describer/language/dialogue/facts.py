@@ -18,7 +18,8 @@ from scene_describer.language.dialogue.phrases import COLORS
 from scene_describer.language.dialogue.query import Intent, Query, Reference
 from scene_describer.language.dialogue.reply import Ambiguity, Reply
 from scene_describer.language.dialogue.situation import Grounding, Situation, color_of
-from scene_describer.language.english import number_of, spell
+from scene_describer.language.english import plural, spell
+from scene_describer.language.grouping import by_name, is_counted, likely_count
 from scene_describer.language.tree import Node, Number, Tree, Word, node
 
 _MOST_PLACES = _MOST_TO_CHOOSE_FROM = 3
@@ -39,7 +40,7 @@ def exists(query: Query, grounding: Grounding) -> Reply:
             return exists(replace(query, subject=part), grounding)
     found = situation.members(grounding.find(subject, exactly=True))
     if 0 < len(found) < subject.count and not subject.unchecked:
-        if not noun_phrases.is_counted(found) or could_be(subject, grounding):
+        if not likely_count(found) or could_be(subject, grounding):
             return measures.cannot_tell(found, "how many")
         return Reply([node("no", _counted(found, subject, situation))], ["no"], found)
     alike = situation.members(grounding.find(replace(subject, adjectives=())))
@@ -75,12 +76,25 @@ def count(query: Query, grounding: Grounding) -> Reply:
         return not_seen(subject, grounding)
     if subject.unchecked:
         return _only_alike(found)
-    if subject.nouns and any(number_of(one.name) is not Number.SINGULAR for one in found):
-        return measures.cannot_tell(found, "how many")
-    if len(wording.by_name(found)) > _MOST_COUNTED_KINDS:
-        things = node("count", Word("things", number=Number.PLURAL), Word(spell(len(found))))
-        return Reply([node(verb(found, situation), things)], [str(len(found))], found)
-    return Reply([_counted(found, subject, situation)], [str(len(found))], found)
+    groups = by_name(found)
+    counts = [likely_count(group) for group in groups]
+    if not all(counts) or situation.partial:
+        return _uncounted(query, found, situation)
+    total = sum(filter(None, counts))
+    tree = _counted(found, subject, situation)
+    if len(groups) > _MOST_COUNTED_KINDS:
+        things = Word(plural(subject.nouns[0]) if subject.nouns else "things", number=Number.PLURAL)
+        tree = node(verb(found, situation), node("count", things, Word(spell(total))))
+    return Reply([node("at-least", tree) if could_be(subject, grounding) else tree], [str(total)], found)
+
+
+def _uncounted(query: Query, found: Sequence[SceneObject], situation: Situation) -> Reply:
+    """ "I see several chairs, but I'm not sure how many"."""
+    groups = by_name(found)[:_MOST_COUNTED_KINDS]
+    tree = noun_phrases.listed(groups, lambda group: noun_phrases.uncounted(group, query.subject.adjectives))
+    for constraint in query.subject.constraints:
+        tree = node("which", tree, wording.echoed_place(constraint))
+    return Reply([node("uncertain-count", node(verb(found, situation), tree))], objects=found, confidence=0.0)
 
 
 def _only_alike(alike: Sequence[SceneObject]) -> Reply:
@@ -106,7 +120,7 @@ def about(query: Query, grounding: Grounding, asks_back: bool = False) -> Reply 
         found = dominant(found, situation)
     standing_in = query.kind is not Intent.COLOR and not grounding.named(subject).any()
     single = not subject.plural and not subject.pronoun and len(subject.nouns) < 2
-    several = single and len(found) > 1 and noun_phrases.is_counted(found)
+    several = single and len(found) > 1 and is_counted(found)
     preface: list[Node] = []
     if standing_in:
         preface = [node("instead", wording.introduced(found))]
@@ -212,7 +226,7 @@ def _apart(subject: Reference, grounding: Grounding) -> Reply | Ambiguity:
         found = situation.members(grounding.find(reference))
         if not found:
             return not_seen(reference, grounding)
-        if len(found) > 1 and not reference.plural and noun_phrases.is_counted(found):
+        if len(found) > 1 and not reference.plural and is_counted(found):
             return Ambiguity(reference, found)
         chosen.append([situation.index(one) for one in found])
     gaps = situation.pairs.apart[np.ix_(*chosen)]

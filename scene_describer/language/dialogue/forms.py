@@ -21,6 +21,7 @@ _PREFERENCES = (
     (re.compile(r"\bi am (?:behind|beside|next to) you\b|\b(?:from|use) your (?:side|point of view|perspective|left and right)\b"), "facing_robot", False),
 )  # fmt: skip
 _IN_A_ROOM = re.compile(rf" (?:in|of|inside|from) (?:the|my|this|our) ({_ROOMS})(?=$| (?:and|on|in|near|next|by|is|are|to|behind|above|under)\b)")  # fmt: skip
+_ABOUT_A_ROOM = re.compile(rf"(?:describe|tell me about|what is in|what do you (?:know|remember) (?:of|about)) (?:the|my|our) ({_ROOMS})")  # fmt: skip
 A_ROOM = re.compile(rf"\b(?:the|a|my) ({_ROOMS})\b")  # fmt: skip
 UNFINISHED = re.compile(r"\b(?:the|a|an|my|if|whether)$|^(?:where|what|how many|how far|which)(?: is| are)$|^(?:is|are) there$")  # fmt: skip
 _ASKING = re.compile(r"(?:wh\w+|how|is|are|and|or)\b")
@@ -80,6 +81,8 @@ def paraphrased(text: str) -> str:
 
 def without_room(text: str) -> tuple[str, str]:
     """ "The mug in the kitchen" as "the mug" and "kitchen"."""
+    if whole := _ABOUT_A_ROOM.fullmatch(text):
+        return "describe the room", room_named(whole[1])
     room = None if text.startswith(("are we in", "am i in", "are you in")) else _IN_A_ROOM.search(text)
     return (_IN_A_ROOM.sub("", text), room_named(room[1])) if room else (text, "")
 

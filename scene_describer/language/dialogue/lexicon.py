@@ -1,10 +1,10 @@
 """The nouns that questions may use, and the objects that each one means."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from scene_describer.core.ontology import key_of, kinds
+from scene_describer.core.ontology import key_of, kind_of, kinds
 from scene_describer.core.scene import SceneObject
 from scene_describer.language.dialogue.phrases import FUNCTION_WORDS
 from scene_describer.language.english import plural
@@ -45,6 +45,16 @@ class Lexicon:
     def meaning(self, noun: str) -> Meaning | None:
         return self._meanings.get(noun)
 
+    def names(self, nouns: Iterable[str], *, loosely: bool = False) -> set[str]:
+        """Of the kinds and objects that any of the nouns means."""
+        meanings = filter(None, map(self.meaning, nouns))
+        return {name for meaning in meanings for name in (meaning.loose_names if loosely else meaning.names)}
+
+    def coarser_names(self, nouns: Sequence[str]) -> set[str]:
+        """Those of the loose names that are true of the thing itself: a monitor is a screen."""
+        lineages = {key_of(name) for noun in nouns for name in kind_of(noun).lineage}
+        return self.names(nouns, loosely=True) & lineages
+
     def joined(self, words: Sequence[str]) -> list[str]:
         """Makes one word of each noun that has several, as in "coffee_table", or that was split in two."""
         result, start = [], 0
@@ -75,6 +85,10 @@ def parser_name(one: SceneObject) -> str:
     """What the parser would call it: a mug is a cup. Empty if it has no such class, or a user's own name."""
     lineage = one.kind.lineage if one.label == one.kind.label or key_of(one.name) in _kind_names() else ()
     return next((name for name in map(key_of, lineage) if name in parser_names()), "")
+
+
+def is_called(one: SceneObject, names: Set[str]) -> bool:
+    return one.kind.words[0] in names or key_of(one.name) in names
 
 
 def is_vague(one: SceneObject) -> bool:

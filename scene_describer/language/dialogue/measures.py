@@ -9,6 +9,7 @@ from scene_describer.language.dialogue import wording
 from scene_describer.language.dialogue.query import Query
 from scene_describer.language.dialogue.reply import Reply
 from scene_describer.language.dialogue.situation import Situation
+from scene_describer.language.grouping import is_counted, wholes
 from scene_describer.language.tree import Node, Tree, Word, node
 
 _REACH, _HIGHEST_REACH = 0.75, 1.9  # Metres, for a standing adult.
@@ -45,7 +46,8 @@ def reach(query: Query, found: Sequence[SceneObject], situation: Situation) -> R
 
 def size(query: Query, found: Sequence[SceneObject], situation: Situation, again: bool = False) -> Reply:
     one = found[0]
-    short, long = sorted(one.cuboid.size[:2])
+    (run,) = [whole for whole in wholes([other for other in found if other.name == one.name]) if one in whole]
+    short, long = min(one.cuboid.size[:2]), sum(max(piece.cuboid.size[:2]) for piece in run)
     sides = {"long": long, "wide": short, "high": one.cuboid.size[2]}
     # Furniture against a wall is wide along it and deep across it; only a bed or a table is long.
     if not one.kind.has(Trait.LONG):
@@ -70,15 +72,16 @@ def size(query: Query, found: Sequence[SceneObject], situation: Situation, again
     lengths = noun_phrases.conjoined(
         [Word(f"{situation.listener.length(metres)} {word}") for word, metres in sides.items()]
     )
-    who = subject_of(found, situation, again) if len(found) == 1 else wording.referred([one], situation)
+    who = subject_of(found, situation, again) if len(found) == len(run) else wording.referred(run, situation)
     tree = node("measures", who, lengths)
-    return Reply([tree], [f"{metres:.2f}" for metres in sides.values()], [one])
+    return Reply([tree], [f"{metres:.2f}" for metres in sides.values()], run)
 
 
 def distance(_: Query, found: Sequence[SceneObject], situation: Situation, again: bool = False) -> Reply:
     index = min(map(situation.index, found), key=lambda index: situation.ranges[index])
     one, metres = situation.objects[index], situation.ranges[index]
-    who = subject_of([one], situation, again) if len(found) == 1 else Word("the nearest", (one.id,))
+    single = len(found) == 1 or (not is_counted(found) and len(wholes(found)) == 1)
+    who = subject_of(found, situation, again) if single else Word("the nearest", (one.id,))
     tree = located(who, one, situation)
     return Reply([tree], [f"{metres:.1f}"], [one])
 

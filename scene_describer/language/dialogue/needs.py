@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from scene_describer.core.scene import SceneObject
 from scene_describer.language.dialogue import facts, wording
+from scene_describer.language.dialogue.absence import glimpsed, may_have_seen
 from scene_describer.language.dialogue.answer import Status
 from scene_describer.language.dialogue.query import Query
 from scene_describer.language.dialogue.reply import Reply
@@ -88,6 +89,8 @@ def meet_need(query: Query, grounding: Grounding) -> Reply:
     suited = named if named and query.subject.nouns else list(ranks)
     if query.subject.other and query.subject.nouns:  # "Not the sofa: is there something else?"
         suited = [one for one in ranks if one not in named]
+    if not suited and (glimpses := glimpsed(situation, lambda one: need.rank(one) is not None)):
+        return may_have_seen(glimpses[0], situation)
     if not suited:
         return Reply([node("may-miss", Word(need.words))], status=Status.NOT_SEEN)
     taken = {one: _taken_by(one, query.topic, situation) for one in suited}

@@ -216,7 +216,7 @@ def _is_checkable(subject: Reference, body: str) -> bool:
 
 
 def _is_complete(kind: Intent, subject: Reference) -> bool:
-    if kind in (Intent.ROOM, Intent.CHANGES, Intent.OVERVIEW, Intent.COUNT):
+    if kind in (Intent.ROOM, Intent.CHANGES, Intent.OVERVIEW, Intent.SURROUNDINGS, Intent.COUNT):
         return True
     return (
         subject.narrowed or subject.nouns == ("anyone",) or (kind is not Intent.WHAT and bool(subject.nouns))

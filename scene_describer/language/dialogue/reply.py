@@ -7,7 +7,7 @@ from scene_describer.core.scene import SceneObject, Visibility
 from scene_describer.language.descriptions.discourse import Statement
 from scene_describer.language.dialogue.answer import Status
 from scene_describer.language.dialogue.query import Reference
-from scene_describer.language.tree import Node, node
+from scene_describer.language.tree import Node, Word, node
 
 _RESEMBLANCE = 0.5
 """The confidence of an answer that rests on looks alone."""
@@ -45,6 +45,18 @@ class Reply:
         if statements[at].tree.relation not in ("seems", "unsure", "choice", "which-one"):
             statements[at] = replace(statements[at], tree=node("think", statements[at].tree))
         return replace(plain, statements=statements, confidence=_RESEMBLANCE)
+
+    def within(self, room: Word) -> "Reply":
+        """For what is known of another room: "In the kitchen, ..."."""
+        statements = [one if isinstance(one, Statement) else Statement(one) for one in self.statements]
+        at = next(
+            (at for at, one in enumerate(statements) if not one.tree.relation.startswith("cannot-")), None
+        )
+        if at is not None and statements[at].tree.relation not in ("scene", "other-room-lies"):
+            statements[at] = replace(statements[at], tree=node("in-room", statements[at].tree, room))
+        elif at is not None and statements[at].tree.relation == "scene":
+            statements[at] = Statement(node("recalling", room))
+        return replace(self, statements=statements)
 
     def weighed(self, chance: float, threshold: float, *, measured: bool = False) -> "Reply":
         """Hedged, and without its short answer, if a person would probably give another.

@@ -1,8 +1,10 @@
 """Replies about the one object that a phrase, a command or a question about the way is after."""
 
+import math
 from dataclasses import replace
 
 from scene_describer.core.arrays import Array
+from scene_describer.graph.measurements import centers
 from scene_describer.language.descriptions.discourse import Statement
 from scene_describer.language.dialogue import facts, way, wording
 from scene_describer.language.dialogue.absence import not_seen
@@ -113,6 +115,19 @@ def command(query: Query, grounding: Grounding) -> Reply | Ambiguity:
         ]
         return replace(where, statements=statements, tells_age=True)
     return replace(where, statements=statements)
+
+
+def other_room(query: Query, grounding: Grounding) -> Reply | Ambiguity:
+    """Where another room lies, or a thing in it. Nothing is said of the way there."""
+    situation, refusal = grounding.situation, [node("cannot-move")] * (query.kind is Intent.GO)
+    if query.subject.nouns or query.subject.pronoun:
+        where = facts.about(replace(query, kind=Intent.WHERE), grounding)
+        return replace(where, statements=[*refusal, *where.statements]) if isinstance(where, Reply) else where
+    middle = complex(centers(situation.boxes).mean()) if situation.objects else 0j
+    listener = situation.listener
+    words = listener.direction(math.degrees(math.atan2(middle.real, middle.imag))), listener.away(abs(middle))
+    lies = node("other-room-lies", wording.room_words(situation.scene.room), *map(Word, words))
+    return Reply([*refusal, lies]) if situation.objects else Reply([node("unknown-room", Word(query.room))])
 
 
 def remark(query: Query, grounding: Grounding) -> Reply:

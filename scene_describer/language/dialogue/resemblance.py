@@ -7,7 +7,7 @@ from scene_describer.graph.build import build_graph
 from scene_describer.language.dialogue.absence import could_be
 from scene_describer.language.dialogue.lexicon import NAMELESS
 from scene_describer.language.dialogue.query import Query
-from scene_describer.language.dialogue.situation import Grounding, Situation
+from scene_describer.language.dialogue.situation import Grounding
 from scene_describer.language.dialogue.spelling import sounding_alike
 
 LookUp = Callable[[str], Sequence[int] | None]
@@ -44,9 +44,7 @@ def looked_up(query: Query, grounding: Grounding, look_up: LookUp | None) -> tup
             else one
             for one in situation.source.scene.objects
         )
-        situation = Situation(
-            build_graph(replace(situation.source.scene, objects=objects)), situation.listener
-        )
+        situation = situation.showing(build_graph(replace(situation.source.scene, objects=objects)))
     return replace(
         grounding, situation=situation, ruled_out=frozenset(ruled_out), resembling=frozenset(names)
     ), query

@@ -23,6 +23,7 @@ from scene_describer.language.dialogue.query import Constraint, Query, Reference
 from scene_describer.language.dialogue.ranker import Ranker
 from scene_describer.language.dialogue.reply import Ambiguity, Reply
 from scene_describer.language.dialogue.situation import Grounding
+from scene_describer.language.grouping import by_name, is_counted
 from scene_describer.language.tree import Node, Word, node
 
 _MOST_KINDS, _KINDS_ON_A_SIDE = 7, 3
@@ -52,15 +53,15 @@ def search(query: Query, grounding: Grounding, ranker: Ranker) -> Reply | Ambigu
     chances = np.zeros(len(loose))
     chances[scores.indices] = scores.options
     touching = constraints[0].relation in _BY_CONTACT and strict.any()
-    groups = wording.by_name(situation.members(strict if touching else loose))
+    groups = by_name(situation.members(strict if touching else loose))
     groups.sort(key=lambda group: -sum(chances[situation.index(one)] for one in group))
     best = [one for one in groups[0] if strict[situation.index(one)]] or groups[0][:1]
     word = _likeliest_word(best[0], scores.answers)
     chance = min(scores.answers.get(word, 1.0), sum(chances[situation.index(one)] for one in groups[0]))
-    others = [group for group in wording.by_name(situation.members(strict)) if group[0].name != best[0].name]
+    others = [group for group in by_name(situation.members(strict)) if group[0].name != best[0].name]
     listing = subject.plural or constraints[0].relation in _LISTED
     named = [*best, *(one for group in others[: _MOST_KINDS - 1] if listing for one in group)]
-    answered = [wording.answer_word(group[0]) for group in wording.by_name(named)[1:4] if subject.plural]
+    answered = [wording.answer_word(group[0]) for group in by_name(named)[1:4] if subject.plural]
     if not listing:
         named = _with_the_nearest(named, strict, constraints[0], grounding)
     statement = _statement(named, constraints[0], grounding)
@@ -94,7 +95,7 @@ def _with_the_nearest(
     if not fitting.any():
         return named
     ordered = [situation.objects[row] for row in np.argsort(distances, kind="stable") if fitting[row]]
-    first = [group[0] for group in wording.by_name(ordered)[: 1 if constraint.targets else _KINDS_ON_A_SIDE]]
+    first = [group[0] for group in by_name(ordered)[: 1 if constraint.targets else _KINDS_ON_A_SIDE]]
     if [one.name for one in first] == [named[0].name]:
         return named
     return list(dict.fromkeys([*first, *(one for one in named if fitting[situation.index(one)])]))
@@ -114,7 +115,7 @@ def _without_support(subject: Reference, grounding: Grounding) -> Reply | None:
     close = situation.members(
         grounding.described(subject) & loose & situation.visible & (situation.ranges < _CLOSE_METRES)
     )
-    named = [one for group in wording.by_name(close)[:_MOST_KINDS] for one in group]
+    named = [one for group in by_name(close)[:_MOST_KINDS] for one in group]
     if not named:
         return None
     tree = node("no-support", wording.echoed(Reference(table.nouns)), wording.introduced(named))
@@ -142,7 +143,7 @@ def _ambiguity(constraints: Sequence[Constraint], fitting: Array, grounding: Gro
             for one in dominant(situation.members(grounding.find(target)), situation)
         }
         candidates = [one for one, names in contents.items() if names]
-        rivals = len(candidates) > 1 and noun_phrases.is_counted(candidates)
+        rivals = len(candidates) > 1 and is_counted(candidates)
         if rivals and not frozenset.intersection(*(contents[one] for one in candidates)):
             return Ambiguity(target, candidates)
     return None
@@ -160,7 +161,7 @@ def _singled_out(subject: Reference, grounding: Grounding) -> Reply:
     if subject.pronoun:
         tree = node("is", noun_phrases.pronoun(found, subject=True), wording.introduced(found))
     elif not subject.extreme:
-        found = found if subject.plural else wording.by_name(found)[0]
+        found = found if subject.plural else [*by_name(found)[0]]
         seen = wording.introduced(found, subject.adjectives)
         tree = (
             node("cannot-tell", seen, Word("what that is"))
@@ -181,14 +182,14 @@ def _singled_out(subject: Reference, grounding: Grounding) -> Reply:
                 *where[:-1],
             ]
         statements = where if key_of(found[0].name) == "".join(subject.nouns) else [tree, where[-1]]
-    return Reply(statements, [wording.answer_word(group[0]) for group in wording.by_name(found)], found)
+    return Reply(statements, [wording.answer_word(group[0]) for group in by_name(found)], found)
 
 
 def _identified(one: SceneObject, kind: str, grounding: Grounding) -> Node:
     """ "The bed", or "the one next to the door" if its name would tell nothing."""
     situation = grounding.situation
     namesakes = [other for other in situation.members(situation.sure) if other.name == one.name]
-    if len(namesakes) > 1 and noun_phrases.is_counted(namesakes):
+    if len(namesakes) > 1 and is_counted(namesakes):
         head = Word("one" if key_of(one.name) == kind else one.name, (one.id,))
         if tree := distinguished(one, namesakes, situation, head):
             return tree

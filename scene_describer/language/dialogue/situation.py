@@ -15,14 +15,14 @@ from scene_describer.graph.measurements import footprints, upright_boxes
 from scene_describer.graph.positions import Placement
 from scene_describer.graph.relations import RELATIONS, Arrangement, between
 from scene_describer.graph.scene_graph import SceneGraph
-from scene_describer.language.dialogue.lexicon import NAMELESS, is_vague, lexicon_for, parser_name
+from scene_describer.language.dialogue.lexicon import NAMELESS, is_called, is_vague, lexicon_for, parser_name
 from scene_describer.language.dialogue.phrases import COLORS, ORDINALS
 from scene_describer.language.dialogue.query import Constraint, Query, Reference
 from scene_describer.language.listener import Listener
 
 _NEAR_LENGTHS = 2.0
 """Two things are near within this many lengths of the larger."""
-_LIKELY = 0.3
+LIKELY = 0.3
 """A doubtful object of this confidence is never named, but nor is it denied or walked through."""
 
 
@@ -36,13 +36,17 @@ class Situation:
             for one in graph.scene.objects
         )
         self.scene = replace(graph.scene, objects=self.objects)
-        self.graph = replace(graph, scene=self.scene)
+        self.whole, self.elsewhere = graph.scene, False
+        """All of the room, unmirrored, and whether it is another room than the camera's."""
+        self.partial = False
+        """Whether the room has more of what was asked about than `objects` holds."""
+        self._rows = {one.id: row for row, one in reversed([*enumerate(self.objects)])}
         self.classes = [parser_name(one) or key_of(one.name) for one in self.objects]
         self.names = [key_of(one.name) for one in self.objects]
         self.lexicon = lexicon_for(self.names)
         self.sure = self.mask(not one.doubtful for one in self.objects)
         self.vague = self.mask(map(is_vague, self.objects))
-        self.likely = self.mask(one.confidence >= _LIKELY for one in self.objects)
+        self.likely = self.mask(one.confidence >= LIKELY for one in self.objects)
         self.visible = self.mask(one.visibility is Visibility.VISIBLE for one in self.objects)
         self.boxes = upright_boxes([one.cuboid for one in self.objects], self.scene.up)
         self.footprints = footprints(self.boxes)
@@ -62,6 +66,12 @@ class Situation:
         self.boxes2d = np.reshape([upright_share(one, self.scene) for one in self.objects], (-1, 4))
         self.areas = self.boxes2d[:, 2] * self.boxes2d[:, 3]
 
+    def showing(self, graph: SceneGraph) -> "Situation":
+        """The same part of the map, with some of its objects changed."""
+        changed = Situation(graph, self.listener)
+        changed.whole, changed.elsewhere, changed.partial = self.whole, self.elsewhere, self.partial
+        return changed
+
     def mask(self, flags: Iterable[bool]) -> Array:
         return np.fromiter(flags, bool, len(self.objects))
 
@@ -73,7 +83,7 @@ class Situation:
         return [self.objects[index] for index in np.argsort(-self.areas, kind="stable") if mask[index]]
 
     def index(self, one: SceneObject) -> int:
-        return next(index for index, other in enumerate(self.objects) if other.id == one.id)
+        return self._rows[one.id]
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,9 +119,12 @@ class Grounding:
 
     def described(self, reference: Reference, *, exactly: bool = False) -> Array:
         """By noun and adjectives alone."""
-        found = self.named(reference)
+        found, lexicon = self.named(reference), self.situation.lexicon
         if not found.any() and not exactly:
             found = self.named(reference, loosely=True)
+            names, coarser = lexicon.names(reference.nouns), lexicon.coarser_names(reference.nouns)
+            if any(is_called(one, names) for one in self.situation.whole.glimpsed):  # No chair for that sofa.
+                found &= self.situation.mask(is_called(one, coarser) for one in self.situation.objects)
         if reference.other:
             found = found & ~self.situation.having(self.focus)
         for adjective in reference.adjectives:
@@ -124,12 +137,8 @@ class Grounding:
             return situation.having(self.focus) & self.pool
         if not reference.nouns:
             return self.pool
-        meanings = [meaning for noun in reference.nouns if (meaning := situation.lexicon.meaning(noun))]
-        names = {name for meaning in meanings for name in (meaning.loose_names if loosely else meaning.names)}
-        matches = zip(situation.names, situation.objects, strict=True)
-        return (
-            situation.mask(name in names or one.kind.words[0] in names for name, one in matches) & self.pool
-        )
+        names = situation.lexicon.names(reference.nouns, loosely=loosely)
+        return situation.mask(is_called(one, names) for one in situation.objects) & self.pool
 
     def constraints_of(self, reference: Reference) -> list[Constraint]:
         """In "the cup on the counter left of the sink", it is the cup that is left if the counter is not."""

@@ -31,7 +31,14 @@ _IN_THE_GRAMMAR = {
     Intent.SIZE,
     Intent.MORE,
 }
-_IN_THE_GRAMMAR |= {Intent.DISTANCE, Intent.HEIGHT, Intent.OVERVIEW, Intent.ROOM, Intent.CHANGES}
+_IN_THE_GRAMMAR |= {
+    Intent.DISTANCE,
+    Intent.HEIGHT,
+    Intent.OVERVIEW,
+    Intent.SURROUNDINGS,
+    Intent.ROOM,
+    Intent.CHANGES,
+}
 _INTENTS = {one.value: one for one in Intent}
 
 

@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 
-from scene_describer.core.scene import Scene, SceneObject, Visibility
+from scene_describer.core.scene import Room, Scene, SceneObject, Visibility
 from scene_describer.language import noun_phrases
 from scene_describer.language.descriptions.content import landmark_weight
+from scene_describer.language.descriptions.discourse import room_name
 from scene_describer.language.dialogue.answer import Outage
 from scene_describer.language.dialogue.lexicon import NAMELESS
 from scene_describer.language.dialogue.phrases import COLORS
 from scene_describer.language.dialogue.query import Constraint, Reference
 from scene_describer.language.dialogue.situation import Situation, has_quality
 from scene_describer.language.english import addressed, number_of, plural, spell
+from scene_describer.language.grouping import Group, by_name, likely_count
 from scene_describer.language.tree import Node, Number, Tree, Word, node
 
 Place = tuple[str, SceneObject | None]
@@ -24,39 +26,35 @@ def answer_word(one: SceneObject) -> str:
     return one.label.replace(" ", "_")
 
 
-def by_name(objects: Sequence[SceneObject]) -> list[list[SceneObject]]:
-    groups: dict[str, list[SceneObject]] = {}
-    for one in objects:
-        groups.setdefault(one.name, []).append(one)
-    return list(groups.values())
-
-
 def introduced(objects: Sequence[SceneObject], adjectives: Sequence[str] = ()) -> Tree:
     """ "A lamp, two pillows and a red thing"."""
-    trees = []
-    for group in by_name(objects):
+
+    def described(group: Group) -> Node:
         shared = noun_phrases.shared_attributes(group) if group[0].name == NAMELESS else ()
         true = [word for word in adjectives if all(has_quality(one, word) for one in group)]
-        trees.append(noun_phrases.indefinite(group, true or [word for word in shared if word in COLORS]))
-    return noun_phrases.conjoined(trees)
+        return noun_phrases.indefinite(group, true or [word for word in shared if word in COLORS])
 
-
-def counted(objects: Sequence[SceneObject], adjectives: Sequence[str] = ()) -> Tree:
-    """Like `introduced`, but always with the numbers."""
-    return noun_phrases.conjoined(
-        [
-            node("count", noun_phrases.modified(_counted_noun(group), adjectives), Word(spell(len(group))))
-            if number_of(group[0].name) is Number.SINGULAR
-            else noun_phrases.indefinite(group, adjectives)
-            for group in by_name(objects)
-        ]
+    return noun_phrases.listed(
+        sorted(by_name(objects), key=lambda group: group[0].name == NAMELESS), described
     )
 
 
-def _counted_noun(group: Sequence[SceneObject]) -> Word:
-    """The number decides, even for a run of cabinets or the pieces of a counter."""
+def counted(objects: Sequence[SceneObject], adjectives: Sequence[str] = ()) -> Tree:
+    """Like `introduced`, but with any number that is likely right, be it one or twenty."""
+
+    def numbered(group: Group) -> Node:
+        if not (count := likely_count(group)):
+            return noun_phrases.indefinite(group, adjectives)
+        return node(
+            "count", noun_phrases.modified(_counted_noun(group, count), adjectives), Word(spell(count))
+        )
+
+    return noun_phrases.listed(by_name(objects), numbered)
+
+
+def _counted_noun(group: Group, count: int) -> Word:
     name, ids = addressed(" ".join(group[0].name.split())), tuple(one.id for one in group)
-    return Word(name, ids) if len(group) == 1 else Word(plural(name), ids, Number.PLURAL)
+    return Word(name, ids) if count == 1 else Word(plural(name), ids, Number.PLURAL)
 
 
 def referred(objects: Sequence[SceneObject], situation: Situation) -> Tree:
@@ -109,7 +107,7 @@ def places_of(one: SceneObject, situation: Situation) -> list[Place]:
     objects = {other.id: other for other in situation.objects}
     names = [other.name for other in situation.members(situation.sure)]
     weighted = []
-    for edge in situation.graph.relations:
+    for edge in situation.source.relations:
         target = objects[edge.target]
         if (
             edge.source == one.id
@@ -118,7 +116,7 @@ def places_of(one: SceneObject, situation: Situation) -> list[Place]:
         ):
             weighted.append((weight * edge.clarity / names.count(target.name), edge.relation, target))
     weighted.sort(key=lambda entry: -entry[0])
-    positions = situation.graph.positions.get(one.id, ()) if situation.visible[situation.index(one)] else ()
+    positions = situation.source.positions.get(one.id, ()) if situation.visible[situation.index(one)] else ()
     return [
         *((relation, target) for _, relation, target in weighted),
         *((place, None) for place in positions),
@@ -138,10 +136,16 @@ def remembered(objects: Sequence[SceneObject], scene: Scene) -> list[Node]:
     ages = [
         scene.stamp - one.last_seen for one in unseen if scene.stamp is not None and one.last_seen is not None
     ]
-    single = len(unseen) == 1 and not unseen[0].kind.is_person
+    age = Word(spoken_age(max(ages)) if ages else "earlier")
+    if len(unseen) < len(objects):
+        return [node("partly-remembered", age)]
+    single = len(by_name(unseen)) == 1 and not unseen[0].kind.is_person
     pronoun = noun_phrases.pronoun(unseen) if single else Word("them")
-    who: Tree = pronoun if len(unseen) == len(objects) else counted(unseen)
-    return [node("remembered", who, pronoun, Word(spoken_age(max(ages)) if ages else "earlier"))]
+    return [node("remembered", pronoun, pronoun, age)]
+
+
+def room_words(room: Room) -> Word:
+    return Word("another room" if room.doubtful else f"the {room_name(room)}")
 
 
 def outage(cause: Outage) -> list[Node]:

@@ -76,7 +76,7 @@ def test_the_object_meant(utterance, meant):
     [
         (["is there anything in my way"], "There is a chair in the way, about 50 centimeters from me."),
         (["how do I get to the door"], "There is a chair in the way"),
-        (["describe the whole room"], "On my left are a door and a chair."),
+        (["describe the whole room"], "is a counter. On it are a sink and two mugs."),
         (["how high is the worktop"], "about 90 centimeters above the floor"),
         (["can I reach the bag"], "within arm's reach"),
         (["can I reach the sink"], "out of arm's reach"),
@@ -186,7 +186,7 @@ def test_a_taught_name_comes_before_its_kind(name, question):
 
 @pytest.mark.parametrize("name", ["cabinet", "counter", "shelf"])
 def test_a_number_and_its_noun_agree(name):
-    one, two = (thing(index, name, 3 * index, 3, (2, 0.5, 0.9)) for index in range(2))
+    one, two = (thing(index, name, 3 * index, 3, (1, 0.5, 0.5)) for index in range(2))
     assert f"one {name}." in talk(f"how many {name}s are there", scene=scene_of(one)).text
     assert re.search(r"two \w+s\.", talk(f"how many {name}s are there", scene=scene_of(one, two)).text)
 
