@@ -3,7 +3,6 @@
 import argparse
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +13,10 @@ from scene_describer.cli.stored_scenes import StoredScenes, holds_scenes
 from scene_describer.core.errors import InputError
 from scene_describer.core.scene import Scene
 from scene_describer.core.text_files import json_lines
+from scene_describer.geometry.goals import Robot
 from scene_describer.language.listener import DIRECTIONS, UNITS, Listener
 from scene_describer.pipeline.narrator import Narrator
-from scene_describer.pipeline.scene_json import cuboid_to_json, to_line
+from scene_describer.pipeline.scene_json import cuboid_to_json, goal_to_json, to_line
 
 Row = dict[str, Any]
 
@@ -71,6 +71,7 @@ class _Session:
         self._guess: bool = arguments.guess
         self._finding = finding
         listener = {name: getattr(arguments, name) for name in ("directions", "units", "facing_robot")}
+        robot = Robot(arguments.robot_radius, arguments.stand_off) if finding else Robot()
         self.batch: Batch | StoredScenes
         if arguments.source and holds_scenes(path := Path(arguments.source).expanduser()):
             for name in ("camera", "depth", "models", "own_names", "detections"):
@@ -81,8 +82,15 @@ class _Session:
             self.batch = StoredScenes(path, arguments.every, arguments.limit)
             self._narrator = Narrator(arguments.grammar, arguments.ranker, arguments.seed)
             self._narrator.listener = Listener(**listener)
+            self._narrator.robot = robot
         else:
-            self.batch = Batch(arguments, ranker=arguments.ranker, **listener)
+            self.batch = Batch(
+                arguments,
+                ranker=arguments.ranker,
+                robot_radius=robot.radius,
+                stand_off=robot.stand_off,
+                **listener,
+            )
 
     def converse(self, questions: list[str]) -> Iterator[tuple[Row, bool]]:
         """Every still is asked. A sequence is asked at its end, when all of it is remembered."""
@@ -114,14 +122,14 @@ class _Session:
         if waiting:
             example = rows[min(map(min, waiting.values()))]["frame"]
             self.batch.fail(f"{len(waiting)} of the frames asked about were not read, such as {example}")
-        unread = {
+        unread: Row = {
             "answers": [],
             "text": "",
             "confidence": 0.0,
             "objects": [],
             "status": "no-frame",
             "poses": [],
-            **self._goal(),
+            **({"goal": None, "no_goal": "the frame was not read"} if self._finding else {}),
         }
         yield from ((done.get(index, rows[index] | unread), True) for index in range(printed, len(rows)))
 
@@ -140,13 +148,14 @@ class _Session:
         """`scene` is the latest."""
         speaker = self.batch.describer if isinstance(self.batch, Batch) else self._narrator
         answer = (speaker.find if self._finding else speaker.ask)(row["question"], guess=self._guess)
-        cuboids = {one.id: one.cuboid for one in scene.objects}
+        cuboids = {one.id: one.cuboid for one in scene.known_objects}
         poses = [{"id": id_, **cuboid_to_json(cuboids[id_])} for id_ in answer.objects if id_ in cuboids]
-        return {"frame": scene.frame, **row, **asdict(answer), "poses": poses, **self._goal()}
-
-    def _goal(self) -> Row:
-        """A place to stand needs a map of free space."""
-        return {"goal": None} if self._finding else {}
+        said = {key: getattr(answer, key) for key in ("text", "answers", "confidence", "objects", "status")}
+        goal = {
+            "goal": answer.goal and goal_to_json(answer.goal, scene.camera_pose),
+            "no_goal": answer.no_goal,
+        }
+        return {"frame": scene.frame, **row, **said, "poses": poses, **(goal if self._finding else {})}
 
 
 def _typed() -> Iterable[str]:

@@ -142,6 +142,11 @@ class Scene:
     space: Space | None = field(default=None, compare=False, repr=False)
     """What is free, occupied and unseen around the camera. Scene JSON does not hold it."""
 
+    @property
+    def known_objects(self) -> tuple[SceneObject, ...]:
+        """Its own, then those of other rooms, then the glimpsed."""
+        return (*self.objects, *(one for room in self.other_rooms for one in room.objects), *self.glimpsed)
+
     def with_each_object(self, changed: Callable[[SceneObject], SceneObject]) -> "Scene":
         """The subjects of its changes too, and what it remembers of other places."""
         changes = (replace(one, subject=changed(one.subject)) if one.subject else one for one in self.changes)

@@ -1,13 +1,15 @@
 """How a listener wants directions and distances said."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from scene_describer.core.arrays import as_vector
+from scene_describer.core.arrays import Array, as_vector
 from scene_describer.core.cuboid import Cuboid
 from scene_describer.core.errors import InputError, check_type
 from scene_describer.core.scene import Scene, SceneObject
+from scene_describer.core.space import Grid, Space
 from scene_describer.geometry.upright import upright_rotation
 from scene_describer.graph.attention import attended
 from scene_describer.graph.positions import BEHIND_DEGREES
@@ -131,6 +133,7 @@ class Listener:
         return replace(
             scene,
             objects=tuple(map(mirrored, scene.objects)),
+            space=scene.space and Space(partial(_mirrored_grid, scene.space, mirror)),
             walls=tuple(replace(wall, normal=as_vector(mirror @ wall.normal)) for wall in scene.walls),
             changes=tuple(
                 replace(
@@ -141,6 +144,10 @@ class Listener:
                 for one in scene.changes
             ),
         )
+
+
+def _mirrored_grid(space: Space, mirror: Array) -> Grid:
+    return replace(space.grid, pose=np.vstack([mirror @ space.grid.pose[:3], (0, 0, 0, 1)]))
 
 
 def spoken_distance(metres: float) -> str:

@@ -1,13 +1,14 @@
 """From scenes to words: what is said, and when."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from random import Random
 
 from scene_describer.core.errors import InputError, check_type
 from scene_describer.core.scene import Scene, View
+from scene_describer.geometry.goals import Goal, NoGoal, Robot, goal_for
 from scene_describer.graph.build import DeferredGraph
 from scene_describer.graph.scene_graph import SceneGraph
 from scene_describer.language.captions.captioner import CAPTION_MODES, Captioner, with_caption
@@ -17,12 +18,13 @@ from scene_describer.language.descriptions.content import speakable
 from scene_describer.language.descriptions.describer import STYLES, describe
 from scene_describer.language.descriptions.paper_planner import LEVELS
 from scene_describer.language.descriptions.whole_room import plan_room
-from scene_describer.language.dialogue.answer import Answer, Outage
+from scene_describer.language.dialogue.answer import Answer, Outage, Status
 from scene_describer.language.dialogue.answerer import Answerer
 from scene_describer.language.dialogue.ranker import load_ranker
 from scene_describer.language.grammar import load_grammar
 from scene_describer.language.listener import Listener
 from scene_describer.language.realiser import Realiser
+from scene_describer.language.tree import Word, node
 from scene_describer.pipeline.speaking_policy import SpeakingPolicy
 
 
@@ -64,6 +66,14 @@ class Narrator:
     @listener.setter
     def listener(self, listener: Listener) -> None:
         self._answerer.listener = listener
+
+    @property
+    def robot(self) -> Robot:
+        return self._answerer.robot
+
+    @robot.setter
+    def robot(self, robot: Robot) -> None:
+        self._answerer.robot = robot
 
     def forget(self) -> None:
         """The scene, the conversation, and all that has been said."""
@@ -158,15 +168,33 @@ class Narrator:
     def ask(self, question: str, *, guess: bool = False, silent_for: float = 0.0) -> Answer:
         """`silent_for` is the seconds since the latest scene came, if the camera has stopped."""
         graph, outage = self._known(silent_for)
-        return self._answerer.ask(graph, question, guess=guess, outage=outage)
+        answer = self._answerer.ask(graph, question, guess=guess, outage=outage)
+        if not answer.go:
+            return answer
+        answer = self._with_goal(answer, outage)
+        if not self.robot.takes_goals:
+            return answer
+        outcome = node("goal-sent") if answer.goal else node("no-goal", Word(answer.no_goal))
+        return replace(
+            answer, text=f"{answer.text} {Realiser(self._grammar, Random(0)).sentence(outcome).text}"
+        )
 
     def find(self, phrase: str, *, guess: bool = False, silent_for: float = 0.0) -> Answer:
         graph, outage = self._known(silent_for)
-        return self._answerer.find(graph, phrase, guess=guess, outage=outage)
+        return self._with_goal(self._answerer.find(graph, phrase, guess=guess, outage=outage), outage)
 
     def dated(self, description: Description, silent_for: float) -> Description:
         """After a warning that the camera has stopped, and of how old the scene is."""
         return Description(self._answerer.warning(Outage("silent", silent_for)) + description.sentences)
+
+    def _with_goal(self, answer: Answer, outage: Outage | None) -> Answer:
+        scene = self._latest()
+        meant = answer.objects[:1] if answer.status is Status.ANSWERED else ()
+        target = next((one for one in scene.known_objects if one.id in meant), None)
+        if outage:
+            return replace(answer, no_goal=NoGoal.NO_CAMERA.value)
+        goal = goal_for(scene, target, self.robot) if target else NoGoal.NO_OBJECT
+        return replace(answer, goal=goal) if isinstance(goal, Goal) else replace(answer, no_goal=goal.value)
 
     def _known(self, silent_for: float) -> tuple[SceneGraph, Outage | None]:
         """What to answer from: in the dark, that is the last scene that could be seen."""

@@ -16,6 +16,7 @@ from scene_describer.core.frame import Frame
 from scene_describer.core.poses import checked_pose
 from scene_describer.core.scene import Scene
 from scene_describer.core.text_files import user_path
+from scene_describer.geometry.goals import Robot
 from scene_describer.graph.scene_graph import SceneGraph
 from scene_describer.language.description import Description
 from scene_describer.language.dialogue.answer import Answer
@@ -81,10 +82,13 @@ class SceneDescriber:
         directions: str = "degrees",
         units: str = "meters",
         facing_robot: bool = False,
+        robot_radius: float = Robot.radius,
+        stand_off: float = Robot.stand_off,
     ) -> None:
         self._wording = Wording(style, level, caption, seed)
         self._narrator = Narrator(_path("grammar", grammar), _path("ranker", ranker), seed)
         self._narrator.listener = Listener(directions, units, facing_robot)
+        self._narrator.robot = Robot(robot_radius, stand_off)
         settings = EstimatorSettings(
             preset=preset,
             device=device,
@@ -134,7 +138,7 @@ class SceneDescriber:
             self._narrator.observe(scene)
 
     def find(self, phrase: str, *, guess: bool = False) -> Answer:
-        """The object that a phrase means, first in `objects`. With `guess` it never asks back."""
+        """The object that a phrase means, first in `objects`, with a `goal`. `guess` never asks back."""
         check_type("the phrase", phrase, str, "a string")
         return self._narrator.find(phrase, guess=guess)
 

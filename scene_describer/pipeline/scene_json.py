@@ -24,6 +24,7 @@ from scene_describer.core.scene import (
     Wall,
 )
 from scene_describer.core.text_files import errors_prefixed_with, json_lines
+from scene_describer.geometry.goals import Goal
 from scene_describer.graph.scene_graph import SceneGraph
 from scene_describer.language.description import Description
 
@@ -93,6 +94,12 @@ def object_to_json(item: SceneObject, positions: Sequence[str] = ()) -> Json:
 
 def cuboid_to_json(cuboid: Cuboid) -> Json:
     return {key: _rounded(values) for key, values in asdict(cuboid).items()}
+
+
+def goal_to_json(goal: Goal, camera_pose: Array | None = None) -> Json:
+    """With the camera's pose, `fixed` holds the same in the fixed frame."""
+    record = {key: _rounded(values) for key, values in asdict(goal).items()}
+    return record if camera_pose is None else record | {"fixed": goal_to_json(goal.transformed(camera_pose))}
 
 
 def description_to_json(description: Description) -> Json:

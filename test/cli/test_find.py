@@ -36,7 +36,7 @@ def test_a_find_row_is_an_ask_row_with_a_goal(run, monkeypatch, tmp_path):
     found = json.loads(run("find", folder, "the pillow on the left", "--format", "jsonl")[1].out)
     asked = json.loads(run("ask", folder, "where is the bed", "--format", "jsonl")[1].out)
     assert (found["objects"], found["poses"][0]["id"], found["goal"]) == ([2], 2, None)
-    assert set(found) == {*asked, "goal"}
+    assert set(found) == {*asked, "goal", "no_goal"}
 
 
 def test_rows_are_answered_in_order_from_compressed_scenes(run, tmp_path):

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import Enum
 
+from scene_describer.geometry.goals import Goal
+
 
 class Status(str, Enum):
     ANSWERED = "answered"
@@ -31,3 +33,9 @@ class Answer:
     objects: tuple[int, ...] = ()
     """The ids of the objects meant, or of the candidates if the question was ambiguous."""
     status: Status = Status.ANSWERED
+    goal: Goal | None = None
+    """From `find`, and for "go to": where to stand to face the first object, in the scene's optical frame."""
+    no_goal: str = ""
+    """Why there is none."""
+    go: bool = False
+    """Whether the words plainly told the robot to go to the first object."""

@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from random import Random
 
 from scene_describer.core.scene import Scene, View, Visibility
+from scene_describer.geometry.goals import Robot
 from scene_describer.graph.scene_graph import SceneGraph
 from scene_describer.language import noun_phrases
 from scene_describer.language.description import Sentence
 from scene_describer.language.descriptions.discourse import Statement
-from scene_describer.language.dialogue import clarifying, facts, overviews, requests, wording
+from scene_describer.language.dialogue import clarifying, facts, overviews, requests, way, wording
 from scene_describer.language.dialogue.answer import Answer, Outage, Status
 from scene_describer.language.dialogue.finding.finder import Finder, load_finder
 from scene_describer.language.dialogue.knowledge import Knowledge
@@ -66,7 +67,7 @@ class Answerer:
         finder: Finder | None = None,
     ) -> None:
         """`look_up` finds objects by their looks, when a question's noun is the name of none."""
-        self.look_up, self.listener = look_up, Listener()
+        self.look_up, self.listener, self.robot = look_up, Listener(), Robot()
         self._grammar, self._seed = grammar or load_grammar(), seed
         self._ranker, self._finder = ranker or load_ranker(), finder or load_finder()
         interpreter_for(lexicon_for(())).read("helo")  # So that the first question is as quick as the rest.
@@ -132,7 +133,8 @@ class Answerer:
     def _answer(self, query: Query, graph: SceneGraph, outage: Outage | None, guess: bool = False) -> Answer:
         self._preferences |= query.preferences
         if query.kind is Intent.REPEAT and self.last_said:
-            return self.last_said
+            return replace(self.last_said, go=False)
+        ordering = query.kind is Intent.GO or self._open is not None  # A mere follow-up moves no robot.
         if query.kind is Intent.SETTING and self._last and self._last.kind in _MEASURED and self._focus:
             query = replace(self._last, kind=Intent.WHERE) if self._last.kind is Intent.FIND else self._last
             query = replace(query, subject=Reference(pronoun=True)) if query.kind is Intent.WHERE else query
@@ -140,7 +142,7 @@ class Answerer:
         meant = self._open.query if self._open and query.kind is Intent.PHRASE else query
         meant = meant.continuing(self._last, self._focus, self._nouns)
         situation = self.observe(graph).situation(meant, self._focus, self.addressed, bool(outage))
-        grounding = Grounding(situation, situation.sure, self._focus)
+        grounding = Grounding(situation, situation.sure, self._focus, robot=self.robot)
         if query.understood and query.kind not in (*_SCENELESS, Intent.ROOM, Intent.NEED):
             grounding, query = looked_up(query, grounding, self.look_up)
         reply = self._respond(query, grounding, guess)
@@ -153,7 +155,7 @@ class Answerer:
             self._focus = ()
         answer = self._worded(self._qualified(reply, query, grounding, outage), situation)
         self.last_said = answer if answer.text else self.last_said
-        return answer
+        return replace(answer, go=reply.go and ordering)
 
     @property
     def addressed(self) -> Listener:
@@ -183,7 +185,9 @@ class Answerer:
         self._last = query
         self._nouns = next((one.nouns for one in query.subject.with_targets() if one.nouns), self._nouns)
         outcome = self._consult(query, grounding, guess)
-        return outcome if isinstance(outcome, Reply) else self._ask_back(query, outcome, grounding)
+        if isinstance(outcome, Reply):
+            return way.with_litter(outcome, query, grounding.situation)
+        return self._ask_back(query, outcome, grounding)
 
     def _ask_back(self, query: Query, ambiguity: Ambiguity, grounding: Grounding) -> Reply:
         offers = clarifying.make_offers(ambiguity.candidates, grounding.situation)

@@ -40,8 +40,8 @@ class Knowledge:
         key = room and room.id, [one.id for one in sought], listener, blind
         if self._last is None or self._last[0] != key:
             scene = attended(whole, sought)
-            if blind:
-                scene = replace(scene, objects=tuple(map(_hidden, scene.objects)))
+            if blind:  # Floor that was free then may not be now.
+                scene = replace(scene, objects=tuple(map(_hidden, scene.objects)), space=None)
             scene = listener.viewed(scene)
             situation = Situation(self.graph if scene is self.scene else build_graph(scene), listener)
             situation.whole, situation.lexicon, situation.elsewhere = whole, self.lexicon, room is not None

@@ -25,6 +25,7 @@ class Reply:
     """Whether it already says that its objects are remembered."""
     mentioned: Sequence[SceneObject] = ()
     """What it speaks of in place of what was asked for, and "it" may mean next."""
+    go: bool = False
 
     def without_verdict(self) -> "Reply":
         """What it has seen, but no "yes" or "no" before that."""

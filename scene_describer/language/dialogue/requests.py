@@ -1,9 +1,11 @@
 """Replies about the one object that a phrase, a command or a question about the way is after."""
 
 import math
+import re
 from dataclasses import replace
 
 from scene_describer.core.arrays import Array
+from scene_describer.core.ontology import kind_named
 from scene_describer.graph.measurements import centers
 from scene_describer.language.descriptions.discourse import Statement
 from scene_describer.language.dialogue import facts, way, wording
@@ -25,6 +27,16 @@ _SIGNS_OF_ROOMS = {
     "living room": ("sofa",),
     "office": ("desk",),
 }
+_ORDER_TO_GO = re.compile(
+    r"\b(?:(?:go|move|drive|walk|head|navigate|roll|come|get)"
+    r"(?: over| up| back| across| closer| and (?:stand|wait))?"
+    r"|(?:take|lead|guide|bring|walk|get) (?:me|us)(?: over| back)?) (?:to|towards?|near|next to|by|there)\b"
+    r"|\bapproach\b"
+)
+_NO_ORDER = re.compile(
+    r"\b(?:not|never|no|dont|cant|without|avoid|away|stop|if|when|how|why|did|should|later|after|im|ill)\b"
+    r"|\b(?:i|we|he|she|they)\b(?! (?:want|need|would like))"
+)
 
 
 def narrowed(query: Query, grounding: Grounding, finder: Finder) -> Grounding:
@@ -86,6 +98,8 @@ def command(query: Query, grounding: Grounding) -> Reply | Ambiguity:
         else [node("cannot-move" if query.kind is Intent.GO else "cannot-handle")]
     )
     subject, situation = query.subject, grounding.situation
+    if query.kind is Intent.GO and grounding.robot.takes_goals:
+        refusal = [] if subject.nouns or subject.pronoun or query.room else [node("cannot-act")]
     if query.room and not subject.nouns:
         subject = Reference(_SIGNS_OF_ROOMS.get(query.room, ()))
         here = is_room(query.room, situation.scene.room) and not situation.scene.room.doubtful
@@ -101,17 +115,19 @@ def command(query: Query, grounding: Grounding) -> Reply | Ambiguity:
         grounding = replace(grounding, pool=grounding.named(subject))
     elif not subject.nouns and not subject.pronoun:
         if query.kind is Intent.WAY:
-            return way.obstacles(situation)
+            return way.obstacles(situation, words=query.words)
         return Reply([*refusal, node("abilities")], status=Status.NOT_UNDERSTOOD)
     where = facts.about(replace(query, kind=Intent.WHERE, subject=subject), grounding)
     if isinstance(where, Ambiguity):
         return where
     statements = [*refusal, *where.statements]
     if where.status is Status.ANSWERED and query.kind is not Intent.COMMAND:
-        goal = min(where.objects, key=lambda one: situation.ranges[situation.index(one)])
+        where = _as_order(where, replace(query, subject=subject), grounding)
+        if where.go and grounding.robot.takes_goals:
+            return where  # The narrator adds whether there is a goal.
         statements += [
             *wording.remembered(where.objects, situation.scene),
-            *way.obstacles(situation, goal).statements,
+            *way.obstacles(situation, where.objects[0]).statements,
         ]
         return replace(where, statements=statements, tells_age=True)
     return replace(where, statements=statements)
@@ -119,15 +135,33 @@ def command(query: Query, grounding: Grounding) -> Reply | Ambiguity:
 
 def other_room(query: Query, grounding: Grounding) -> Reply | Ambiguity:
     """Where another room lies, or a thing in it. Nothing is said of the way there."""
-    situation, refusal = grounding.situation, [node("cannot-move")] * (query.kind is Intent.GO)
+    situation = grounding.situation
+    refusal = [node("cannot-move")] * (query.kind is Intent.GO and not grounding.robot.takes_goals)
     if query.subject.nouns or query.subject.pronoun:
         where = facts.about(replace(query, kind=Intent.WHERE), grounding)
-        return replace(where, statements=[*refusal, *where.statements]) if isinstance(where, Reply) else where
+        if isinstance(where, Ambiguity):
+            return where
+        where = replace(where, statements=[*refusal, *where.statements])
+        return _as_order(where, query, grounding) if where.status is Status.ANSWERED else where
     middle = complex(centers(situation.boxes).mean()) if situation.objects else 0j
     listener = situation.listener
     words = listener.direction(math.degrees(math.atan2(middle.real, middle.imag))), listener.away(abs(middle))
     lies = node("other-room-lies", wording.room_words(situation.scene.room), *map(Word, words))
     return Reply([*refusal, lies]) if situation.objects else Reply([node("unknown-room", Word(query.room))])
+
+
+def _as_order(where: Reply, query: Query, grounding: Grounding) -> Reply:
+    """With the nearest object first. A robot may drive off on `go`, so the words must leave no doubt."""
+    situation, words = grounding.situation, " ".join(query.words)
+    objects = sorted(where.objects, key=lambda one: situation.ranges[situation.index(one)])
+    told = query.kind is Intent.GO and _ORDER_TO_GO.search(words) and not _NO_ORDER.search(words)
+    fitting = grounding.find(query.subject, exactly=True) & situation.having(one.id for one in objects[:1])
+    clauses = query.phrase.clauses if query.phrase else ()
+    landmarks = [Reference((one.landmark.noun,)) for one in clauses if one.landmark and one.landmark.noun]
+    # The walls and corners of a room are landmarks too, though they are no objects.
+    missing = any(kind_named(one.nouns[0]) and not grounding.described(one).any() for one in landmarks)
+    sure = fitting.any() and not (missing or grounding.resembling)
+    return replace(where, objects=objects, go=bool(told and sure))
 
 
 def remark(query: Query, grounding: Grounding) -> Reply:

@@ -9,6 +9,7 @@ import numpy as np
 from scene_describer.core.arrays import Array
 from scene_describer.core.ontology import ROOT, key_of
 from scene_describer.core.scene import SceneObject, Visibility
+from scene_describer.geometry.goals import Robot
 from scene_describer.geometry.roll import upright_share
 from scene_describer.graph.fit import Fit, below
 from scene_describer.graph.measurements import footprints, upright_boxes
@@ -100,6 +101,7 @@ class Grounding:
     """The ids of the objects that have their name from the question, by their looks."""
     ruled_out: frozenset[str] = frozenset()
     """The nouns that no object looks like."""
+    robot: Robot = field(default_factory=Robot)
     scores: dict[Query, Any] = field(default_factory=dict, init=False)
     """The ranker's, by question."""
 
