@@ -86,7 +86,9 @@ def _names() -> str:
     from scene_describer import open_source
     from scene_describer.perception.naming.siglip import Siglip
 
-    Siglip().encode_image(next(iter(open_source(SAMPLE))).color)
+    siglip = Siglip()
+    siglip.encode_image(next(iter(open_source(SAMPLE))).color)
+    siglip.prepare_for_texts()
     return "the model that names small things runs"
 
 

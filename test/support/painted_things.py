@@ -50,6 +50,9 @@ class PaintSiglip:
     def encode_texts(self, texts):
         return np.array([_direction(text) for text in texts])
 
+    def prepare_for_texts(self):
+        pass
+
     def encode_image(self, image):
         assert self.free.wait(30)
         self.looks += 1

@@ -218,6 +218,8 @@ class Namer:
             self._next_vocabulary = self._embedder.submit(partial(_vocabulary, self.listed))
         if self._next_vocabulary and self._next_vocabulary.done():
             if vocabulary := self._next_vocabulary.result():
+                if self._live and self._vocabulary is None:  # So that no question waits for it.
+                    self._embedder.submit(lambda siglip: siglip.prepare_for_texts(), vital=False)
                 self._adopt_model()
                 self._vocabulary = vocabulary
                 for record in [*self._tracked.values(), *self._records.values()]:

@@ -1,7 +1,8 @@
 """SigLIP (Zhai et al. 2023), which puts images and texts in one space."""
 
 import hashlib
-from collections.abc import Sequence
+import json
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -19,14 +20,14 @@ from scene_describer.sensors.image_files import read_color
 from scene_describer.sensors.sample import SAMPLE
 
 MODEL = "google/siglip-base-patch16-224"
-_SIDE = 224
+_SIDE, _TEXT_LENGTH = 224, 64
 
 _LAST_BIASES = ("text_model.head.bias", "vision_model.head.mlp.fc2.bias")
 _FILES = ("config.json", "tokenizer.json", "model.safetensors")
 
 
 class Siglip:
-    """The tuned image tower and every text's vector are cached on disk, so later starts need no torch."""
+    """The tuned towers and every text's vector are cached on disk, so later starts need no torch."""
 
     def __init__(self, folder: Path | None = None, device: str = "auto") -> None:
         self._config, self._tokenizer, self._weights = (_find(name, folder) for name in _FILES)
@@ -44,16 +45,20 @@ class Siglip:
         """Vectors can be compared only if they come from models with the same fingerprint."""
 
     def encode_texts(self, texts: Sequence[str]) -> Array:
-        """Unit vectors. The text tower is loaded, and dropped again, only if one of the texts is new."""
+        """Unit vectors. The text tower is loaded only if one of the texts is new."""
         folder = cache_folder() / "siglip-texts-2" / self.fingerprint
         paths = {text: folder / f"{hashlib.sha256(text.encode()).hexdigest()[:24]}.npy" for text in texts}
         vectors = {text: np.load(path) for text, path in paths.items() if is_intact(path)}
         if new := [text for text in paths if text not in vectors]:
-            vectors |= zip(new, self._run_text_tower(new), strict=True)
+            vectors |= {text: self._text_tower(text) for text in new}
             for text in new if is_writable(folder) else ():
                 np.save(paths[text], vectors[text])
                 record_checksum(paths[text])
         return np.array([vectors[text] for text in texts])
+
+    def prepare_for_texts(self) -> None:
+        """Loads the text tower, so that the first new word is as quick as the rest."""
+        self._text_tower("")
 
     def encode_image(self, color: Array) -> Array:
         """The unit vector of an RGB image."""
@@ -90,19 +95,31 @@ class Siglip:
         example = np.zeros((1, 3, _SIDE, _SIDE), np.float32)
         return compile_module(build, [example], [self._config, *code], self._device, self.fingerprint)
 
-    def _run_text_tower(self, texts: Sequence[str]) -> Array:
-        import torch
+    @cached_property
+    def _text_tower(self) -> Callable[[str], Array]:
         from tokenizers import Tokenizer
 
-        tower, tokenizer = self._load("SiglipTextModel"), Tokenizer.from_file(str(self._tokenizer))
-        length = tower.config.max_position_embeddings
+        def build() -> Any:
+            import torch
+
+            class TextTower(torch.nn.Module):
+                def __init__(self, tower: torch.nn.Module) -> None:
+                    super().__init__()
+                    self.tower = tower
+
+                def forward(self, tokens: torch.Tensor) -> tuple[torch.Tensor]:
+                    return (torch.nn.functional.normalize(self.tower(input_ids=tokens).pooler_output),)
+
+            return TextTower(self._load("SiglipTextModel")).eval()
+
+        tokenizer, config = Tokenizer.from_file(str(self._tokenizer)), json.loads(self._config.read_bytes())
+        length = config["text_config"].get("max_position_embeddings", _TEXT_LENGTH)
         # SigLIP reads its last position, so it needs the padding that it was trained with.
         tokenizer.enable_padding(length=length, pad_id=tokenizer.token_to_id("</s>"))
         tokenizer.enable_truncation(length)
-        tokens = torch.tensor([tokenizer.encode(text.lower()).ids for text in texts])
-        with torch.inference_mode():
-            vectors = torch.cat([tower(input_ids=batch).pooler_output for batch in tokens.split(16)])
-            return torch.nn.functional.normalize(vectors, dim=1).numpy()
+        example = np.zeros((1, length), np.int64)
+        run = compile_module(build, [example], [self._config, Path(__file__)], self._device, self.fingerprint)
+        return lambda text: run(np.array([tokenizer.encode(text.lower()).ids], np.int64))[0][0].copy()
 
     def _load(self, tower: str) -> Any:
         import transformers
