@@ -21,7 +21,7 @@ install(DIRECTORY ${PROJECT_NAME}/ DESTINATION ${PYTHON_INSTALL_DIR}/${PROJECT_N
   PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
 
-foreach(node rgbd_sync perception language speech visualizer player)
+foreach(node rgbd_sync perception language speech listener visualizer player)
   configure_file(scripts/node.in nodes/${node} @ONLY)
   install(PROGRAMS ${PROJECT_BINARY_DIR}/nodes/${node} DESTINATION lib/${PROJECT_NAME})
 endforeach()

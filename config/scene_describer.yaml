@@ -29,3 +29,9 @@
     rate: 160
     volume: 1.0
     device: default
+
+/**/listener:
+  ros__parameters:
+    device: default
+    wake_phrase: ""  # For example: hey robot
+    pause: 0.7

@@ -1,4 +1,4 @@
-"""Starts the five nodes, and on request RViz and a camera driver or a recording."""
+"""Starts the five nodes, and on request the listener, RViz and a camera driver or a recording."""
 
 from pathlib import Path
 from uuid import uuid4
@@ -21,8 +21,8 @@ from scene_describer.ros.runtime.params_file import LAUNCH_VARIABLE, read_sectio
 
 PACKAGE = "scene_describer"
 ROLES = {
-    "all": ("rgbd_sync", "perception", "language", "speech", "visualizer"),
-    "robot": ("rgbd_sync", "speech"),
+    "all": ("rgbd_sync", "perception", "language", "speech", "listener", "visualizer"),
+    "robot": ("rgbd_sync", "speech", "listener"),
     "remote": ("perception", "language", "visualizer"),
 }
 ARGUMENTS = {
@@ -42,14 +42,20 @@ ARGUMENTS = {
     "use_sim_time": ("", "Take the time from /clock, as a simulator or a bag publishes it."),
     "rviz": ("false", "Open RViz on the markers and the overlay."),
     "speak": ("true", "Start the speech node."),
+    "listen": ("false", "Start the listener node, which takes questions from the microphone."),
+    "wake_phrase": ("", "With listen, only what follows these words is a question."),
+    "audio_file": ("", "With listen, hear this sound file in place of the microphone."),
     "role": ("all", "Which nodes are started on this machine: all, robot or remote."),
 }
 PARAMETERS = {
     "rgbd_sync": ("camera", "color_topic", "depth_topic", "info_topic"),
     "perception": ("fixed_frame",),
+    "listener": ("wake_phrase", "audio_file"),
     "language": ("mode",),
 }
 """The arguments that become a node's parameters, unless they are empty."""
+SWITCHES = {"speech": "speak", "listener": "listen"}
+"""The arguments that say whether a node is started."""
 
 
 def _chosen(given: dict[str, str], name: str, choices: tuple[str, ...]) -> str:
@@ -155,7 +161,7 @@ def _actions(context: LaunchContext) -> list[Action]:
         values["rgbd_sync"].update(scale)
     if role == "robot":
         values["rgbd_sync"]["compress"] = True
-    wanted = [node for node in ROLES[role] if node != "speech" or _is_on(given, "speak")]
+    wanted = [node for node in ROLES[role] if node not in SWITCHES or _is_on(given, SWITCHES[node])]
     actions += [_node(given, node, values[node]) for node in wanted]
     return [*actions, _rviz(given)] if _is_on(given, "rviz") else actions
 

@@ -29,7 +29,7 @@ pip install "${constraints[@]}" 'pip>=23.2' 'packaging>=24.2'
 if ! pip show --quiet torch 2> /dev/null; then
   "$package/scripts/install_torch.sh" "$package/requirements/python3.10.txt" "${constraints[@]}"
 fi
-pip install "${constraints[@]}" "$package"
+pip install "${constraints[@]}" "$package[listen,mcp]"
 
 python -m colcon build --paths "$package" \
   --cmake-args "-DPython3_EXECUTABLE=$VIRTUAL_ENV/bin/python3" -DBUILD_TESTING=OFF -Wno-dev

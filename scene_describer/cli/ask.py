@@ -6,16 +6,15 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from scene_describer.cli.conversation import Conversation, add_listener_arguments
 from scene_describer.cli.frame_keys import frame_key
-from scene_describer.cli.inputs import Batch, add_input_arguments
+from scene_describer.cli.inputs import add_input_arguments
 from scene_describer.cli.outputs import Voice, show
-from scene_describer.cli.stored_scenes import StoredScenes, holds_scenes
+from scene_describer.cli.spoken import SpokenQuestions, add_spoken_arguments
 from scene_describer.core.errors import InputError
 from scene_describer.core.scene import Scene
 from scene_describer.core.text_files import json_lines
 from scene_describer.geometry.goals import Robot
-from scene_describer.language.listener import DIRECTIONS, UNITS, Listener
-from scene_describer.pipeline.narrator import Narrator
 from scene_describer.pipeline.scene_json import cuboid_to_json, goal_to_json, to_line
 
 Row = dict[str, Any]
@@ -33,12 +32,8 @@ def add_conversation_arguments(parser: argparse.ArgumentParser, metavar: str, gu
     )
     parser.add_argument("--questions", type=Path, metavar="FILE", help="JSON Lines of frame and question")
     parser.add_argument("--guess", action="store_true", help=guessing)
-    listener = parser.add_argument_group("listener")
-    listener.add_argument("--directions", choices=DIRECTIONS, default=Listener.directions)
-    listener.add_argument("--units", choices=UNITS, default=Listener.units)
-    listener.add_argument(
-        "--facing-robot", action="store_true", help="left and right are those of someone facing it"
-    )
+    add_spoken_arguments(parser)
+    add_listener_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -51,9 +46,16 @@ def converse(arguments: argparse.Namespace, finding: bool) -> int:
         questions, arguments.source = [arguments.source, *questions], None
     if arguments.questions and questions:
         raise InputError("give either questions or --questions, not both")
+    if sum(map(bool, (questions or arguments.questions, arguments.audio, arguments.listen))) > 1:
+        raise InputError("give only one of written questions, --audio and --listen")
     rows = list(_read_questions(arguments.questions)) if arguments.questions else []
     session = _Session(arguments, finding)
-    answered = session.answer_rows(rows) if arguments.questions else session.converse(questions)
+    if arguments.questions:
+        answered = session.answer_rows(rows)
+    elif arguments.audio or arguments.listen:
+        answered = session.converse(SpokenQuestions(arguments).about, endless=arguments.listen)
+    else:
+        answered = session.converse(lambda _: questions or _typed())
     voice = Voice(arguments.speak)
     for row, named in answered:
         if arguments.format == "jsonl":
@@ -70,39 +72,25 @@ class _Session:
     def __init__(self, arguments: argparse.Namespace, finding: bool) -> None:
         self._guess: bool = arguments.guess
         self._finding = finding
-        listener = {name: getattr(arguments, name) for name in ("directions", "units", "facing_robot")}
         robot = Robot(arguments.robot_radius, arguments.stand_off) if finding else Robot()
-        self.batch: Batch | StoredScenes
-        if arguments.source and holds_scenes(path := Path(arguments.source).expanduser()):
-            for name in ("camera", "depth", "models", "own_names", "detections"):
-                if getattr(arguments, name):
-                    raise InputError(
-                        f"--{name.replace('_', '-')} is for images, and {path} holds finished scenes"
-                    )
-            self.batch = StoredScenes(path, arguments.every, arguments.limit)
-            self._narrator = Narrator(arguments.grammar, arguments.ranker, arguments.seed)
-            self._narrator.listener = Listener(**listener)
-            self._narrator.robot = robot
-        else:
-            self.batch = Batch(
-                arguments,
-                ranker=arguments.ranker,
-                robot_radius=robot.radius,
-                stand_off=robot.stand_off,
-                **listener,
-            )
+        self._conversation = Conversation(arguments, robot)
+        self.batch = self._conversation.batch
 
-    def converse(self, questions: list[str]) -> Iterator[tuple[Row, bool]]:
+    def converse(
+        self, questions: Callable[[Scene], Iterable[str]], endless: bool = False
+    ) -> Iterator[tuple[Row, bool]]:
         """Every still is asked. A sequence is asked at its end, when all of it is remembered."""
-        last = None
-        for scene in self._scenes(lambda _: True):
+        last, for_stills = None, None
+        for scene, _ in self._conversation.scenes():
             last = scene
             if scene.stamp is None and self.batch.count > 1:
-                questions = questions or list(_typed())
-                yield from ((self._answer(scene, {"question": one}), True) for one in questions)
+                if endless:
+                    raise InputError("--listen needs a sequence or one still; add --fps N or --limit 1")
+                for_stills = list(questions(scene)) if for_stills is None else for_stills
+                yield from ((self._answer(scene, {"question": one}), True) for one in for_stills)
                 last = None
         if last:
-            yield from ((self._answer(last, {"question": one}), False) for one in questions or _typed())
+            yield from ((self._answer(last, {"question": one}), False) for one in questions(last))
 
     def answer_rows(self, rows: list[Row]) -> Iterator[tuple[Row, bool]]:
         """In the order of the file, each as soon as those before it are done."""
@@ -111,7 +99,7 @@ class _Session:
             waiting.setdefault(frame_key(row["frame"]), []).append(index)
         done: dict[int, Row] = {}
         printed = 0
-        for scene in self._scenes(lambda name: frame_key(name) in waiting):
+        for scene, _ in self._conversation.scenes(lambda name: frame_key(name) in waiting):
             for index in waiting.pop(frame_key(scene.frame), []):
                 done[index] = self._answer(scene, rows[index])
             while printed in done:
@@ -133,20 +121,9 @@ class _Session:
         }
         yield from ((done.get(index, rows[index] | unread), True) for index in range(printed, len(rows)))
 
-    def _scenes(self, wanted: Callable[[str], bool]) -> Iterator[Scene]:
-        """A frame of a sequence is always taken in, for the sake of those after it."""
-        if isinstance(self.batch, Batch):
-            results = self.batch.results(lambda frame: frame.stamp is not None or wanted(frame.name))
-            yield from (result.scene for result in results)
-            return
-        for scene in self.batch.scenes():
-            if scene.stamp is not None or wanted(scene.frame):
-                self._narrator.observe(scene)
-                yield scene
-
     def _answer(self, scene: Scene, row: Row) -> Row:
         """`scene` is the latest."""
-        speaker = self.batch.describer if isinstance(self.batch, Batch) else self._narrator
+        speaker = self._conversation.speaker
         answer = (speaker.find if self._finding else speaker.ask)(row["question"], guess=self._guess)
         cuboids = {one.id: one.cuboid for one in scene.known_objects}
         poses = [{"id": id_, **cuboid_to_json(cuboids[id_])} for id_ in answer.objects if id_ in cuboids]

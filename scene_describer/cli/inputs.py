@@ -35,7 +35,7 @@ _DESCRIBER_OPTIONS = (
 _log = logging.getLogger(__name__)
 
 
-def add_input_arguments(parser: argparse.ArgumentParser) -> None:
+def add_input_arguments(parser: argparse.ArgumentParser, prints: bool = True) -> None:
     frames = parser.add_argument_group("frames")
     frames.add_argument(
         "source",
@@ -93,9 +93,10 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
     models.add_argument("--detections-only", action="store_true", help="find no objects but those")
     models.add_argument("--grammar", type=Path, metavar="FILE", help="templates in place of the shipped ones")
 
-    parser.add_argument("--format", choices=("text", "jsonl"), default="text")
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="the same seed gives the same words")
-    parser.add_argument("--speak", action="store_true", help="say it aloud")
+    if prints:
+        parser.add_argument("--format", choices=("text", "jsonl"), default="text")
+        parser.add_argument("--speak", action="store_true", help="say it aloud")
 
 
 class Batch:

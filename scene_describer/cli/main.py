@@ -39,6 +39,7 @@ _COMMANDS = _ROBOT_COMMANDS | {
     "evaluate answers": "measure answers",
     "evaluate references": "measure `find` on people's phrases",
     "evaluate understanding": "measure how people's commands and questions are read",
+    "evaluate hearing": "measure spoken questions, in synthetic voices with room noise",
     "evaluate tracking": "measure object identity and change reports",
     "evaluate live": "measure the running nodes: start-up, CPU, memory, age, bad messages",
     "evaluate names": "measure own names on classes that the parser does not know",

@@ -1,5 +1,6 @@
 """The error that users are meant to read."""
 
+from importlib.util import find_spec
 from types import UnionType
 
 
@@ -11,3 +12,10 @@ def check_type(what: str, value: object, kind: type | UnionType, expected: str) 
     """For arguments of the public API, whose wrong type would otherwise fail far from its cause."""
     if not isinstance(value, kind):
         raise InputError(f"{what} must be {expected}, not {type(value).__name__}")
+
+
+def require_extra(extra: str, module: str) -> None:
+    if find_spec(module) is None:
+        raise InputError(
+            f"{module} is not installed; run `pip install '.[{extra}]'` in this package's folder"
+        )

@@ -13,6 +13,7 @@ from sensor_msgs.msg import Image
 
 from scene_describer.ros.camera.presets import PRESETS, odometry_frame
 from scene_describer.ros.nodes.language import LanguageNode
+from scene_describer.ros.nodes.listener import ListenerNode
 from scene_describer.ros.nodes.perception import PerceptionNode
 from scene_describer.ros.nodes.player import PlayerNode
 from scene_describer.ros.nodes.rgbd_sync import SyncNode
@@ -27,6 +28,7 @@ NODES = {
     "perception": partial(PerceptionNode, lambda _: None),
     "language": LanguageNode,
     "speech": SpeechNode,
+    "listener": partial(ListenerNode, lambda _: None),
     "visualizer": VisualizerNode,
     "player": PlayerNode,
 }

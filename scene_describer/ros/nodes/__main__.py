@@ -23,6 +23,7 @@ _CLASSES = {
     "perception": "PerceptionNode",
     "language": "LanguageNode",
     "speech": "SpeechNode",
+    "listener": "ListenerNode",
     "visualizer": "VisualizerNode",
     "player": "PlayerNode",
 }

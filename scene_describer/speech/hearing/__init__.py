@@ -1,0 +1,1 @@
+"""Sound to text. It is all done in memory, on this machine."""
