@@ -21,6 +21,9 @@
     period: 30.0
     style: normal
     caption: "off"
+    robot_radius: 0.25
+    stand_off: 0.7
+    send_goals: false  # true lets "go to the sofa" drive the robot, through Nav2
 
 /**/speech:
   ros__parameters:

@@ -40,7 +40,7 @@ ARGUMENTS = {
     "namespace": (PACKAGE, "The namespace of the nodes and their topics; give each camera its own."),
     "params_file": ("", "The nodes' parameter file, which the other arguments override."),
     "use_sim_time": ("", "Take the time from /clock, as a simulator or a bag publishes it."),
-    "rviz": ("false", "Open RViz on the markers and the overlay."),
+    "rviz": ("false", "Open RViz on the map, the goal and the overlay."),
     "speak": ("true", "Start the speech node."),
     "listen": ("false", "Start the listener node, which takes questions from the microphone."),
     "wake_phrase": ("", "With listen, only what follows these words is a question."),

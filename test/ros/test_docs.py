@@ -62,7 +62,9 @@ def test_a_nodes_section_lists_its_topics_services_and_parameters(world, name):
     node = world.start(NODES[name])
     world.collect(Image, "overlay")
     node.check()
-    optional = {("detections", "publishes", "vision_msgs/msg/Detection3DArray")}
+    optional = {
+        (topic, "publishes", "vision_msgs/msg/Detection3DArray") for topic in ("detections", "map_objects")
+    }
     assert {tuple(row[:3]) for row in table("nodes.md", name, "Name")} | optional == interfaces(
         node
     ) | optional
@@ -103,6 +105,8 @@ def test_the_rviz_view_shows_the_markers_in_their_own_frame():
     view = yaml.safe_load((ROOT / "config" / "scene_describer.rviz").read_text())["Visualization Manager"]
     assert view["Global Options"]["Fixed Frame"] == odometry_frame(NAMESPACE)
     assert [display["Topic"]["Value"] for display in view["Displays"] if "Topic" in display] == [
+        "occupancy",
+        "goal",
         "markers",
         "overlay",
     ]

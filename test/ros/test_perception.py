@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from geometry_msgs.msg import TransformStamped
+from nav_msgs.msg import OccupancyGrid
 from sensor_msgs.msg import Imu
 from std_srvs.srv import Trigger
 from support.drivers import SMALL, Driver
@@ -234,6 +235,37 @@ def test_detections_are_published_as_vision_msgs(world, scenes, parser):
     assert (found.id, found.results[0].hypothesis.class_id) == (str(scenes[-1].objects[0].id), "box")
     assert from_xyz(found.bbox.size) == pytest.approx(BOX.cuboid.size, abs=0.05)
     assert found.header.frame_id == SMALL.frame
+
+
+def test_the_map_is_published_in_the_fixed_frame(world, scenes, parser):
+    grids, extras = world.collect(OccupancyGrid, "occupancy"), world.collect(msg.Surroundings, "surroundings")
+    world.start(PerceptionNode, lambda _: parser)
+    world.until(lambda: grids and scenes and extras and extras[-1].header == scenes[-1].header)
+    assert (grids[-1].header.frame_id, len(extras[-1].space)) == (scenes[-1].fixed_frame, 1)
+    assert set(grids[-1].data) == {-1, 100}  # It faces a wall, and sees no floor.
+
+
+def test_remembered_objects_are_published_in_the_fixed_frame(world, scenes, parser):
+    messages = pytest.importorskip("vision_msgs.msg", reason="vision_msgs comes only with a stock ROS")
+    mapped = world.collect(messages.Detection3DArray, "map_objects")
+    world.start(PerceptionNode, lambda _: parser)
+    world.until(lambda: mapped and mapped[-1].detections and scenes)
+    (found,) = mapped[-1].detections
+    assert (found.header.frame_id, found.id) == (scenes[-1].fixed_frame, str(scenes[-1].objects[0].id))
+    assert from_xyz(found.bbox.center.position) == pytest.approx((1.6, 0.23, 1.47), abs=0.05)
+
+
+def test_each_object_can_have_a_tf_frame(world, scenes, parser):
+    tf2_ros = pytest.importorskip("tf2_ros", reason="tf2_ros comes only with a stock ROS")
+    messages = world.collect(tf2_ros.TFMessage, "/tf")
+    world.start(PerceptionNode, lambda _: parser, object_frames=True)
+
+    def links():
+        return [link for one in messages for link in one.transforms if "_object_" in link.child_frame_id]
+
+    world.until(lambda: links() and scenes)
+    assert links()[-1].header.frame_id == scenes[-1].fixed_frame
+    assert from_xyz(links()[-1].transform.translation) == pytest.approx((1.6, 0.23, 1.47), abs=0.05)
 
 
 def test_depth_is_registered_through_tf(world):

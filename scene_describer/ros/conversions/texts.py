@@ -6,11 +6,12 @@ from geometry_msgs.msg import PoseStamped
 from std_msgs.msg import Header
 
 from scene_describer import msg
+from scene_describer.core.scene import SceneObject
 from scene_describer.graph.scene_graph import Relation
 from scene_describer.language.description import Description, Mention, Sentence
 from scene_describer.language.dialogue.answer import Answer
 from scene_describer.ros.conversions.geometry import from_pose, to_pose
-from scene_describer.ros.conversions.scenes import to_relation
+from scene_describer.ros.conversions.scenes import to_object, to_relation
 
 
 def to_description(
@@ -51,10 +52,14 @@ def from_description(message: msg.Description) -> Description:
     )
 
 
-def to_answer(answer: Answer, question: str, scene: msg.Scene) -> msg.Answer:
+def to_answer(
+    answer: Answer, question: str, scene: msg.Scene, known: Iterable[SceneObject] = ()
+) -> msg.Answer:
+    """`known` holds the objects that the message lacks: those of other rooms, and the glimpsed."""
     # What is gone is only among the changes.
     subjects = [subject for change in scene.changes for subject in change.subject]
-    by_id = {thing.id: thing for thing in (*subjects, *scene.objects)}
+    others = (to_object(thing) for thing in known if thing.id in answer.objects)
+    by_id = {thing.id: thing for thing in (*others, *subjects, *scene.objects)}
     objects = [by_id[number] for number in answer.objects if number in by_id]
     return msg.Answer(
         header=scene.header,

@@ -6,32 +6,36 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from builtin_interfaces.msg import Duration
-from rclpy.qos import DurabilityPolicy, QoSProfile
+from geometry_msgs.msg import PoseStamped
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from scene_describer import msg, srv
 from scene_describer.core.errors import InputError
+from scene_describer.core.scene import Scene
+from scene_describer.geometry.goals import RADII, STAND_OFFS, Robot
 from scene_describer.language.captions.captioner import CAPTION_MODES
 from scene_describer.language.description import Description
 from scene_describer.language.descriptions.describer import STYLES
 from scene_describer.language.descriptions.facts import spoken_relations
-from scene_describer.language.dialogue.answer import Answer
+from scene_describer.language.dialogue.answer import Answer, Status
 from scene_describer.language.listener import DIRECTIONS, UNITS, Listener
 from scene_describer.pipeline.narrator import Narrator, Wording
 from scene_describer.ros.conversions.geometry import to_time
-from scene_describer.ros.conversions.scenes import from_scene, to_graph
+from scene_describer.ros.conversions.navigation import to_goal
+from scene_describer.ros.conversions.scenes import to_graph
 from scene_describer.ros.conversions.texts import to_answer, to_description
+from scene_describer.ros.goal_sender import GoalSender
 from scene_describer.ros.remote_names import RemoteNames
 from scene_describer.ros.runtime.base_node import LATCHED, BaseNode
 from scene_describer.ros.runtime.held_publisher import HeldPublisher
 from scene_describer.ros.runtime.settings import optional_path, setting
+from scene_describer.ros.scene_feed import SceneFeed
 
 _STALE_SECONDS = 15.0
 """Perception repeats even an unchanging scene more often than this."""
 _MODES = ("on_change", "periodic", "on_request")
 _NOTHING_SEEN = "I haven't seen anything yet."
-_EVERY_SCENE = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 
 
 @dataclass(frozen=True)
@@ -70,6 +74,20 @@ class LanguageSettings:
     facing_robot: bool = setting(
         False, "In questions and answers, left and right are those of someone who faces the robot."
     )
+    robot_radius: float = setting(
+        Robot.radius, "A goal has this many metres of free floor around it.", within=RADII
+    )
+    stand_off: float = setting(
+        Robot.stand_off, "A goal is this many metres from its object, or a little more.", within=STAND_OFFS
+    )
+    send_goals: bool = setting(
+        False,
+        "If true, an order to go to a thing sends its goal to Nav2, which drives the robot.",
+        fixed=True,
+    )
+    navigation_namespace: str = setting(
+        "/", "Nav2's goal_pose and navigate_to_pose are in this namespace.", fixed=True
+    )
     grammar: str = setting(
         "", "Sentences are worded by this grammar file. If it is empty, the shipped one is used.", fixed=True
     )
@@ -103,7 +121,9 @@ class LanguageNode(BaseNode[LanguageSettings]):
         self._answers = self.create_publisher(msg.Answer, "answer", 10)
         self._utterances = HeldPublisher(self, msg.Utterance, "utterance", "speech")
         self.health.await_output("no scene has come yet")
-        self.listen(msg.Scene, "objects", self._on_scene, _EVERY_SCENE)
+        self._goals = self.create_publisher(PoseStamped, "goal", 10)
+        self._navigation = GoalSender(self, settings.navigation_namespace) if settings.send_goals else None
+        self._feed = SceneFeed(self, self._on_scene)
         self.listen(String, "question", lambda question: self._on_question(question.data), 10)
         self.serve(srv.Describe, "describe", self._on_describe)
         self.serve(srv.Ask, "ask", self._on_ask)
@@ -113,6 +133,8 @@ class LanguageNode(BaseNode[LanguageSettings]):
 
     def check(self) -> None:
         self.expect_publisher("objects", "perception")
+        self._feed.check()
+        self.health.warning("navigation", self._navigation.problem if self._navigation else None)
         self.health.warning("scene", self._staleness())
         self._publish_graph()
         self._describe_periodically()
@@ -120,8 +142,8 @@ class LanguageNode(BaseNode[LanguageSettings]):
     def close(self) -> None:
         self._names.close()
 
-    def _on_scene(self, message: msg.Scene) -> None:
-        scene = self._names.with_kinds(from_scene(message))
+    def _on_scene(self, message: msg.Scene, scene: Scene) -> None:
+        scene = self._names.with_kinds(scene)
         self.health.await_output(None)
         # The changes in a first scene may be old ones, latched before this node started.
         for narrator in (self._narrator, self._for_programs):
@@ -157,30 +179,55 @@ class LanguageNode(BaseNode[LanguageSettings]):
         response.message = self._staleness() or ""
 
     def _on_query(self, request: srv.Ask.Request, response: srv.Ask.Response) -> None:
-        response.answer = self._answer(self._for_programs.ask, request.question)
+        response.answer = self._message(
+            self._answer(self._for_programs.ask, request.question), request.question
+        )
         response.message = self._staleness() or ""
 
     def _on_find(self, request: srv.Find.Request, response: srv.Find.Response) -> None:
-        response.answer = self._answer(self._for_programs.find, request.phrase, request.guess)
+        answer = self._answer(self._for_programs.find, request.phrase, request.guess)
+        response.answer, response.goal = self._message(answer, request.phrase), self._show_goal(answer)
         self._answers.publish(response.answer)
-        response.message = self._staleness() or ""
+        response.message = self._staleness() or (answer.no_goal and f"no goal: {answer.no_goal}")
 
     def _on_question(self, question: str) -> msg.Answer:
         answer = self._answer(self._narrator.ask, question)
-        self._answers.publish(answer)
+        self._answers.publish(message := self._message(answer, question))
+        for goal in self._show_goal(answer):
+            if self._navigation:
+                self._navigation.send(goal)
         if answer.text:
             self._say(answer.text, msg.Utterance.REQUEST)
-        elif list(answer.answers) == ["stop"] and self._stop_speaking.service_is_ready():
-            self._stop_speaking.call_async(Trigger.Request())
-        return answer
+        elif answer.answers == ("stop",):
+            if self._navigation:
+                self._navigation.stop()
+            if self._stop_speaking.service_is_ready():
+                self._stop_speaking.call_async(Trigger.Request())
+        return message
 
-    def _answer(self, respond: Callable[..., Answer], words: str, guess: bool = False) -> msg.Answer:
+    def _show_goal(self, answer: Answer) -> list[PoseStamped]:
+        goals = [to_goal(answer.goal, self._scene)] if answer.goal and self._scene else []
+        for goal in goals:
+            self._goals.publish(goal)
+        return goals
+
+    def _message(self, answer: Answer, words: str) -> msg.Answer:
+        if self._scene is None:
+            return msg.Answer(question=words, status=answer.status.value, text=answer.text)
+        return to_answer(answer, words, self._scene, self._narrator.graph.scene.known_objects)
+
+    def _answer(self, respond: Callable[..., Answer], words: str, guess: bool = False) -> Answer:
         settings = self.settings
         listener = Listener(settings.directions, settings.units, settings.facing_robot)
         self._narrator.listener = self._for_programs.listener = listener
+        self._for_programs.robot = robot = Robot(settings.robot_radius, settings.stand_off)
+        # Where nothing listens for a goal, the robot says that it cannot go.
+        self._narrator.robot = replace(
+            robot, takes_goals=bool(self._navigation and not self._navigation.problem)
+        )
         if self._scene is None:
-            return msg.Answer(question=words, status=msg.Answer.NOT_SEEN, text=_NOTHING_SEEN)
-        return to_answer(respond(words, guess=guess, silent_for=self._silent_for()), words, self._scene)
+            return Answer(_NOTHING_SEEN, status=Status.NOT_SEEN, no_goal="nothing has been seen yet")
+        return respond(words, guess=guess, silent_for=self._silent_for())
 
     def _describe(self, scene: msg.Scene, priority: int, style: str = "") -> msg.Description:
         description = self._narrator.describe(self.settings.wording(style), time.monotonic())

@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from threading import Event, Thread
 from typing import Any
 
+from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 
 from scene_describer import msg, srv
@@ -28,6 +29,8 @@ from scene_describer.ros.camera.localisation import (
 )
 from scene_describer.ros.conversions.images import from_rgbd
 from scene_describer.ros.conversions.scenes import to_scene
+from scene_describer.ros.conversions.surroundings import to_surroundings
+from scene_describer.ros.map_publisher import MapPublisher
 from scene_describer.ros.memory_file import MemoryFile
 from scene_describer.ros.runtime.base_node import LATCHED, NEWEST, SILENCE_TIMEOUT, BaseNode
 from scene_describer.ros.runtime.newest_worker import NewestWorker
@@ -111,6 +114,7 @@ class PerceptionSettings:
         "Without fixed_frame, this IMU topic tells which way is up; auto finds one, and none uses none.",
         fixed=True,
     )
+    object_frames: bool = setting(False, "If true, each sure object of the map has a TF frame.")
     memory_file: str = setting(
         "",
         "The memory is loaded from this file at the start, and saved to it every minute and at the end.",
@@ -155,6 +159,8 @@ class PerceptionNode(BaseNode[PerceptionSettings]):
         self.health.await_output("the models are being loaded, and the first frame parsed")
         self._heard = self.started
         self._objects = self.create_publisher(msg.Scene, "objects", LATCHED)
+        self._surroundings = self.create_publisher(msg.Surroundings, "surroundings", LATCHED)
+        self._map = MapPublisher(self)
         self._detections = None
         if find_spec("vision_msgs"):
             from vision_msgs.msg import Detection3DArray
@@ -192,6 +198,7 @@ class PerceptionNode(BaseNode[PerceptionSettings]):
         stuck = f"one frame has taken over {_STUCK_SECONDS:g} s, so nothing is published; restart the node"
         self.health.error("progress", stuck if time.monotonic() - self._busy_since > _STUCK_SECONDS else None)
         self._memory.autosave()
+        self._map.publish(self.settings.object_frames)
         self.health.warning("names", self._estimator.naming_problem)
         if self._own_names != self.settings.own_names:
             self._own_names, self._stillness = self.settings.own_names, Stillness()
@@ -261,7 +268,9 @@ class PerceptionNode(BaseNode[PerceptionSettings]):
             self._published_kinds = kinds
             self._name_kinds.publish(msg.NameKinds(names=[*kinds], kinds=[*kinds.values()]))
         message = to_scene(scene, received.header, self._localisation.fixed_frame)
+        self._surroundings.publish(to_surroundings(scene, received.header))
         self._objects.publish(message)
+        self._map.offer(scene, Header(stamp=received.header.stamp, frame_id=message.fixed_frame))
         self.health.values["objects"] = len(scene.objects)
         if self._detections and self._detections.get_subscription_count():
             from scene_describer.ros.conversions.detections import to_detections
