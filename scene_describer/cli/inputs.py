@@ -60,6 +60,12 @@ def add_input_arguments(parser: argparse.ArgumentParser, prints: bool = True) ->
         metavar="FILE",
         help="camera poses: a file, auto for the folder's own, or none",
     )
+    frames.add_argument(
+        "--fixed-frame",
+        default="",
+        metavar="FRAME",
+        help="take poses from a bag's TF and odometry, such as odom",
+    )
     for stream in ("color", "depth", "info"):
         frames.add_argument(
             f"--{stream}-topic", default="", metavar="TOPIC", help="in a bag (found by itself)"
@@ -105,7 +111,10 @@ class Batch:
     def __init__(self, arguments: argparse.Namespace, **settings: Any) -> None:
         """`settings` are for the describer, beside those that `add_input_arguments` gives."""
         self._settings = settings | {name: getattr(arguments, name) for name in _DESCRIBER_OPTIONS}
-        options = {name: getattr(arguments, name) for name in ("camera", "depth_scale", "fps", "poses")}
+        options = {
+            name: getattr(arguments, name)
+            for name in ("camera", "depth_scale", "fps", "poses", "fixed_frame")
+        }
         if arguments.source is None and arguments.color and arguments.depth and arguments.camera:
             color, depth = arguments.color.expanduser(), arguments.depth.expanduser()
             self._source = open_files(color, depth, source_options(**options))

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from scene_describer.core.arrays import Array, Quaternion, Vector, as_vector
 from scene_describer.core.errors import InputError
 
+OPTICAL_TO_X_FORWARD = np.array([[0, 0, 1, 0], [-1, 0, 0, 0], [0, -1, 0, 0], [0, 0, 0, 1]], dtype=float)
 _UNIT_SLACK = 0.01
 """Enough for a quaternion that was typed to two decimals."""
 _METRES_PER_RADIAN = 2.0

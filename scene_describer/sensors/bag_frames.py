@@ -12,7 +12,7 @@ from scene_describer.core.poses import up_in_camera
 from scene_describer.sensors.bag_reader import Bag
 from scene_describer.sensors.messages import IMU_MAX_AGE, transform_matrix, up_from_imu
 
-_TF_TOPICS = ("/tf", "/tf_static")
+TF_TOPICS = ("/tf", "/tf_static")
 _TRANSFORMS_READ = 200  # Messages. A camera's own links are among a bag's first.
 _WORLD_FRAMES, _BASE_FRAMES = ("map", "odom", "world"), ("base_footprint", "base_link")
 """Those whose z is up by REP 105. A driver's own root, such as camera_link, turns with the camera."""
@@ -24,7 +24,7 @@ class BagFrames:
     def __init__(self, bag: Bag) -> None:
         self._parents: dict[str, tuple[str, Array]] = {}
         self._reading: tuple[float, str, Vector] = (-math.inf, "", (0.0, 0.0, 0.0))
-        transforms = [topic for topic in bag.kinds if topic.endswith(_TF_TOPICS)]
+        transforms = [topic for topic in bag.kinds if topic.endswith(TF_TOPICS)]
         self.topics = transforms + [
             topic for topic, kind in bag.kinds.items() if kind == "sensor_msgs/msg/Imu"
         ]

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import astuple, dataclass
 from functools import partial
@@ -18,6 +18,7 @@ from scene_describer.core.errors import InputError
 from scene_describer.core.frame import Frame
 from scene_describer.core.text_files import errors_prefixed_with
 from scene_describer.sensors.bag_frames import BagFrames
+from scene_describer.sensors.bag_poses import BagPoses
 from scene_describer.sensors.bag_reader import Bag
 from scene_describer.sensors.bag_topics import (
     ImageStream,
@@ -32,6 +33,7 @@ from scene_describer.sensors.depth_units import scale_of
 from scene_describer.sensors.images import decode_color, depth_values, encoding_of
 from scene_describer.sensors.messages import stamp_of, transform_matrix
 from scene_describer.sensors.pairing import Pairer, Stream
+from scene_describer.sensors.pose_files import read_trajectory
 from scene_describer.sensors.registration import DRIVER_SETTINGS, DepthSensor, aligned_sensor, make_frame
 from scene_describer.sensors.rigs import Calibration, read_calibration
 from scene_describer.sensors.source import PendingFrame, Source, SourceOptions, recorded_depth
@@ -53,11 +55,13 @@ class _Streams:
     """From a file, in place of the bag's camera_info."""
     depth_sensor: DepthSensor | None
     depth_scale: float | None
+    poses: Callable[[float], Array] | None
+    """At a stamp."""
 
 
 def open_bag(path: Path, topics: Topics, options: SourceOptions) -> Source:
-    if options.fps is not None or isinstance(options.poses, Path):
-        raise InputError(f"{path}: a bag has stamps of its own, and takes neither --fps nor a file of poses")
+    if options.fps is not None:
+        raise InputError(f"{path}: a bag has stamps of its own, and takes no --fps")
     given = read_calibration(options.camera) if options.camera else None
     with errors_prefixed_with(path):
         bag = Bag(path)
@@ -78,8 +82,13 @@ def open_bag(path: Path, topics: Topics, options: SourceOptions) -> Source:
         scale = options.depth_scale
         if scale is None:
             scale = (given.depth_scale if given else None) or _sdk_depth_scale(bag, depth)
+        poses: Callable[[float], Array] | None = None
+        if options.fixed_frame:
+            poses = BagPoses(bag, options.fixed_frame, streams[color].frame).at
+    if isinstance(options.poses, Path):
+        poses = read_trajectory(options.poses)
     _log.info("Reading %s and %s%s", color, depth, ", and registering the depth" if sensor else "")
-    chosen = _Streams(path, bag, Topics(color, depth, info), infos.get(info), given, sensor, scale)
+    chosen = _Streams(path, bag, Topics(color, depth, info), infos.get(info), given, sensor, scale, poses)
     return Source(partial(_pending, chosen), min(bag.counts[color], bag.counts[depth]))
 
 
@@ -155,6 +164,7 @@ def _load(
             name=name,
             stamp=stamp,
             up_hint=up,
+            pose=streams.poses(stamp) if streams.poses else None,
             depth_scale=scale,
         )
 

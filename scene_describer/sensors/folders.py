@@ -113,6 +113,8 @@ def _open(
     fps = usual_fps if options.fps is None else options.fps
     if options.fps == 0:
         frames = [replace(frame, stamp=None) for frame in frames]
+    if options.fixed_frame:
+        raise InputError("only a bag has TF frames; for image files, give --poses in place of --fixed-frame")
     moving = fps or frames[0].stamp is not None
     if isinstance(options.poses, Path) and not moving:
         raise InputError("stills have no use for poses; give --fps too")

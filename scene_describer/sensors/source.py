@@ -20,6 +20,8 @@ class SourceOptions:
     fps: float | None = None
     """Zero makes stills."""
     poses: Path | Literal["auto", "none"] = "auto"
+    fixed_frame: str = ""
+    """The frame of a bag's TF or odometry in which its poses are wanted."""
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,7 @@ def open_source(
     info_topic: str = "",
     fps: float | None = None,
     poses: str | PathLike[str] = "auto",
+    fixed_frame: str = "",
 ) -> Source:
     """The frames of a bag, or of a folder in one of the layouts that docs/recordings.md lists.
 
@@ -35,11 +36,12 @@ def open_source(
     `camera` is a calibration file or "fx,fy,cx,cy" in place of the recording's own, and `depth_scale` gives
     depth units per metre. A bag's topics are found unless they are named. `fps` stamps a folder's frames, and
     0 makes them stills. `poses` is a file of them, "auto" for the folder's own, or "none".
+    `fixed_frame` takes a bag's poses from its own TF and odometry, in that frame.
     """
     path = (
         fetch_recording(path) if isinstance(path, str) and is_remote(path) else user_path("the source", path)
     )
-    options = source_options(camera, depth_scale, fps, poses)
+    options = source_options(camera, depth_scale, fps, poses, fixed_frame)
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
     inner: list[Path] = []
@@ -76,7 +78,11 @@ def source_options(
     depth_scale: float | None,
     fps: float | None,
     poses: str | PathLike[str],
+    fixed_frame: str = "",
 ) -> SourceOptions:
+    check_type("fixed_frame", fixed_frame, str, "the name of a TF frame")
+    if fixed_frame and poses != "auto":
+        raise InputError("give either --fixed-frame or --poses, not both")
     check_type("depth_scale", depth_scale, Real | None, "a number")
     check_type("fps", fps, Real | None, "a number")
     if fps and not _FPS_RANGE[0] <= fps <= _FPS_RANGE[1]:
@@ -86,4 +92,5 @@ def source_options(
         depth_scale,
         fps,
         "auto" if poses == "auto" else "none" if poses == "none" else user_path("poses", poses),
+        fixed_frame,
     )

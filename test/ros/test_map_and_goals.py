@@ -62,6 +62,7 @@ def test_the_nodes_answer_as_the_python_api_does(world):
     expected = narrator.find("the toilet").goal.transformed(HERE).pose
     assert from_pose(found.goal[0].pose) == pytest.approx(expected, abs=0.01)
     assert world.set("language", "robot_radius", 1.5).successful
+    assert world.set("language", "stand_off", 5.0).successful
     refused = world.call(srv.Find, "find", phrase="the toilet")
     assert (list(refused.goal), refused.message.startswith("no goal: no ")) == ([], True)
 

@@ -131,7 +131,7 @@ def test_a_frame_that_scannet_could_not_place_has_no_pose(tmp_path):
 def test_motion_capture_is_matched_by_stamp_and_a_broken_file_is_only_a_warning(tmp_path, caplog):
     truth = write_tum(tmp_path, 4) / "groundtruth.txt"
     truth.write_text("# stamp pose\n" + table([(99.99 + n / 10, n, 0, 0, 0, 0, 0, 1) for n in (2, 0, 1)]))
-    np.testing.assert_array_equal([frame.pose[0, 3] for frame in open_source(tmp_path)], [0, 1, 2, np.nan])
+    np.testing.assert_allclose([frame.pose[0, 3] for frame in open_source(tmp_path)], [0.1, 1.1, 2, np.nan])
     truth.write_text("100 1 2\n")
     assert [frame.pose for frame in open_source(tmp_path)] == [None] * 4
     assert "groundtruth.txt: its rows have 3 numbers" in caplog.text

@@ -139,6 +139,25 @@ class Bag:
         link = self._types.types["geometry_msgs/msg/TransformStamped"](self._header(0, parent), child, shift)
         self._add(topic, "tf2_msgs/msg/TFMessage", transforms=[link])
 
+    def link(self, topic, parent, child, x, stamp=0.0, quaternion=(0.0, 0.0, 0.0, 1.0)):
+        """As TF, or as odometry on a topic that is named so."""
+        types, shift = self._types.types, self._shift(float(x))
+        shift.rotation = type(shift.rotation)(*quaternion)
+        header = self._header(stamp, parent)
+        if "odom" not in topic:
+            link = types["geometry_msgs/msg/TransformStamped"](header, child, shift)
+            return self._add(topic, "tf2_msgs/msg/TFMessage", transforms=[link])
+        pose = types["geometry_msgs/msg/Pose"](types["geometry_msgs/msg/Point"](x, 0.0, 0.0), shift.rotation)
+        twist = types["geometry_msgs/msg/Twist"](shift.translation, shift.translation)
+        return self._add(
+            topic,
+            "nav_msgs/msg/Odometry",
+            header=header,
+            child_frame_id=child,
+            pose=types["geometry_msgs/msg/PoseWithCovariance"](pose, np.zeros(36)),
+            twist=types["geometry_msgs/msg/TwistWithCovariance"](twist, np.zeros(36)),
+        )
+
     def imu(self, topic, frame, force):
         still = self._shift(0.0)
         vector, zeros = type(still.translation), np.zeros(9)

@@ -2,15 +2,14 @@
 
 import re
 
-import numpy as np
 from std_msgs.msg import Header
 
+from scene_describer.core.poses import OPTICAL_TO_X_FORWARD
 from scene_describer.ros.camera.discovery import CameraTopics
 from scene_describer.ros.runtime.base_node import BaseNode
 from scene_describer.ros.runtime.transforms import TransformWriter
 
 FRAME_AXES = ("auto", "optical", "x_forward")
-_OPTICAL_TO_X_FORWARD = np.array([[0, 0, 1, 0], [-1, 0, 0, 0], [0, -1, 0, 0], [0, 0, 0, 1]], dtype=float)
 _GAZEBO_NODE = re.compile(r"(^|_)(gz|ign|gazebo)(_|$)|^parameter_bridge|^image_bridge")
 _GAZEBO_FRAME = re.compile(r".+(/|::).+(/|::).+")  # Model, link and sensor.
 
@@ -30,7 +29,7 @@ class OpticalFrame:
             if self._x_forward:
                 self._node.get_logger().info(f"Taking {frame} to have x forward; frame_axes overrides that")
                 parent = Header(stamp=image.stamp, frame_id=frame)
-                self._transforms.send(parent, f"{frame}_optical", _OPTICAL_TO_X_FORWARD)
+                self._transforms.send(parent, f"{frame}_optical", OPTICAL_TO_X_FORWARD)
         return Header(stamp=image.stamp, frame_id=f"{frame}_optical" if self._x_forward else frame)
 
     def _is_gazebo(self, frame: str, topics: CameraTopics) -> bool:

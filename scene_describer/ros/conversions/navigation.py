@@ -34,7 +34,9 @@ def to_occupancy(grid: Grid, camera_pose: Array, header: Header) -> OccupancyGri
     info = MapMetaData(
         map_load_time=header.stamp, resolution=CELL_SIZE, width=width, height=height, origin=origin
     )
-    return OccupancyGrid(header=header, info=info, data=array("b", _OCCUPANCY[cells.astype(np.uint8)].tobytes()))
+    return OccupancyGrid(
+        header=header, info=info, data=array("b", _OCCUPANCY[cells.astype(np.uint8)].tobytes())
+    )
 
 
 def to_goal(goal: Goal, scene: msg.Scene) -> PoseStamped:
