@@ -71,7 +71,7 @@ class SceneObject:
     attributes: tuple[str, ...] = ()
     """Only those sure enough to be said: a colour, wooden, bright, wide, tall, large, small."""
     likely_color: str = ""
-    """The best guess, even when it is too unsure to be among the attributes."""
+    """The best guess, even when it is too unsure to be among the attributes. Empty if it cannot be told."""
     visibility: Visibility = Visibility.VISIBLE
     last_seen: float | None = None
     """The stamp of the last observation, in a tracked sequence."""

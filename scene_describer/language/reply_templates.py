@@ -40,6 +40,7 @@ REPLY_TEMPLATES = {
     "no-goal": "I can't go there, because {1}",
     "choice": "{1}, or {2}?",
     "which-one": "which one do you mean?",
+    "room-unknown": "I can't see enough to tell which room this is",
     "room-unsure": "I'm not sure, but this may be {1}",
     "when": "{1} That was {2}",
     "unchanged": "I haven't seen anything change",

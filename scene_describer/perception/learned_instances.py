@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from scene_describer.core.ontology import Trait
 from scene_describer.core.scene import Room
 from scene_describer.geometry.room_layout import RoomLayout
 from scene_describer.perception.appearance.attributes import judge_attributes, measure_appearance
@@ -12,12 +11,9 @@ from scene_describer.perception.crf.selection import select_objects, without_dou
 from scene_describer.perception.cuboids.candidates import find_candidates
 from scene_describer.perception.models import ParserModels
 from scene_describer.perception.region_source import EncodedFrame, Region
-from scene_describer.perception.vocabulary import having
 
 MAX_INSTANCES = 48
 _MIN_CONFIDENCE = 0.05
-_MIN_MEASURED_SHARE, _UNMEASURED_DOUBT = 0.03, 0.45
-"""With no depth on it, an object's place is that of its neighbours, so it cannot be sure."""
 
 
 def learned_instances(
@@ -32,9 +28,6 @@ def learned_instances(
     )
     confidences = without_doubles(labeller.confidence.probability(selection.evidence), selection)
     masks = candidates.masks[selection.regions]
-    unmeasured = masks @ cells.measured.astype(np.float32) < _MIN_MEASURED_SHARE * masks.sum(axis=1)
-    unmeasured &= ~having(categories, Trait.SEE_THROUGH)[selection.classes]
-    confidences = confidences * np.where(unmeasured, _UNMEASURED_DOUBT, 1)
     appearance = measure_appearance(
         frame.color,
         output,
@@ -60,7 +53,7 @@ def learned_instances(
             categories[selection.classes[row]].label,
             selection.boxes[row],
             float(saliencies[row]),
-            *attributes[row],
+            attributes[row],
         )
         for row in ranked[:MAX_INSTANCES]
     ]

@@ -1,20 +1,16 @@
 """From regions, whatever their source, to objects with cuboids."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
-import cv2
 import numpy as np
 
-from scene_describer.core.arrays import Array
 from scene_describer.core.boxes import Boxes
 from scene_describer.core.cuboid import Cuboid
-from scene_describer.core.ontology import Trait, kind_named, kind_of
+from scene_describer.core.ontology import kind_named
 from scene_describer.core.scene import SceneObject
 from scene_describer.geometry.extents import measure_extents
 from scene_describer.geometry.room_layout import Cells, RoomLayout
 from scene_describer.geometry.upright import to_cuboids
-from scene_describer.perception.appearance.basic_colors import basic_color
 from scene_describer.perception.cuboids.regions import pixel_boxes
 from scene_describer.perception.overlaps import on_cells
 from scene_describer.perception.region_source import EncodedFrame, Region
@@ -28,7 +24,6 @@ def to_objects(
 ) -> tuple[SceneObject, ...]:
     """Numbered from 1, in the order of the regions."""
     cells, camera = encoded.cells, encoded.frame.camera
-    regions = [_colored(region, encoded.frame.color) for region in regions if region.mask.any()]
     boxes = [_seen_box(one, cells, layout) if one.box is None else one.box for one in regions]
     cuboids = to_cuboids(Boxes.stacked(boxes), cells.rotation.astype(float))
     size = camera.width, camera.height
@@ -59,18 +54,6 @@ def _object(number: int, region: Region, cuboid: Cuboid, image_size: tuple[int, 
         mask=mask if mask.size else None,
         detection=region.detection,
     )
-
-
-def _colored(region: Region, color: Array) -> Region:
-    if region.likely_color:
-        return region
-    # Depth and colour seldom line up to the pixel, so the rim is left out.
-    inner = cv2.erode(region.mask.astype(np.uint8), np.ones((3, 3), np.uint8)) > 0
-    pixels = cv2.resize(color, region.mask.shape[::-1])[inner if inner.any() else region.mask]
-    term, sure = basic_color(pixels, color)
-    # Pale wood comes out as white, so a table is given no colour in this way.
-    said = sure and not kind_of(region.name).traits & {Trait.COLORLESS, Trait.TABLETOP}
-    return replace(region, likely_color=term, attributes=(*region.attributes, *[term] * said))
 
 
 def _seen_box(region: Region, cells: Cells, layout: RoomLayout) -> Boxes:

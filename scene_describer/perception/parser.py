@@ -9,11 +9,14 @@ import numpy as np
 from scene_describer.core.arrays import as_vector
 from scene_describer.core.errors import InputError
 from scene_describer.core.frame import Frame
-from scene_describer.core.scene import Room, Scene, View, Wall
+from scene_describer.core.scene import Scene, View, Wall
 from scene_describer.geometry.gravity import SAME_AXIS, estimate_up
 from scene_describer.geometry.roll import quarter_turns, turn_matrix, turned_frame, turned_scene
 from scene_describer.geometry.room_layout import Cells
 from scene_describer.geometry.surface import sample_surface
+from scene_describer.perception.appearance.coloring import colored
+from scene_describer.perception.close_person import close_person, with_person
+from scene_describer.perception.doubt import UNKNOWN_ROOM, shows_a_room, with_due_doubt
 from scene_describer.perception.learned_instances import learned_instances
 from scene_describer.perception.levelling import MAX_SLANT, Levelling
 from scene_describer.perception.model_files import load_arrays
@@ -131,15 +134,21 @@ def _upright_scene(
     frame, cells = encoded.frame, encoded.cells
     size, up, view = (frame.camera.width, frame.camera.height), as_vector(cells.rotation[2]), _view(encoded)
     if view is not View.CLEAR:
-        return Scene(frame.name, Room("room", 0.0), up, (), size, view=view, stamp=frame.stamp)
-    regions, room, layout = learned_instances(encoded, models, exact)
-    regions = [*(regions if learned else ()), *(one for source in sources for one in source(encoded))]
+        return Scene(frame.name, UNKNOWN_ROOM, up, (), size, view=view, stamp=frame.stamp)
+    instances, room, layout = learned_instances(encoded, models, exact)
+    regions = [*(instances if learned else ()), *(one for source in sources for one in source(encoded))]
+    regions = with_due_doubt([one for one in without_overlaps(regions, cells) if one.mask.any()], cells)
+    person = close_person(encoded, models.categories)
+    if person and learned:
+        regions = with_person(regions, person, cells)
+    if person or not shows_a_room(instances, encoded):
+        room = UNKNOWN_ROOM
     level_axes = cells.rotation[:2].astype(float)
     return Scene(
         frame.name,
         room,
         up,
-        to_objects(without_overlaps(regions, cells), encoded, layout),
+        to_objects(colored(regions, encoded, models.categories, models.attributes), encoded, layout),
         size,
         camera_height=-layout.floor,
         walls=tuple(Wall(as_vector(wall[:2] @ level_axes), float(wall[2])) for wall in layout.walls),

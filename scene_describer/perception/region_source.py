@@ -8,6 +8,7 @@ from scene_describer.core.boxes import Boxes
 from scene_describer.core.detection import Detection
 from scene_describer.core.frame import Frame
 from scene_describer.core.ontology import ROOT
+from scene_describer.core.scene import SURE_OBJECT
 from scene_describer.geometry.room_layout import Cells
 from scene_describer.perception.network.parser_network import NetworkOutput
 
@@ -42,6 +43,10 @@ class Region:
     """Its outline comes from the depth, so it outranks the parser's idea of a loose thing in that place."""
     detection: Detection | None = None
     """What comes from the user outranks every other region of the same thing."""
+
+    @property
+    def doubtful(self) -> bool:
+        return self.confidence < SURE_OBJECT
 
 
 RegionSource = Callable[[EncodedFrame], Iterable[Region]]

@@ -1,15 +1,15 @@
 import numpy as np
-import pytest
 
 from scene_describer.perception.appearance.attributes import Appearance, judge_attributes
 from scene_describer.perception.appearance.colors import balanced_lab, color_features
+from scene_describer.perception.appearance.light import Light, cell_colors
 from scene_describer.perception.models import load_models
 from scene_describer.perception.vocabulary import SHIPPED_MODELS
 
 MODELS = load_models(SHIPPED_MODELS)
 LABELS = [category.label for category in MODELS.categories]
 SHAPE = (48, 64)
-DAYLIGHT, WARM, DIM = (1, 1, 1), (1, 0.86, 0.66), (0.5, 0.5, 0.5)
+DAYLIGHT, DIM = (1, 1, 1), (0.5, 0.5, 0.5)
 WHITE = (225, 225, 225)
 
 
@@ -18,39 +18,19 @@ def attributes(rgb, light=DAYLIGHT, label="chair", size=(0.5, 0.85), cut_off=0.0
     mask = np.zeros(SHAPE, bool)
     mask[20:40, 20:40] = True
     color = (np.where(mask[..., None], rgb, WHITE) * light).astype(np.uint8)
+    cells = cell_colors(color, SHAPE)
     appearance = Appearance(
         np.array([LABELS.index(label)]),
         np.array([mask.sum()]),
-        color_features(balanced_lab(color, SHAPE, ~mask.ravel()), mask.reshape(1, -1)),
+        color_features(balanced_lab(cells, Light.of(cells, ~mask.ravel())), mask.reshape(1, -1)),
         np.zeros((1, 384)),
         np.log([[*size, np.prod(size)]]),
         np.array([cut_off]),
     )
-    return judge_attributes(appearance, MODELS.attributes, MODELS.categories)[0][0]
+    return judge_attributes(appearance, MODELS.attributes, MODELS.categories)[0]
 
 
-@pytest.mark.parametrize("light", [DAYLIGHT, WARM], ids=["daylight", "warm light"])
-@pytest.mark.parametrize(
-    ("word", "rgb"),
-    [
-        ("white", WHITE),
-        ("black", (22, 22, 24)),
-        ("red", (170, 25, 35)),
-        ("blue", (35, 65, 160)),
-        ("green", (50, 130, 60)),
-        ("brown", (105, 65, 35)),
-    ],
-)
-def test_a_plain_colour_gets_its_word(word, rgb, light):
-    assert word in attributes(rgb, light)
-
-
-def test_a_colour_without_a_word_is_not_given_another():
-    assert set(attributes((240, 215, 30))) <= {"wooden"}
-
-
-def test_a_mirror_has_no_colour_and_only_a_light_is_bright():
-    assert "red" not in attributes((170, 25, 35), label="mirror")
+def test_only_a_light_is_bright():
     assert "bright" in attributes((510, 510, 510), DIM, label="window")
     assert "bright" not in attributes((510, 510, 510), DIM, label="door")
     assert "bright" not in attributes(WHITE, DIM, label="window")

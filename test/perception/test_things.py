@@ -12,7 +12,6 @@ from support.table_world import TABLE_HEIGHT, on_table, table_top
 from scene_describer import Detection, InputError, SceneDescriber, open_source
 from scene_describer.geometry.roll import turned_box, turned_frame
 from scene_describer.geometry.supports import find_supports
-from scene_describer.perception.appearance.basic_colors import basic_color
 from scene_describer.perception.model_files import load_arrays
 from scene_describer.perception.naming.vocabulary import NAMES_FILE, shipped_prompts
 from scene_describer.research.datasets.table_tops import TableTop, TrueThing
@@ -138,29 +137,6 @@ def test_too_many_detections_and_other_types_are_refused(describer):
         describer.describe(FRAME, detections=iter(lambda: Detection("cup", 1, (0, 0, 9, 9)), None))
     with pytest.raises(InputError, match="must be a Detection, not dict"):
         describer.describe(FRAME, detections=[{"name": "cup"}])
-
-
-@pytest.mark.parametrize(
-    ("rgb", "term"),
-    [
-        ((200, 30, 30), "red"),
-        ((240, 140, 20), "orange"),
-        ((230, 210, 40), "yellow"),
-        ((40, 150, 60), "green"),
-        ((30, 60, 190), "blue"),
-        ((120, 40, 170), "purple"),
-        ((240, 130, 190), "pink"),
-        ((100, 60, 30), "brown"),
-        ((15, 15, 15), "black"),
-        ((120, 120, 120), "gray"),
-        ((235, 235, 235), "white"),
-    ],
-)
-def test_basic_colours_are_said_only_in_good_light(rgb, term):
-    pixels, image = np.full((99, 3), rgb, np.uint8), np.full((64, 64, 3), (240, 235, 230), np.uint8)
-    assert basic_color(pixels, image) == (term, True)
-    assert basic_color(pixels // 6, image // 6) == ("", False)
-    assert basic_color(pixels, image[..., :1].repeat(3, axis=2)) == ("", False)
 
 
 def test_every_kind_has_its_vector_in_the_package():

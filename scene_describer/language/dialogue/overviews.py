@@ -44,6 +44,8 @@ def _told(statements: Sequence[Statement], scene: Scene) -> Reply:
 
 def room(query: Query, seen: Room) -> Reply:
     """Which room this is, or whether it is the one that the question names."""
+    if not seen.confidence:
+        return Reply([node("room-unknown")], status=Status.NOT_SEEN)
     tree = node("room-unsure" if seen.doubtful else "scene", node("indet", Word(room_name(seen))))
     asked = query.subject.nouns[0] if query.subject.nouns and query.literal else ""
     answers = [] if asked else [seen.label.replace(" ", "_")]

@@ -1,4 +1,4 @@
-"""Colour, material and size words, given only when they are sure."""
+"""Material and size words, given only when they are sure."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,13 +10,13 @@ from scene_describer.core.ontology import Trait
 from scene_describer.geometry.completion import SizePriors
 from scene_describer.geometry.extents import Extents
 from scene_describer.geometry.room_layout import Cells, cell_counts
-from scene_describer.perception.appearance.colors import COLORS, GLARE, balanced_lab, color_features
+from scene_describer.perception.appearance.colors import GLARE, balanced_lab, color_features
+from scene_describer.perception.appearance.light import Light, cell_colors
 from scene_describer.perception.classifier import Classifier
 from scene_describer.perception.network.parser_network import NetworkOutput
 from scene_describer.perception.vocabulary import Category, flags, having
 
-SURE_COLOR = 0.55  # The probability from which a colour is said.
-SURE_WOOD = 0.8  # Higher, since only a model labelled wood for training.
+SURE_WOOD = 0.7  # The probability from which a brown thing is called wooden.
 
 _WHOLE = 0.12  # The share of an outline that may be cut off, as by what stands before its foot.
 _MIN_CELLS = 6  # In a smaller region, the background tints most cells.
@@ -24,7 +24,6 @@ _MIN_CELLS = 6  # In a smaller region, the background tints most cells.
 
 @dataclass(frozen=True, eq=False)
 class AttributeModels:
-    color: Classifier
     wood: Classifier
     size_levels: Array
     """(classes, 3, 2): low and high levels of the log width, height and their product; NaN if unknown."""
@@ -40,9 +39,6 @@ class Appearance:
     tokens: Array
     sizes: Array
     cut_off: Array
-
-    def color_evidence(self, class_count: int) -> Array:
-        return np.hstack([self.colors, np.eye(class_count)[self.classes]])
 
     def wood_evidence(self) -> Array:
         return np.hstack([self.colors, self.tokens])
@@ -61,13 +57,22 @@ def measure_appearance(
     priors: SizePriors,
 ) -> Appearance:
     """`cut_off` is that of the masks' `Outlines`, and `floor` is the floor's z."""
-    lab = balanced_lab(color, cells.shape, output.probabilities @ flags(categories, ("wall", "ceiling")))
+    rgb = cell_colors(color, cells.shape)
+    lab = balanced_lab(rgb, Light.of(rgb, output.probabilities @ flags(categories, ("wall", "ceiling"))))
     # Sizes are of the seen part, since the hidden part is only the class's prior.
     width = (extents.high - extents.low)[:, :2].max(axis=1)
     height = np.maximum(extents.high[:, 2] - np.where(priors.stands[classes], floor, extents.low[:, 2]), 0.01)
     sizes = np.log(np.column_stack([width, height, width * height]))
     tokens = _pooled(output.tokens, masks, cells.shape)
     return Appearance(classes, cell_counts(masks), color_features(lab, masks), tokens, sizes, cut_off)
+
+
+def wood_probabilities(
+    rgb: Array, light: Light, tokens: Array, masks: Array, shape: tuple[int, int], models: AttributeModels
+) -> Array:
+    """For regions of any source, from each cell's colour. The evidence is as `Appearance` gives it."""
+    evidence = np.hstack([color_features(balanced_lab(rgb, light), masks), _pooled(tokens, masks, shape)])
+    return models.wood.probability(evidence) * (cell_counts(masks) >= _MIN_CELLS)
 
 
 def _pooled(tokens: Array, masks: Array, shape: tuple[int, int]) -> Array:
@@ -83,28 +88,18 @@ def _pooled(tokens: Array, masks: Array, shape: tuple[int, int]) -> Array:
 
 def judge_attributes(
     appearance: Appearance, models: AttributeModels, categories: Sequence[Category]
-) -> list[tuple[tuple[str, ...], str]]:
-    """Each object's sure attributes and its likeliest colour."""
-    classes, evidence = appearance.classes, appearance.color_evidence(len(categories))
-    colors = np.exp(models.color.log_probabilities(evidence))[:, : len(COLORS)]
-    clear = appearance.cell_counts >= _MIN_CELLS
-    colored = clear & (colors.max(axis=1) >= SURE_COLOR) & ~having(categories, Trait.COLORLESS)[classes]
-    wooden = clear & (models.wood.probability(appearance.wood_evidence()) >= SURE_WOOD)
+) -> list[tuple[str, ...]]:
+    """Each object's sure words for its size and brightness."""
+    classes, clear = appearance.classes, appearance.cell_counts >= _MIN_CELLS
     # Glare has no colour of its own: the camera's pixels are simply full.
     bright = having(categories, Trait.LIGHT_SOURCE)[classes] & (appearance.colors[:, GLARE] ** 2 > 0.5)
     sizes = np.where(
         clear & ~having(categories, Trait.SIZELESS)[classes], _size_words(appearance, models), ""
     )
-    judged = []
-    for row, color in enumerate(COLORS[index] for index in colors.argmax(axis=1)):
-        words = (
-            str(sizes[row]),
-            color * bool(colored[row] & ~bright[row]),
-            "wooden" * bool(wooden[row]),
-            "bright" * bool(bright[row]),
-        )
-        judged.append((tuple(filter(None, words)), color))
-    return judged
+    return [
+        tuple(filter(None, (str(size), "bright" * bool(glares))))
+        for size, glares in zip(sizes, bright, strict=True)
+    ]
 
 
 def _size_words(appearance: Appearance, models: AttributeModels) -> Array:

@@ -1,15 +1,11 @@
-"""An object's colours, measured as a person would see them under the room's light."""
+"""An object's colours as features for the models of wood and saliency."""
 
 import cv2
 import numpy as np
 
 from scene_describer.core.arrays import Array
 from scene_describer.geometry.room_layout import averaging
-
-COLORS = ("white", "brown", "red", "black", "blue", "pink", "green", "gray", "purple")
-"""The nine that people name most in DAQUAR's training answers."""
-OTHER_COLOR = len(COLORS)
-"""Yellow, orange and anything else: a class to learn, but never a word to say."""
+from scene_describer.perception.appearance.light import Light
 
 _LIGHTNESS = np.array([12.0, 32, 55, 80], np.float32)
 _HUES = np.radians([5, 35, 65, 95, 150, 215, 270, 320]).astype(np.float32)
@@ -17,20 +13,10 @@ GLARE = len(_LIGHTNESS) + 3 * len(_HUES)
 """The feature that is the root of the share of overexposed cells."""
 
 
-def balanced_lab(color: Array, shape: tuple[int, int], shell: Array) -> Array:
-    """CIELAB for each cell, after most of the light's tint and level are taken out.
-
-    `shell` is each cell's probability of being wall or ceiling, which are usually near white.
-    """
-    small = cv2.resize(color, (shape[1] * 4, shape[0] * 4))
-    rgb = cv2.resize(small, shape[::-1], interpolation=cv2.INTER_AREA).reshape(-1, 3).astype(np.float32) / 255
-    channels = rgb.T.copy()
-    brightest = channels.max(axis=0)
-    saturation = 1 - channels.min(axis=0) / (brightest + 1e-3)
-    weights = (shell + 0.15) * brightest**2 * (brightest < 0.98) * np.exp(-4 * saturation) + 1e-6
-    light = weights @ rgb / weights.sum() + 1e-3
-    tint = np.clip(light / light.mean(), 0.75, 1.25) ** 0.8
-    level = np.clip(light.mean() / 0.7, 0.4, 1.2) ** 0.5
+def balanced_lab(rgb: Array, light: Light) -> Array:
+    """CIELAB for each cell, after most of the light's tint and level are taken out."""
+    tint = np.clip(light.tint, 0.75, 1.25) ** 0.8
+    level = np.clip(light.level / 0.7, 0.4, 1.2) ** 0.5
     return cv2.cvtColor(np.minimum(rgb / (tint * level), 1).astype(np.float32)[None], cv2.COLOR_RGB2Lab)[0]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from scene_describer.core.frame import Frame
 from scene_describer.core.ontology import Trait
 from scene_describer.core.recognition import Embedding, Lesson
 from scene_describer.core.scene import Scene, SceneObject, Visibility
@@ -17,6 +18,12 @@ _BETTER_VIEW = 1.4
 
 def is_in_plain_view(item: SceneObject) -> bool:
     return item.visibility is Visibility.VISIBLE and min(item.box2d[2:]) >= _MIN_SIDE_PIXELS
+
+
+def has_depth(item: SceneObject, frame: Frame) -> bool:
+    """Without any, its place is a guess, and a name must not make it sure."""
+    left, top, width, height = item.box2d
+    return bool(frame.depth[top : top + height, left : left + width].any())
 
 
 def is_better_view(item: SceneObject, scene: Scene, earlier: Embedding) -> bool:

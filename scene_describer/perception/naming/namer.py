@@ -109,7 +109,7 @@ class Namer:
                 record.detected = Naming(found.name, found.name, found.confidence)
         for identity in [*records][:-_MAX_REMEMBERED]:
             del records[identity]
-        due = [one for one in scene.objects if self._is_due(one, scene)]
+        due = [one for one in scene.objects if self._is_due(one, scene) and attention.has_depth(one, frame)]
         due.sort(key=lambda one: (one.doubtful, not one.kind.is_root, -view_quality(one, scene)))
         waiting = sum(bool(one.pending) for one in records.values())
         for item in due[: max(0, _MAX_LIVE_CROPS - waiting) if self._live else _MAX_CROPS]:

@@ -47,17 +47,9 @@ class Nouns:
         self._phrase = re.compile(
             rf"({nouns})(?:e?s)?(?: (?:on|in|near|at|to|above|under|behind|by|found|close)\b.*)?"
         )
-        self._colored = re.compile(rf"(?<!and )\b({COLOR_WORDS}) (?:colou?r(?:ed)? )?({nouns})(?:e?s)?\b")
 
     def named(self, text: str) -> set[int]:
         return {self._classes[first or second] for first, second in self._pattern.findall(text.lower())}
-
-    def colored(self, text: str) -> list[tuple[int, str]]:
-        """The phrases like "the red chair"."""
-        return [
-            (self._classes[noun], color.replace("grey", "gray"))
-            for color, noun in self._colored.findall(text.lower())
-        ]
 
     def color_answers(self, data: DataSet, split: str) -> Iterator[tuple[str, int, str]]:
         """Frame, class and colour of each question about a colour whose answer is a single one."""

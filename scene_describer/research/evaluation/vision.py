@@ -11,7 +11,7 @@ from scene_describer.core.scene import Scene
 from scene_describer.geometry.upright import to_box
 from scene_describer.graph.build import build_graph
 from scene_describer.language.descriptions.describer import describe
-from scene_describer.perception.appearance.colors import COLORS
+from scene_describer.perception.appearance.color_terms import COLORS
 from scene_describer.perception.region_source import EncodedFrame
 from scene_describer.perception.vocabulary import Category
 from scene_describer.research.datasets.nouns import Nouns

@@ -25,7 +25,6 @@ from scene_describer.research.training.vision.labelled_objects import joined_app
 from scene_describer.research.training.vision.train_attributes import (
     ask_teacher,
     fit_attributes,
-    human_colors,
 )
 from scene_describer.research.training.vision.train_crf import fit_labeller
 from scene_describer.research.training.vision.train_heads import predict, train_heads
@@ -94,9 +93,7 @@ def train_vision(data: DataSet, categories: tuple[Category, ...], recipe: Recipe
     labeller = fit_labeller(cases, room_cases, len(rooms), priors)
     nouns = Nouns(categories)
     taught = ask_teacher(labelled, categories, recipe.teacher_crops, recipe.device, recipe.cache)
-    attributes = fit_attributes(
-        joined_appearance(labelled), human_colors(labelled, nouns, data, frame_texts), taught, categories
-    )
+    attributes = fit_attributes(joined_appearance(labelled), taught, categories)
     saliency = fit_saliency(labelled, frame_texts, room_texts, nouns, rooms, len(categories))
     save_heads(heads, output / HEADS_FILE)
     save_models(ParserModels(categories, rooms, labeller, attributes, saliency), output)
