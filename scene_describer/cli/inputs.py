@@ -29,6 +29,7 @@ _DESCRIBER_OPTIONS = (
     "own_names_model",
     "open_vocabulary",
     "detections_only",
+    "every_frame",
     "grammar",
     "seed",
 )
@@ -79,6 +80,9 @@ def add_input_arguments(parser: argparse.ArgumentParser, prints: bool = True) ->
     models.add_argument("--backbone", type=Path, metavar="DIR", help="a local copy of facebook/dinov2-small")
     models.add_argument("--models", type=Path, metavar="DIR", help="your own output of `train vision`")
     models.add_argument("--exact", action="store_true", help="exact CRF inference, for small scenes")
+    models.add_argument(
+        "--every-frame", action="store_true", help="run the networks on all frames, and not only on keyframes"
+    )
     models.add_argument(
         "--own-names",
         action="append",

@@ -1,15 +1,16 @@
-"""The motion between two images: ORB features find it, and Open3D's RGB-D odometry refines it."""
+"""The motion between two images: ORB features or a guess find it, and all pixels refine and test it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
 
 from scene_describer.core.arrays import Array
-from scene_describer.core.poses import separation, transform
-from scene_describer.mapping.keyframe import MAX_RANGE, FeatureImage, Keyframe
+from scene_describer.core.poses import transform
+from scene_describer.mapping.keyframe import FeatureImage, Keyframe
+from scene_describer.mapping.pose_graph import Motion
+from scene_describer.mapping.refinement import Matches, refine
 
 _MIN_INLIERS = 12  # Matched features. Fewer may agree by chance.
 _SURE_INLIERS = 30
@@ -17,9 +18,10 @@ _MIN_OVERLAP = 0.2  # The least share of surfaces that constrains a motion.
 _MIN_LIKENESS = 0.7  # The correlation of brightness; shape alone cannot tell one wall from another.
 _MAX_CONFLICT = 0.2  # The share of surfaces that may have moved between two images.
 _CLEAN_QUALITY = 0.85
-_MAX_REFINEMENT = 0.3  # Metres of `separation`. A refinement that goes further has diverged.
-_ITERATIONS = (6, 3, 2)
-"""Coarse to fine."""
+_PAN_SIZE = (40, 30)
+_VAGUE = np.eye(6) / 0.3**2  # The information of a motion that the images leave free.
+_RESIDUAL_COVARIANCE = np.diag([0.002**2] * 3 + [0.003**2] * 3)
+"""Radians and metres: the errors of calibration and a rolling shutter, which no number of pixels lessens."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +38,21 @@ class Alignment:
     """The lesser of the two ways. A wrong motion brings conflict both ways, and a new obstacle only one."""
     likeness: float
     """The correlation of brightness over the overlap."""
+    covariance: Array = field(default_factory=lambda: np.linalg.inv(_VAGUE))
+    """6x6, of the turn and the travel in the reference's frame."""
+    features: int = 0
+    """How many matched features agree with it."""
+
+    @property
+    def measured(self) -> Motion:
+        return Motion(self.motion, self.covariance)
+
+    @property
+    def convincing(self) -> bool:
+        # Many agreeing features excuse more conflict, which a large moved object also causes.
+        tolerance = _MAX_CONFLICT * (2 if self.features >= _SURE_INLIERS else 1)
+        fits = self.overlap > _MIN_OVERLAP and self.likeness > _MIN_LIKENESS and self.conflict < tolerance
+        return fits or self.only_obstructed
 
     @property
     def quality(self) -> float:
@@ -58,26 +75,71 @@ def compare(image: FeatureImage, reference: FeatureImage, motion: Array) -> Alig
     backward = image.probe(reference.samples[0], np.linalg.inv(motion))
     rows, columns, ranges, indices = reference.locate(points, motion)
     shared = np.abs(reference.depth[rows, columns] - ranges) < 0.05 * ranges
-    likeness = _correlation(brightness[indices[shared]], reference.gray[rows[shared], columns[shared]])
+    likeness = correlation(brightness[indices[shared]], reference.gray[rows[shared], columns[shared]])
     tested = max(forward.tested, backward.tested)
     mutual, conflict = sorted(probe.empty / max(tested, 1e-6) for probe in (forward, backward))
     return Alignment(motion, forward.solid, tested, conflict, mutual, likeness)
 
 
-def align(image: FeatureImage, reference: FeatureImage, guess: Array | None = None) -> Alignment | None:
+def refined(
+    image: FeatureImage,
+    reference: FeatureImage,
+    start: Array,
+    matches: Matches | None = None,
+    near: bool = False,
+) -> Alignment:
+    """The best motion in the neighbourhood of `start`, however poor it is."""
+    motion, information = refine(image, reference, start, matches, near=near)
+    covariance = np.linalg.inv(information + _VAGUE) + _RESIDUAL_COVARIANCE
+    return replace(
+        compare(image, reference, motion),
+        covariance=covariance,
+        features=len(matches.points) if matches else 0,
+    )
+
+
+def align(image: FeatureImage, reference: FeatureImage, *guesses: Array) -> Alignment | None:
     """The motion, if one is convincing. Without a guess, only features can find it."""
-    matched, inliers = _match_features(image, reference)
     candidates = []
-    for start in matched if guess is None else [*matched, guess]:
-        found = compare(image, reference, _refine(image, reference, start))
-        # Many agreeing features excuse more conflict, which a large moved object also causes.
-        tolerance = _MAX_CONFLICT * (2 if start is not guess and inliers >= _SURE_INLIERS else 1)
-        fits = found.overlap > _MIN_OVERLAP and found.likeness > _MIN_LIKENESS and found.conflict < tolerance
-        if fits or found.only_obstructed:
+    for start, matches in _starts(image, reference, guesses):
+        found = refined(image, reference, start, matches)
+        if found.convincing and (guesses or found.features >= _SURE_INLIERS or found.clean):
             candidates.append(found)
             if found.clean:
                 break
     return max(candidates, key=lambda found: found.quality, default=None)
+
+
+def _starts(
+    image: FeatureImage, reference: FeatureImage, guesses: Sequence[Array]
+) -> Iterator[tuple[Array, Matches | None]]:
+    yield from _match_features(image, reference)
+    yield from ((guess, None) for guess in guesses)
+    if guesses:
+        yield from ((turned, None) for turned in _panned(image, reference, guesses[-1]))
+
+
+def _panned(image: FeatureImage, reference: FeatureImage, guess: Array) -> Iterator[Array]:
+    """The turn that lays the image's middle, or a side of it, on the reference. Blur does not spoil it."""
+    ours, theirs = (
+        cv2.resize(one.gray, _PAN_SIZE, interpolation=cv2.INTER_AREA) for one in (image, reference)
+    )
+    camera, (width, height) = image.camera.resized(*_PAN_SIZE), _PAN_SIZE
+    top, size = height // 5, np.array([width // 2, 3 * height // 5])
+    shifts = []
+    for left in (0, width // 4, width // 2):
+        scores = cv2.matchTemplate(
+            theirs, ours[top : top + size[1], left : left + size[0]], cv2.TM_CCOEFF_NORMED
+        )
+        _, score, _, corner = cv2.minMaxLoc(scores)
+        shifts.append((score, (left, top), corner))
+    for _, *corners in sorted(shifts, reverse=True)[:2]:
+        here, there = (camera.rays[y + size[1] // 2, x + size[0] // 2].astype(float) for x, y in corners)
+        here = guess[:3, :3] @ here
+        turned = guess.copy()
+        axis = np.cross(here, there) / (np.linalg.norm(here) * np.linalg.norm(there))
+        turned[:3, :3] = cv2.Rodrigues(axis)[0] @ guess[:3, :3]
+        yield turned
 
 
 def relocalisation_candidates(
@@ -90,25 +152,25 @@ def relocalisation_candidates(
 
 
 def _resemblance(first: FeatureImage, second: FeatureImage) -> float:
-    return _correlation(
+    return correlation(
         *(cv2.resize(one.gray, (16, 12), interpolation=cv2.INTER_AREA) for one in (first, second))
     )
 
 
-def _correlation(first: Array, second: Array) -> float:
+def correlation(first: Array, second: Array) -> float:
     if first.size < 20 or not first.std() or not second.std():
         return 0.0
     return float(np.corrcoef(first.ravel(), second.ravel())[0, 1])
 
 
-def _match_features(image: FeatureImage, reference: FeatureImage) -> tuple[list[Array], int]:
-    """Rough motions from the features' points and from their pixels, and how many features agree."""
+def _match_features(image: FeatureImage, reference: FeatureImage) -> list[tuple[Array, Matches]]:
+    """Rough motions from the features' points and from their pixels, with the features that agree."""
     if min(len(image.corners), len(reference.corners)) < _MIN_INLIERS:
-        return [], 0
+        return []
     matches = cv2.BFMatcher(cv2.NORM_HAMMING, crossCheck=True).match(image.descriptors, reference.descriptors)
     pairs = np.array([(match.queryIdx, match.trainIdx) for match in matches if match.distance < 64])
     if len(pairs) < _MIN_INLIERS:
-        return [], 0
+        return []
     found, rotation, translation, inliers = cv2.solvePnPRansac(
         image.corners[pairs[:, 0]].astype(float),
         reference.camera.project(reference.corners[pairs[:, 1]]),
@@ -119,13 +181,14 @@ def _match_features(image: FeatureImage, reference: FeatureImage) -> tuple[list[
         flags=cv2.SOLVEPNP_AP3P,
     )
     if not found or len(inliers) < _MIN_INLIERS:
-        return [], 0
+        return []
     by_pixels = np.eye(4)
     by_pixels[:3, :3], by_pixels[:3, 3] = cv2.Rodrigues(rotation)[0], translation.ravel()
     # Far pixels alone cannot tell a turn from a step sideways, so the points are tried first.
     ours, theirs = pairs[inliers.ravel().astype(int)].T
-    by_points = _fit_motion(image.corners[ours], reference.corners[theirs])
-    return [motion for motion in (by_points, by_pixels) if np.isfinite(motion).all()], len(inliers)
+    agreed = Matches(image.corners[ours], reference.corners[theirs])
+    by_points = _fit_motion(agreed.points, agreed.reference_points)
+    return [(motion, agreed) for motion in (by_points, by_pixels) if np.isfinite(motion).all()]
 
 
 def _fit_motion(points: Array, targets: Array) -> Array:
@@ -138,31 +201,3 @@ def _fit_motion(points: Array, targets: Array) -> Array:
         motion[:3, 3] = there - motion[:3, :3] @ here
         weights = 1 / (0.02**2 + ((transform(motion, points) - targets) ** 2).sum(axis=1))
     return motion
-
-
-def _refine(image: FeatureImage, reference: FeatureImage, start: Array) -> Array:
-    if image.camera != reference.camera:  # Open3D takes one camera for both images.
-        return start
-    import open3d  # Slow to load, and a robot with good TF may never need it.
-
-    def rgbd(one: FeatureImage) -> Any:
-        color = cv2.cvtColor(one.gray, cv2.COLOR_GRAY2RGB)
-        return open3d.t.geometry.RGBDImage(*(open3d.t.geometry.Image(image) for image in (color, one.depth)))
-
-    odometry = open3d.t.pipelines.odometry
-    try:
-        with open3d.utility.VerbosityContextManager(open3d.utility.VerbosityLevel.Error):
-            result = odometry.rgbd_odometry_multi_scale(
-                rgbd(image),
-                rgbd(reference),
-                open3d.core.Tensor.from_numpy(image.camera.matrix),
-                open3d.core.Tensor.from_numpy(start),
-                depth_scale=1.0,
-                depth_max=MAX_RANGE,
-                criteria_list=[odometry.OdometryConvergenceCriteria(count) for count in _ITERATIONS],
-                method=odometry.Method.Hybrid,
-            )
-    except RuntimeError:  # The images share too little to constrain the motion.
-        return start
-    refined = result.transformation.numpy().copy()
-    return refined if np.isfinite(refined).all() and separation(refined, start) < _MAX_REFINEMENT else start

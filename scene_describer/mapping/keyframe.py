@@ -1,12 +1,13 @@
 """A small copy of a frame, kept to tell later what was solid and what was empty."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
 import cv2
 import numpy as np
 
 from scene_describer.core.arrays import Array
+from scene_describer.core.boxes import Boxes
 from scene_describer.core.camera import Camera
 from scene_describer.core.frame import Frame
 from scene_describer.core.poses import transform
@@ -22,16 +23,33 @@ _SAMPLE_STEP = 4  # Pixels between the points that test an alignment.
 _MIN_TESTED_SHARE, _MIN_TESTED_POINTS = 0.4, 10  # Less of a surface proves nothing about the whole.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Probe:
-    """What a depth image says of some points: the share of them that falls to each answer."""
+    """What a depth image says of some points. The arrays are of those that fall inside it."""
 
     count: int
-    solid: float
+    indices: Array
+    rows: Array
+    columns: Array
+    is_solid: Array
     """A surface was measured there."""
-    empty: float
+    is_empty: Array
     """The camera saw through them to something behind."""
-    in_view: float
+    is_hidden: Array
+    """Something nearer was measured."""
+
+    @cached_property
+    def solid(self) -> float:
+        """A share of all the points, as are the next three."""
+        return int(np.count_nonzero(self.is_solid)) / max(self.count, 1)
+
+    @cached_property
+    def empty(self) -> float:
+        return int(np.count_nonzero(self.is_empty)) / max(self.count, 1)
+
+    @property
+    def in_view(self) -> float:
+        return len(self.indices) / max(self.count, 1)
 
     @property
     def conclusive(self) -> bool:
@@ -71,26 +89,30 @@ class FeatureImage:
         picked = np.ascontiguousarray(depth[::_FEATURE_SCALE, ::_FEATURE_SCALE])
         return cls(cv2.pyrDown(gray), picked, small, corners, descriptors)
 
+    @property
+    def points(self) -> Array:
+        """(height, width, 3), in the optical frame."""
+        return self.camera.back_project(self.depth)
+
     @cached_property
     def samples(self) -> tuple[Array, Array]:
         """An even spread of measured points, and the brightness of each."""
         grid = np.s_[_SAMPLE_STEP // 2 :: _SAMPLE_STEP, _SAMPLE_STEP // 2 :: _SAMPLE_STEP]
-        points = self.camera.back_project(self.depth)[grid]
+        points = self.points[grid]
         measured = (points[..., 2] > 0) & (points[..., 2] < MAX_RANGE)
         return points[measured], self.gray[grid][measured]
 
     def probe(self, points: Array, to_camera: Array) -> Probe:
         """Test (n, 3) points, which `to_camera` brings into this image's optical frame."""
-        rows, columns, ranges, _ = self.locate(points, to_camera)
+        rows, columns, ranges, indices = self.locate(points, to_camera)
         nearest, farthest = (bound[rows, columns] for bound in _depth_bounds(self))
         margin = 0.04 + 0.008 * ranges**2  # Depth noise grows with the square of the range.
         measured = (farthest > 0) & (ranges < MAX_RANGE)
         # Thin, dark and shiny things give holes, so a hole is never taken for empty space.
         empty = measured & (self.depth[rows, columns] > 0) & (nearest > ranges + margin)
-        hidden = measured & (farthest < ranges - margin)
+        hidden = (farthest > 0) & (farthest < ranges - margin)
         solid = measured & ~hidden & (nearest <= ranges + margin)
-        shares = (int(np.count_nonzero(part)) / max(len(points), 1) for part in (solid, empty, ranges))
-        return Probe(len(points), *shares)
+        return Probe(len(points), indices, rows, columns, solid, empty, hidden)
 
     def locate(self, points: Array, to_camera: Array) -> tuple[Array, Array, Array, Array]:
         """The rows, columns, depths and indices of the points that fall inside the image."""
@@ -123,10 +145,28 @@ class Keyframe:
     image: FeatureImage
     pose: Array
     time: float = 0.0
+    up: Array | None = None
+    """As measured, in the optical frame."""
+    walls: Array = field(default_factory=lambda: np.zeros((0, 2, 3)))
+    """The two ends of each stretch of wall that it shows, in the optical frame."""
+    room: int = 0
 
     @cached_property
     def to_camera(self) -> Array:
         return np.linalg.inv(self.pose)
+
+    def probe(self, points: Array) -> Probe:
+        """Test points of the map's frame."""
+        return self.image.probe(points, self.to_camera)
+
+    def may_show(self, boxes: Boxes) -> Array:
+        """Which of some boxes in the map's frame reach into the field of view."""
+        (x, y, z), camera = transform(self.to_camera, boxes.center).T, self.image.camera
+        radius = boxes.diagonal / 2
+        across, down = (
+            np.maximum(z, 0) * half + 1.5 * radius for half in (camera.cx / camera.fx, camera.cy / camera.fy)
+        )
+        return (z > -radius) & (z < 2 * MAX_RANGE + radius) & (np.abs(x) < across) & (np.abs(y) < down)
 
 
 @lru_cache(maxsize=4)
@@ -151,8 +191,11 @@ def _resampled(frame: Frame, width: int, height: int) -> tuple[Array, Array, Cam
 
 def _features(gray: Array, depth: Array, camera: Camera) -> tuple[Array, Array]:
     detector = cv2.ORB.create(_FEATURES, nlevels=3, edgeThreshold=16, fastThreshold=8)
+    # Corners lie at edges, where the depth has holes. There they belong to the nearest surface.
+    beside = cv2.erode(np.where(depth > 0, depth, np.float32(MAX_RANGE)), np.ones((5, 5), np.uint8))
+    depth = np.where(depth > 0, depth, beside)
     usable = ((depth > 0) & (depth < MAX_RANGE)).astype(np.uint8) * 255
-    keypoints, descriptors = detector.detectAndCompute(gray, usable)
+    keypoints, descriptors = detector.detectAndCompute(cv2.createCLAHE(3.0, (4, 3)).apply(gray), usable)
     if not keypoints:
         return np.zeros((0, 3), np.float32), np.zeros((0, 32), np.uint8)
     pixels = np.array([keypoint.pt for keypoint in keypoints])

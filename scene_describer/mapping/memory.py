@@ -1,38 +1,33 @@
-"""The objects of one place, and the rules by which they appear, move and go."""
+"""The map of one place: its keyframes, rooms, free space and objects, and how a view adds to them."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
+import numpy as np
+
+from scene_describer.core.arrays import Array
 from scene_describer.core.boxes import Boxes
-from scene_describer.core.ontology import ROOT
-from scene_describer.core.scene import ChangeKind
-from scene_describer.mapping.association import associate, is_duplicate, is_part, looks_alike
+from scene_describer.core.poses import separation, transform
+from scene_describer.mapping.association import associate, coverage
+from scene_describer.mapping.changes import ChangeFinder, Event, note_place
 from scene_describer.mapping.keyframe import Keyframe, Probe
+from scene_describer.mapping.merging import doubles, note_sameness, overshadow
 from scene_describer.mapping.observation import Observation
 from scene_describer.mapping.occupancy import Occupancy
 from scene_describer.mapping.rooms import Rooms
-from scene_describer.mapping.track import Track
-from scene_describer.mapping.views import Views
+from scene_describer.mapping.surfaces import largest_size
+from scene_describer.mapping.track import Track, agree
+from scene_describer.mapping.views import Fix, Views
 
-MAX_TRACKS = 400
-_MAX_DEPARTED = 32
-_GONE_AFTER = 1.4
-"""Seconds for which a place must stay empty; time enough to find a moved object in its new place."""
-_ARRIVED_AFTER = 0.4  # Seconds, so that one frame's error is no news.
-_ANNOUNCE_FROM, _RETRACT_UNDER = 0.55, 0.25  # Confidences, with hysteresis between them.
-_UNNAMED_AFTER, _UNNAMED_OBSERVATIONS, _UNNAMED_POINTS = 1.4, 3, 60
-_IN_PLAIN_VIEW = 0.7  # The share of its surface at which the parser should have found an object.
-_UNCONFIRMED_LIFE = 3.0  # Seconds that a track seen once waits for a second observation.
+MAX_TRACKS = 2500
+_EARLIER_VIEWS = 4
+_UNCLAIMED = 0.25  # What a view counts against a point that it leaves out of every region.
+_IN_PLAIN_VIEW = 0.5  # The share of its surface at which the parser should have found an object.
+GLIMPSE = 0.4  # The least confidence for which a thing that was seen once is kept.
+_UNCONFIRMED_LIFE = 3.0  # Seconds that any other waits for a second observation.
+_DISCREDITED = 0.2  # The confidence under which what was never sure is dropped.
 _PERSON_LIFE = 60.0  # Seconds out of sight, after which a person may be anywhere.
-_MOVE_MEMORY = 120.0
-"""Seconds after going in which an object can turn up elsewhere as the same one."""
-
-
-@dataclass(frozen=True, eq=False)
-class Event:
-    kind: ChangeKind
-    track: Track
-    previous: Boxes | None = None
+_STALE_SPACE = 0.12  # Metres by which keyframes may have moved before the free space is gathered anew.
 
 
 @dataclass(eq=False)
@@ -42,124 +37,130 @@ class Memory:
     views: Views = field(default_factory=Views)
     rooms: Rooms = field(default_factory=Rooms)
     occupancy: Occupancy = field(default_factory=Occupancy)
+    origin: Array | None = field(default=None, init=False)
+    """The pose in this map of the fixed frame that our own odometry reports in."""
+    _space_error: float = field(default=0.0, init=False)
+
+    def add_view(self, view: Keyframe, fix: Fix, camera_height: float | None) -> Array:
+        """Gives the view's pose. If it closes a loop, all that hangs on the keyframes moves with them."""
+        pose, moved = self.views.add(view, fix)
+        if moved:
+            self._follow_keyframes(moved)
+        if self._space_error > _STALE_SPACE:
+            self.occupancy, self._space_error = Occupancy.of(self.views.keyframes, self.occupancy.floor), 0.0
+        self.occupancy.add(replace(view, pose=pose), camera_height)
+        return pose
+
+    def absorb(self, other: "Memory", shift: Array, same_room: bool) -> None:
+        """Takes over a later map, which `shift` lays on this one."""
+        rooms = self.rooms.absorb(other.rooms, shift, same_room)
+        self.views.absorb(other.views, shift, rooms)
+        for track in other.tracks:
+            track.shift(shift)
+            track.room = rooms.get(track.room, self.rooms.current.id)
+        self.tracks += other.tracks
+        self._merge(other.tracks, self.tracks)
+        self._space_error = np.inf
+
+    def in_sight_of(self, view: Keyframe) -> dict[Track, Probe]:
+        shown = view.may_show(Boxes.stacked([track.box for track in self.tracks]))
+        return {self.tracks[row]: view.probe(self.tracks[row].points) for row in np.flatnonzero(shown)}
 
     def observe(
         self, view: Keyframe, observations: Sequence[Observation], identities: Iterator[int]
     ) -> tuple[dict[Track, Observation], list[Event]]:
         """Take in one view. Gives the tracks that were observed in it, and what changed."""
-        now = view.time
-        probes = {track: view.image.probe(track.surface, view.to_camera) for track in self.tracks}
+        now, probes = view.time, self.in_sight_of(view)
         for track, probe in probes.items():
-            _test_place(track, probe, now)
-        candidates = [track for track in self.tracks if track.may_be_seen]
-        matches = associate(candidates, observations)
-        observed = {}
-        for observation in observations:
-            if observation in matches:
-                track = matches[observation]
-                track.fuse(observation, now)
-            else:
-                track = Track.start(next(identities), observation, now)
-                self.tracks.append(track)
-            track.room = self.rooms.current.id
-            observed[track] = observation
-        for track, probe in probes.items():
-            if track not in observed and probe.solid > _IN_PLAIN_VIEW:
-                track.record_miss()
+            note_place(track, probe, now)
+        near, (covered, outlined) = list(probes), coverage(list(probes.values()), observations)
+        owners = associate(near, observations, covered)
+        _discount_strays(probes, observations, owners)
+        found, rivalled = set(owners.values()), set()
+        for track, own, within in zip(near, covered, outlined, strict=True):
+            if track in found:
+                continue
+            alike = _alike_over(track, observations, within)
+            if not alike.any() and probes[track].solid > _IN_PLAIN_VIEW:
+                track.record_miss(_range(track, view))
+            elif alike.any() and not (own[alike] > 0.5).any() and not track.is_person:
+                track.record_rival()
+                rivalled.add(track)
+        owners |= self._fuse(view, observations, owners, identities)
+        note_sameness(near, covered, observations, owners)
+        observed = {owners[observation]: observation for observation in observations}
+        for double, keeper in self._merge(list(observed), list(dict.fromkeys([*near, *observed]))).items():
+            if rivals := [observed.pop(one) for one in (keeper, double) if one in observed]:
+                observed[keeper] = max(rivals, key=lambda one: one.weight * len(one.surface.points))
 
-        self._drop_duplicates(observed)
-        events = [*self._arrivals(observed, now), *self._departures(now)]
+        finder = ChangeFinder(self.tracks, self.departed, self.views.keyframes, view)
+        emptied = [one for one in near if probes[one].conclusive and one.empty_frames and one not in rivalled]
+        events = [*finder.arrivals(observed), *finder.departures(emptied)]
         self._forget(now)
         kept = set(self.tracks)
+        overshadow([track for track in dict.fromkeys([*near, *observed]) if track in kept])
         return {track: observation for track, observation in observed.items() if track in kept}, events
 
-    def _drop_duplicates(self, observed: dict[Track, Observation]) -> None:
-        for track in [track for track in observed if track.observation_count < 5]:
-            elders = (other for other in self.tracks[: self.tracks.index(track)] if other.may_be_seen)
-            if any(other.confirmed and is_duplicate(track, other) for other in elders):
-                self.tracks.remove(track)
-                del observed[track]
-
-    def _arrivals(self, observed: dict[Track, Observation], now: float) -> list[Event]:
-        events = []
-        for track in sorted(observed, key=lambda one: -float(one.box.volume)):
-            if track.announced or not _is_established(track, observed[track], now):
-                continue
-            # People may have walked since they were first seen, so their place now is what counts.
-            before = now if track.is_person else track.first_seen
-            track.arrived = self.views.saw_empty(track.surface, before, strictly=not track.notable)
-            track.announced = True
-            if not track.arrived or self._is_part_of_an_arrival(track):
-                continue
-            track.notable = True
-            origin = self._origin_of(track, now)
-            if origin is None:
-                kind = ChangeKind.PERSON_CAME if track.is_person else ChangeKind.APPEARED
-                events.append(Event(kind, track))
+    def _fuse(
+        self,
+        view: Keyframe,
+        observations: Sequence[Observation],
+        owners: Mapping[Observation, Track],
+        identities: Iterator[int],
+    ) -> dict[Observation, Track]:
+        """Gives the tracks that it starts for observations without an owner."""
+        newcomers = {}
+        for observation in observations:
+            if track := owners.get(observation):
+                if observation.range <= track.nearest or track.is_person:  # And not through a door.
+                    track.room = view.room
+                track.fuse(observation, view.time)
             else:
-                events += self._move(origin, track)
-        return events
+                newcomers[observation] = Track.start(next(identities), observation, view.time)
+                newcomers[observation].room = view.room
+        self.tracks += newcomers.values()
+        likely = [one for one in newcomers.values() if one.confidence >= GLIMPSE and not one.is_person]
+        self._count_earlier_misses(likely, view)
+        return newcomers
 
-    def _is_part_of_an_arrival(self, track: Track) -> bool:
-        others = (other for other in self.tracks if other is not track and other.arrived)
-        return any(
-            (other.is_person or abs(other.first_seen - track.first_seen) < 10) and is_part(track, other)
-            for other in others
-        )
+    def _count_earlier_misses(self, newcomers: Sequence[Track], view: Keyframe) -> None:
+        """What earlier views showed as well, and yet had no object at, is more likely an error."""
+        earlier = [kept for kept in self.views.keyframes if kept.time < view.time] if newcomers else []
+        for kept in sorted(earlier, key=lambda kept: separation(kept.pose, view.pose))[:_EARLIER_VIEWS]:
+            for track in newcomers:
+                if kept.probe(track.points).solid > _IN_PLAIN_VIEW:
+                    track.record_miss(_range(track, kept))
 
-    def _origin_of(self, track: Track, now: float) -> Track | None:
-        """The object that has left its place, and of which this one may be the continuation."""
-        leaving = [
-            other for other in self.tracks if other.empty_frames and other.notable and other is not track
-        ]
-        recent = (
-            []
-            if track.is_person
-            else [other for other in self.departed if now - other.last_seen < _MOVE_MEMORY]
-        )
-        alike = [other for other in leaving + recent if looks_alike(other, track)]
-        return max(alike, key=lambda other: (other.last_seen, other.weight), default=None)
+    def _merge(self, changed: Sequence[Track], among: Sequence[Track]) -> dict[Track, Track]:
+        """Gives the track that has taken over each one that is no more."""
+        keepers = {}
+        for keeper, double in doubles(changed, among):
+            keeper.absorb(double)
+            keepers[double] = keeper
+        if keepers:
+            self.tracks = [track for track in self.tracks if track not in keepers]
+        return keepers
 
-    def _move(self, origin: Track, track: Track) -> list[Event]:
-        (self.tracks if origin in self.tracks else self.departed).remove(origin)
-        self._drop_parts_of(origin)
-        track.id = origin.id
-        return [] if track.is_person else [Event(ChangeKind.MOVED, track, origin.box)]
-
-    def _departures(self, now: float) -> list[Event]:
-        events = []
-        for track in sorted(self.tracks, key=lambda one: (not one.notable, -float(one.box.volume))):
-            if track.empty_since is None or track.empty_frames < 2 or now - track.empty_since < _GONE_AFTER:
-                continue
-            credible = track.notable and (track.arrived or track.best_confidence >= _RETRACT_UNDER)
-            if track not in self.tracks or not credible or track.is_slight:
-                self.tracks = [other for other in self.tracks if other is not track]
-                continue
-            if twin := self._twin_of(track):
-                events += self._move(track, twin)
-                continue
-            self.tracks.remove(track)
-            self._drop_parts_of(track)
-            self.departed = [*self.departed[1 - _MAX_DEPARTED :], track]
-            events.append(Event(ChangeKind.PERSON_LEFT if track.is_person else ChangeKind.GONE, track))
-        return events
-
-    def _twin_of(self, track: Track) -> Track | None:
-        """An object like this one that has arrived since this one was last in its place."""
-        later = (
-            other for other in self.tracks if other.first_seen > track.in_place and not other.empty_frames
-        )
-        return next((other for other in later if other.arrived and looks_alike(track, other)), None)
-
-    def _drop_parts_of(self, track: Track) -> None:
-        self.tracks = [other for other in self.tracks if not other.empty_frames or not is_part(other, track)]
+    def _follow_keyframes(self, moved: Sequence[tuple[Keyframe, Array]]) -> None:
+        """Each object moves as the keyframe does that showed it when it was first seen."""
+        tracks = [*self.tracks, *self.departed]
+        boxes, born = Boxes.stacked([track.box for track in tracks]), [track.first_seen for track in tracks]
+        lags = [np.abs(view.time - np.array(born)) + 1e6 * ~view.may_show(boxes) for view, _ in moved]
+        shifts = [moved[index][1] for index in np.argmin(lags, axis=0)]
+        for track, shift in zip(tracks, shifts, strict=True):
+            track.shift(shift)
+        if self.origin is not None:
+            self.origin = moved[0][1] @ self.origin
+        targets = [(shift, transform(view.pose, np.array([0, 0, 2.0]))) for view, shift in moved]
+        self._space_error += max(np.linalg.norm(transform(shift, one) - one) for shift, one in targets)
 
     def _forget(self, now: float) -> None:
         def worth_keeping(track: Track) -> bool:
             unseen = now - track.last_seen
-            if not track.confirmed or (not track.notable and track.confidence < 0.05):
-                return unseen <= _UNCONFIRMED_LIFE
-            return unseen <= _PERSON_LIFE or not track.is_person
+            if track.is_person:
+                return unseen <= (_PERSON_LIFE if track.confirmed else _UNCONFIRMED_LIFE)
+            least = _DISCREDITED if track.confirmed else GLIMPSE
+            return track.notable or unseen <= _UNCONFIRMED_LIFE or track.best_confidence >= least
 
         self.tracks = list(filter(worth_keeping, self.tracks))
         if len(self.tracks) > MAX_TRACKS:
@@ -169,25 +170,31 @@ class Memory:
             self.tracks = ranked[-MAX_TRACKS:]
 
 
-def _is_established(track: Track, observation: Observation, now: float) -> bool:
-    """Sure of its name or, given more time for that, at least a whole, solid thing that keeps being found."""
-    age = now - track.first_seen
-    if track.is_slight:
-        return False
-    named = track.name != ROOT or track.own_name
-    if named and track.notable and track.best_confidence >= _ANNOUNCE_FROM:
-        return age >= _ARRIVED_AFTER
-    solid = track.observation_count >= _UNNAMED_OBSERVATIONS and len(track.surface) >= _UNNAMED_POINTS
-    # At the edge of the image, a small error of the pose makes a place look empty.
-    return solid and observation.whole and age >= _UNNAMED_AFTER and not track.is_person
-
-
-def _test_place(track: Track, probe: Probe, now: float) -> None:
-    """Hidden or out of view proves nothing: only seeing through the object's place counts against it."""
-    if not probe.conclusive:
+def _discount_strays(
+    probes: Mapping[Track, Probe], observations: Sequence[Observation], owners: Mapping[Observation, Track]
+) -> None:
+    """Counts a view against the points of an observed track that it shows empty, or outside its region."""
+    if not owners:
         return
-    if probe.emptiness > 0.5:
-        track.empty_since = now if track.empty_since is None else track.empty_since
-        track.empty_frames += 1
-    else:
-        track.empty_since, track.empty_frames, track.in_place = None, 0, now
+    claims = np.max([one.pixels * np.float32(one.confidence) for one in observations], axis=0)
+    for observation, track in owners.items():
+        probe = probes[track]
+        outside = probe.is_solid & ~observation.pixels[probe.rows, probe.columns]
+        against = np.maximum(claims[probe.rows, probe.columns], _UNCLAIMED) * observation.confidence
+        if largest_size(track.kind)[0] == np.inf:  # The parser often finds only a part of a long thing.
+            against *= _UNCLAIMED
+        track.surface = track.surface.discounted(
+            probe.indices, np.where(probe.is_empty, 1.0, outside * against)
+        )
+
+
+def _alike_over(track: Track, observations: Sequence[Observation], outlined: Array) -> Array:
+    """Which observations are of its kind, and have most of it inside their outline."""
+    pairs = zip(observations, outlined > 0.5, strict=True)
+    return np.array(
+        [over and one.confidence > 0.3 and agree(one.source.label, track.label) for one, over in pairs], bool
+    )
+
+
+def _range(track: Track, view: Keyframe) -> float:
+    return float(np.linalg.norm(track.box.center - view.pose[:3, 3]))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
 from scene_describer.core.arrays import Array
@@ -10,10 +11,13 @@ from scene_describer.core.poses import transform
 from scene_describer.core.scene import Scene, SceneObject
 from scene_describer.geometry.upright import to_box
 from scene_describer.mapping.keyframe import MAX_RANGE, FeatureImage
+from scene_describer.mapping.surfaces import Surface
 
-_SURFACE_POINTS = 160
+_SURFACE_POINTS = 300
 _BORDER = 0.02  # The share of the image within which a box counts as touching its edge.
 _CUT_OFF_WEIGHT = 0.2  # Relative to a whole observation.
+_FLAT = 0.012  # Of its length: the median distance of its points from one plane.
+_IMPLAUSIBLE = 0.4  # Times its confidence.
 _WALL_CLEARANCE = 0.05  # Metres. Nearer points are the wall, which stays when the object goes.
 
 
@@ -21,21 +25,28 @@ _WALL_CLEARANCE = 0.05  # Metres. Nearer points are the wall, which stays when t
 class Observation:
     source: SceneObject
     box: Boxes
-    surface: Array
+    surface: Surface
+    confidence: float
+    """The parser's, or less if its shape cannot be right."""
     whole: bool
     """False if the edge of the image cuts it, so that its cuboid may be only a part."""
+    outline: Array
+    """Booleans over the keyframe's image."""
+    pixels: Array
+    """The same, less what the depth shows to be outside its cuboid."""
 
     @property
     def weight(self) -> float:
-        return max(self.source.confidence, 0.01) ** 2 * (1.0 if self.whole else _CUT_OFF_WEIGHT)
+        return self.confidence**2 * (1.0 if self.whole else _CUT_OFF_WEIGHT)
 
-    def joined_surface(self, earlier: Array) -> Array:
-        return _thinned(np.concatenate([earlier, self.surface]))
+    @property
+    def range(self) -> float:
+        return float(np.linalg.norm(self.source.cuboid.center))
 
 
 def observations_of(scene: Scene, image: FeatureImage, pose: Array) -> list[Observation]:
     """`pose` leads from the optical frame to the memory's."""
-    points = image.camera.back_project(image.depth)
+    points = image.points
     usable = (image.depth > 0) & (image.depth < MAX_RANGE)
     off_the_walls = usable.copy()
     for wall in scene.walls:
@@ -44,25 +55,42 @@ def observations_of(scene: Scene, image: FeatureImage, pose: Array) -> list[Obse
     for source in scene.objects:
         left, top, width, height = np.array(source.box2d) / np.tile(scene.image_size, 2)
         window = image.window(source.box2d, scene.image_size)
-        surface = _on_object(points[window][off_the_walls[window]], source)
-        if not len(surface):  # A picture, a door or a window is part of its wall.
-            surface = _on_object(points[window][usable[window]], source)
+        outline, pixels = np.zeros((2, *usable.shape), bool)
+        inside, raised = _in_cuboid(points[window], source)
+        outline[window] = _mask_over(source, inside.shape)
+        pixels[window] = (inside | ~usable[window]) & outline[window]
+        own = pixels[window] & usable[window]
+        # A picture, a door or a window is part of its wall, and a sheet of paper of its table.
+        choices = (own & raised & off_the_walls[window], own & raised, own)
+        chosen = next((one for one in choices if one.sum() > own.sum() / 4), own)
+        surface = points[window][chosen]
         box = to_box(source.cuboid, pose)
         box = replace(box, size=np.maximum(box.size, 0.01))
         whole = min(left, top, 1 - left - width, 1 - top - height) > _BORDER
-        observations.append(Observation(source, box, transform(pose, _thinned(surface)), bool(whole)))
+        surface = transform(pose, surface[:: len(surface) // _SURFACE_POINTS + 1]).astype(np.float32)
+        confidence = max(source.confidence * (1.0 if _is_plausible(source, surface) else _IMPLAUSIBLE), 0.01)
+        supported = Surface(surface, np.full(len(surface), confidence, np.float32))
+        observations.append(Observation(source, box, supported, confidence, bool(whole), outline, pixels))
     return observations
 
 
-def _on_object(points: Array, source: SceneObject) -> Array:
-    """The points in the cuboid, less those of whatever it stands on, which stay when it goes."""
+def _is_plausible(source: SceneObject, points: Array) -> bool:
+    """A plant that is flat is a picture of one, or has the depth of the wall behind it."""
+    if not source.kind.is_a("plant") or len(points) < 20:
+        return True
+    offsets = points - points.mean(axis=0)
+    normal = np.linalg.eigh(offsets.T @ offsets)[1][:, 0]
+    return bool(np.median(np.abs(offsets @ normal)) > _FLAT * np.ptp(points, axis=0).max())
+
+
+def _in_cuboid(points: Array, source: SceneObject) -> tuple[Array, Array]:
+    """Which points are in it, and which are clear of whatever it stands on, which stays when it goes."""
     local = (points - source.cuboid.center) @ source.cuboid.axes
     half = np.array(source.cuboid.size) / 2
-    inside = (np.abs(local) <= half + 0.02).all(axis=1)
-    return points[inside & (local[:, 2] > min(0.08, half[2] * 0.6) - half[2])]
+    return (np.abs(local) <= half + 0.02).all(axis=-1), local[..., 2] > min(0.08, half[2] * 0.6) - half[2]
 
 
-def _thinned(points: Array) -> Array:
-    if len(points) <= _SURFACE_POINTS:
-        return points
-    return points[np.linspace(0, len(points) - 1, _SURFACE_POINTS).astype(int)]
+def _mask_over(source: SceneObject, shape: tuple[int, ...]) -> Array:
+    if source.mask is None or not source.mask.size or not min(shape):
+        return np.ones(shape, bool)
+    return cv2.resize(source.mask.astype(np.float32), shape[::-1], interpolation=cv2.INTER_AREA) > 0.4

@@ -1,9 +1,10 @@
 """The memory file: a safetensors file whose header holds the records, and whose tensors are their arrays."""
 
 import json
+import math
 import re
 import zlib
-from dataclasses import Field, dataclass, fields, is_dataclass
+from dataclasses import Field, dataclass, fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any, get_args, get_origin
 
@@ -19,9 +20,11 @@ from scene_describer.core.recognition import NameMemory, Naming
 from scene_describer.core.text_files import errors_prefixed_with
 from scene_describer.mapping.memory import Memory
 from scene_describer.mapping.occupancy import Occupancy
+from scene_describer.mapping.surfaces import Surface
+from scene_describer.mapping.views import Views
 
 VERSION = 2
-_MAX_BYTES = 64 << 20
+_MAX_BYTES = 256 << 20
 _KEYS = {"first_seen": "born", "last_seen": "seen", "observation_count": "sightings", "image": "snapshot"}
 """The fields that have another name in the file."""
 
@@ -91,17 +94,28 @@ def read_memory(path: Path) -> Stored:
 
 
 def _from_version_1(records: dict[str, Any], arrays: dict[str, Array]) -> Stored:
-    """It had no embeddings, lessons or occupancy, and kept a listed name in the object's own record."""
-    namings = {
-        track["id"]: Naming(track["own_name"], track["own_name"], track["own_confidence"], track["name"])
-        for memory in records["memories"]
-        for track in (*memory["departed"], *memory["tracks"])
-        if track["own_name"]
-    }
+    """It had no embeddings, lessons, occupancy or links, and kept a listed name in the object's record."""
+    namings = {}
     for record in records["memories"]:
-        record["occupancy"] = _encode(Occupancy(), arrays)
+        record["occupancy"], record["views"]["links"] = _encode(Occupancy(), arrays), []
+        for view in record["views"]["keyframes"]:
+            view |= {"up": None, "walls": _encode(np.zeros((0, 2, 3)), arrays), "room": 0}
+        for track in (*record["departed"], *record["tracks"]):
+            track |= {"mean_box": track["box"], "misses": 0, "nearest": 1.0, "overshadowed": False}
+            points = arrays[track["surface"]]
+            track["surface"] = _encode(Surface(points, np.ones(len(points), np.float32)), arrays)
+            track["best_views"] = {name: [track["confidence"]] for name in track["name_votes"]}
+            if name := track["own_name"]:
+                namings[track["id"]] = Naming(name, name, track["own_confidence"], track["name"])
     stored = _decode(Stored, records | {"names": _encode(NameMemory(namings=namings), {})}, arrays)
     for memory in stored.memories:
+        rooms = memory.rooms.known
+        memory.views = Views.chained(
+            [
+                replace(view, room=min(rooms, key=lambda room: math.dist(room.origin, view.pose[:3, 3])).id)
+                for view in memory.views.keyframes
+            ]
+        )
         memory.occupancy = Occupancy.of(memory.views.keyframes)
     return stored
 
@@ -129,7 +143,7 @@ def _encode(value: Any, arrays: dict[str, Array]) -> Any:
         return [_encode(item, arrays) for item in value]
     if isinstance(value, dict):
         return {key: _encode(item, arrays) for key, item in value.items()}
-    return value
+    return value.item() if isinstance(value, np.generic) else value
 
 
 def _decode(kind: Any, value: Any, arrays: dict[str, Array]) -> Any:

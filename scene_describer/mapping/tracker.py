@@ -1,33 +1,50 @@
-"""Gives objects lasting ids in a sequence of parsed frames, and reports what changed."""
+"""Gives objects lasting ids in a sequence of frames, and reports what changed."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 from scipy.linalg import block_diag
 
-from scene_describer.core.arrays import Array
+from scene_describer.core.arrays import Array, as_vector
 from scene_describer.core.frame import Frame
 from scene_describer.core.recognition import NameMemory, Naming
-from scene_describer.core.scene import Change, ChangeKind, Scene, View
+from scene_describer.core.scene import Change, ChangeKind, Scene, View, Wall
 from scene_describer.geometry.upright import upright_rotation
 from scene_describer.mapping.association import associate
+from scene_describer.mapping.atlas import Atlas
 from scene_describer.mapping.clock import StampGaps
+from scene_describer.mapping.doorways import wall_stretches
 from scene_describer.mapping.keyframe import FeatureImage, Keyframe
-from scene_describer.mapping.memory import Memory
+from scene_describer.mapping.keyframing import is_due, shows_motion
 from scene_describer.mapping.observation import observations_of
 from scene_describer.mapping.occupancy import space_of_view
 from scene_describer.mapping.report import Reporter
 from scene_describer.mapping.storage import Stored, read_memory, write_memory
 from scene_describer.mapping.track import Track
 
-_CONTRADICTED_FOR = 4.0
-"""Seconds for which the view must contradict the memory before the place counts as another."""
+_SETTLE_TIME = (
+    2.0  # Seconds of close looking after something has moved, which a change needs to be confirmed.
+)
+
+
+@dataclass(frozen=True, eq=False)
+class _Parsed:
+    """The latest keyframe."""
+
+    view: Keyframe
+    scene: Scene
+    observed: frozenset[Track]
+    unsettled_until: float
 
 
 class Tracker:
-    """Remembers objects in a fixed frame. Not thread-safe."""
+    """Remembers objects in a fixed frame. Not thread-safe.
+
+    A `pose` leads from the optical frame to any fixed frame. With our own odometry's, `leg` is its number of
+    restarts, and the scene's `camera_pose` is that pose with the drift taken out.
+    """
 
     def __init__(self, live: bool = False) -> None:
         self._gaps = StampGaps(live)
@@ -39,114 +56,123 @@ class Tracker:
 
     def clear(self) -> None:
         """Forget everything. Ids are not used again."""
-        self._memory = Memory()
-        self._suspended: Memory | None = None
-        """The memory of a place that the camera has lost; it is taken up again on sight."""
-        self._anchor: Array | None = None
-        """From the poses' fixed frame to the memory's, whose z is up."""
-        self._contradicted_at: float | None = None
+        self._atlas = Atlas()
+        self._parsed: _Parsed | None = None
+        self._own_poses = False
         self._last_pose: Array | None = None
         self._previous_tracks: list[Track] = []
 
+    @property
+    def correction(self) -> Array:
+        return self._atlas.correction
+
     def save(self, path: Path | str, names: NameMemory | None = None) -> None:
         """With its objects' `names`. A kill in the middle leaves the earlier file whole."""
-        memories = [memory for memory in (self._suspended, self._memory) if memory and memory.rooms.known]
+        atlas = self._atlas
+        memories = [memory for memory in (*atlas.suspended, atlas.memory) if memory.rooms.known]
         ids = {track.id for memory in memories for track in (*memory.tracks, *memory.departed)}
         kept = (names or NameMemory()).only(ids)
         write_memory(
-            Path(path), Stored(memories, self._anchor, self._clock, self._stamp, self._next_id, kept)
+            Path(path), Stored(memories, atlas.anchor, self._clock, self._stamp, self._next_id, kept)
         )
 
     def load(self, path: Path | str) -> NameMemory:
         """Replace the memory with a saved one. A bad file raises InputError and changes nothing."""
         stored = read_memory(Path(path))
         self.clear()
-        *_, self._suspended, self._memory = None, None, *(stored.memories or [self._memory])
-        self._anchor, self._clock, self._stamp = stored.anchor, stored.clock, stored.stamp
+        if stored.memories:
+            self._atlas = Atlas(stored.memories[-1], stored.memories[:-1], stored.anchor)
+        self._clock, self._stamp = stored.clock, stored.stamp
         self._gaps.restart()
         self._next_id = max(self._next_id, stored.next_id)
         return stored.names
 
     def trajectory(self) -> list[tuple[float, Array]]:
         """The stamps of the kept views, and their poses in the fixed frame."""
-        if self._anchor is None or self._stamp is None:
+        if self._atlas.anchor is None or self._stamp is None:
             return []
-        to_fixed, start = np.linalg.inv(self._anchor), self._stamp - self._clock
-        return [(start + view.time, to_fixed @ view.pose) for view in self._memory.views.keyframes]
+        to_fixed = (self.correction if self._own_poses else np.eye(4)) @ np.linalg.inv(self._atlas.anchor)
+        views = sorted(self._atlas.memory.views.keyframes, key=lambda view: view.time)
+        return [(self._stamp - self._clock + view.time, to_fixed @ view.pose) for view in views]
 
     def note_names(self, namings: Mapping[int, Naming]) -> None:
         """Names tell two things apart when one goes as the other comes, and can make a doubtful one sure."""
-        for track in self._memory.tracks:
+        for track in self._atlas.memory.tracks:
             naming = namings.get(track.id)
             track.own_name, track.own_confidence = (naming.name, naming.confidence) if naming else ("", 0.0)
 
-    def update(self, frame: Frame, scene: Scene, pose: Array | None) -> Scene:
-        """The scene with lasting ids, fused and remembered objects, and the changes that this frame revealed.
+    def needs_parsing(self, frame: Frame, pose: Array | None, leg: int | None = None) -> bool:
+        view, last = self._view_of(frame, pose, leg), self._parsed
+        return view is None or last is None or is_due(view, last.view, last.view.time < last.unsettled_until)
 
-        `pose` leads from the optical frame to any fixed frame. Without it, nothing is learned or reported.
+    def project(self, frame: Frame, pose: Array | None, leg: int | None = None) -> Scene | None:
+        """The map's objects as this frame shows them, without the parser. None if it cannot be placed."""
+        view, last = self._view_of(frame, pose, leg), self._parsed
+        if view is None or last is None or pose is None:
+            return None
+        scene = replace(
+            _carried(last.scene, view.to_camera @ last.view.pose),
+            frame=frame.name,
+            stamp=frame.stamp,
+            camera_pose=self._reported(pose),
+            keyframe=False,
+        )
+        memory = self._atlas.memory
+        return Reporter(view, scene, {}).scene(memory, memory.in_sight_of(view), last.observed)
+
+    def update(self, frame: Frame, scene: Scene, pose: Array | None, leg: int | None = None) -> Scene:
+        """The parsed scene with lasting ids, fused and remembered objects, and the changes that it revealed.
+
+        Without a pose, nothing is learned or reported.
         """
         scene = replace(scene, space=space_of_view(frame, scene))
         if frame.stamp is None:
             return scene
         self._clock += self._gaps.seconds(self._stamp, frame.stamp)
-        self._stamp = frame.stamp
+        self._stamp, self._own_poses = frame.stamp, leg is not None
         if pose is not None and not np.isfinite(pose).all():
             pose = None
-        scene = replace(scene, stamp=frame.stamp, camera_pose=pose)
-        image, before = FeatureImage.of(frame), self._memory
-        backdrop = image.without_people(scene)
-        placed = None if pose is None or scene.view is not View.CLEAR else self._place(backdrop, scene, pose)
+        image, placed = FeatureImage.of(frame), None
+        if pose is not None and scene.view is View.CLEAR:
+            walls = wall_stretches(scene, image)
+            given = Keyframe(image.without_people(scene), pose, self._clock, np.array(scene.up), walls)
+            placed = self._atlas.place(given, scene, leg)
+        scene = replace(scene, stamp=frame.stamp, camera_pose=None if pose is None else self._reported(pose))
         if placed is None:
+            self._parsed = None
             return self._pass_through(scene, image)
-        self._last_pose = placed
-        self._memory.views.add(view := Keyframe(backdrop, placed, self._clock))
-        self._memory.occupancy.add(view, scene.camera_height)
-        scene = replace(scene, space=self._memory.occupancy.space(view.to_camera))
-        return self._remember(
-            Keyframe(image, placed, self._clock), scene, frame.stamp, self._memory is not before
-        )
+        return self._remember(replace(placed[0], image=image), scene, frame.stamp, placed[1])
 
-    def _place(self, image: FeatureImage, scene: Scene, pose: Array) -> Array | None:
-        """The camera's pose in the memory's frame, if the view bears it out."""
-        placed = self._suspended.views.recognise(image) if self._suspended else None
-        if self._suspended and placed is not None:
-            self._memory, self._suspended = self._suspended, None
-        elif self._anchor is not None:
-            placed = self._memory.views.checked_pose(image, self._anchor @ pose, scene.up)
-            if placed is None:
-                if self._contradicted_at is None:
-                    self._contradicted_at = self._clock
-                if self._clock - self._contradicted_at < _CONTRADICTED_FOR:
-                    return None
-                known = [memory for memory in (self._memory, self._suspended) if memory]
-                self._suspended, self._memory = max(known, key=lambda memory: len(memory.tracks)), Memory()
-        if placed is None:
-            placed = _level_pose(scene)
-        self._anchor, self._contradicted_at = placed @ np.linalg.inv(pose), None
-        return placed
+    def _view_of(self, frame: Frame, pose: Array | None, leg: int | None) -> Keyframe | None:
+        if frame.stamp is None or self._stamp is None or pose is None or not np.isfinite(pose).all():
+            return None
+        if (placed := self._atlas.follow(pose, leg)) is None:
+            return None
+        return Keyframe(FeatureImage.of(frame), placed, self._clock + frame.stamp - self._stamp)
 
-    def _remember(self, view: Keyframe, scene: Scene, stamp: float, elsewhere: bool) -> Scene:
-        memory = self._memory
-        new_room = memory.rooms.update(scene, view.pose, view.time) or elsewhere
+    def _reported(self, pose: Array) -> Array:
+        return self.correction @ pose if self._own_poses else pose
+
+    def _remember(self, view: Keyframe, scene: Scene, stamp: float, new_room: bool) -> Scene:
+        memory, last = self._atlas.memory, self._parsed
         observed, events = memory.observe(
             view, observations_of(scene, view.image, view.pose), self._identities()
         )
-        self._previous_tracks = list(observed)
-        remembered = [
-            track
-            for track in memory.tracks
-            if track not in observed and track.notable and track.room == memory.rooms.current.id
-        ]
-        reporter = Reporter(view, scene.up, scene.image_size, stamp)
+        probes = memory.in_sight_of(view)
+        stirring = last is None or shows_motion(view, last.view) or any(one.is_person for one in observed)
+        until = view.time + _SETTLE_TIME if last is None or stirring else last.unsettled_until
+        if any(track.empty_frames and probe.conclusive for track, probe in probes.items()):
+            until = max(until, view.time + 0.1)
+        self._parsed = _Parsed(view, scene, frozenset(observed), until)
+        self._last_pose, self._previous_tracks = view.pose, list(observed)
+        reporter = Reporter(view, scene, observed)
         changes = [Change(ChangeKind.NEW_ROOM, stamp)] if new_room else []
-        changes += [reporter.change(event, observed.get(event.track)) for event in events]
-        objects = tuple(reporter.object(track, observed.get(track)) for track in [*observed, *remembered])
-        return replace(scene, room=memory.rooms.current.fused, objects=objects, changes=tuple(changes))
+        return replace(reporter.scene(memory, probes), changes=(*changes, *map(reporter.change, events)))
 
     def _pass_through(self, scene: Scene, image: FeatureImage) -> Scene:
         """Without a pose, objects take their ids from the frame before, as if the camera had not moved."""
         if self._last_pose is None:
-            self._last_pose = _level_pose(scene)
+            self._last_pose = block_diag(upright_rotation(scene.up), 1)
         observations = observations_of(scene, image, self._last_pose)
         matches, identities = associate(self._previous_tracks, observations), self._identities()
         ids = (matches[each].id if each in matches else next(identities) for each in observations)
@@ -164,5 +190,13 @@ class Tracker:
             yield self._next_id - 1
 
 
-def _level_pose(scene: Scene) -> Array:
-    return block_diag(upright_rotation(scene.up), 1)
+def _carried(scene: Scene, motion: Array) -> Scene:
+    """Its up vector, floor and walls, in the optical frame that `motion` leads to."""
+    up, shift = motion[:3, :3] @ scene.up, motion[:3, 3]
+    normals = [motion[:3, :3] @ wall.normal for wall in scene.walls]
+    walls = (
+        Wall(as_vector(n), float(wall.distance - n @ shift))
+        for wall, n in zip(scene.walls, normals, strict=True)
+    )
+    height = None if scene.camera_height is None else float(scene.camera_height - up @ shift)
+    return replace(scene, up=as_vector(up), walls=tuple(walls), camera_height=height)

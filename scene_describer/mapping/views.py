@@ -1,100 +1,207 @@
-"""Earlier views of a place. They check the pose, and tell a new object from one that was never looked at."""
+"""The keyframes of a place, linked by measured motions. They locate the camera and close its loops."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 import numpy as np
 
-from scene_describer.core.arrays import Array, Vector
-from scene_describer.core.poses import separation
-from scene_describer.mapping.alignment import align, compare, relocalisation_candidates
+from scene_describer.core.arrays import Array
+from scene_describer.core.poses import separation, transform
+from scene_describer.mapping.alignment import Alignment, align, compare, refined, relocalisation_candidates
 from scene_describer.mapping.keyframe import FeatureImage, Keyframe
+from scene_describer.mapping.pose_graph import (
+    Link,
+    Motion,
+    drift_from,
+    mean_pose,
+    optimised,
+    without_keyframe,
+)
 
-_MAX_VIEWS = 96
+MAX_VIEWS = 300
 _SPACING = 0.35  # Metres of `separation` between views worth keeping.
 _RENEW_AFTER = 4.0
 """Seconds after which the same viewpoint is worth keeping again."""
-_DETECTION_DELAY = 3.0
-"""Seconds for which a new object may stand in view before the parser finds it."""
-_PLAINLY_EMPTY = 0.75  # The emptiness at which one view is enough.
-_SLIGHT_CONFLICT = 0.04  # The share of surfaces that noise alone puts in conflict.
+_PER_VIEWPOINT = 4  # The oldest holds the map still, and the newest tell what has changed.
+_MIN_SHARED = 0.3  # Of a view, for another to be worth aligning to.
+_MAX_TURN = np.cos(np.radians(60))  # Seen from further round, surfaces look too different to align.
+_RECENT = 8.0  # Seconds. A link to an older view closes a loop.
+_DRIFT = (0.004, 0.02)  # Of any source of poses: metres at rest, and more for each metre of `separation`.
+_GATE = (0.12, 5.0)  # Metres, and multiples of the drift, beyond which an alignment is a jump.
+_WORTH_CLOSING = 0.06  # Metres of `separation` between two estimates of a pose.
 _SEVERE_CONFLICT = 0.25  # More than moved furniture explains.
 _LEVEL = np.cos(np.radians(20))  # A pose that is tilted further from the measured up vector is wrong.
+_UNKNOWN = Motion.known_to(np.eye(4), 0.02, 0.05)  # The pose beside a memory that has just been loaded.
+_SETTLING_VIEWS = (8, 32)  # At these numbers of views the map is levelled, even with no loop to close.
+
+
+@dataclass(frozen=True, eq=False)
+class Fix:
+    """Where an image was taken, and by which motions from which keyframes that is known."""
+
+    pose: Array
+    motions: dict[int, Motion]
+    aligned: bool = False
+    """False if it rests on the given pose alone."""
+    closes_loop: bool = False
+    """Some of the motions disagree with the pose, by more than the keyframes' own errors."""
 
 
 @dataclass(eq=False)
 class Views:
     keyframes: list[Keyframe] = field(default_factory=list)
     """Oldest first."""
+    links: list[Link] = field(default_factory=list)
+    _tether: tuple[int, Motion] | None = field(default=None, init=False)
+    """The latest pose, as a motion from a keyframe."""
     _searches: int = field(default=0, init=False)
 
-    def add(self, view: Keyframe) -> None:
-        recent = (kept for kept in self.keyframes if view.time - kept.time < _RENEW_AFTER)
-        if any(separation(kept.pose, view.pose) < _SPACING for kept in recent):
-            return
-        self.keyframes.append(view)
-        if len(self.keyframes) > _MAX_VIEWS:
-            self.keyframes.pop(self._most_redundant())
+    @classmethod
+    def chained(cls, keyframes: list[Keyframe]) -> "Views":
+        """From keyframes whose poses are known, but not how they were measured."""
+        steps = (_drifting(one.pose, following.pose) for one, following in pairwise(keyframes))
+        return cls(keyframes, [Link(index, index + 1, step) for index, step in enumerate(steps)])
 
-    def checked_pose(self, image: FeatureImage, pose: Array, up: Vector) -> Array | None:
-        """The pose, corrected if earlier views disagree with it; None if they contradict it beyond repair."""
-        nearest = sorted(
-            self.keyframes, key=lambda kept: (separation(kept.pose, pose) // _SPACING, -kept.time)
-        )
-        oldest = sorted(nearest[:12], key=lambda kept: kept.time)[:1]  # From before any passing obstacle.
-        checks = [
-            (compare(image, kept.image, kept.to_camera @ pose), kept)
-            for kept in dict.fromkeys(nearest[:2] + oldest)
-        ]
-        checks = [(check, kept) for check, kept in checks if check.tested > 0.2]
-        if not checks:  # Either nobody has looked this way yet, or the fixed frame has jumped.
-            recognised = self.recognise(image)
-            if recognised is None and pose[2, :3] @ up > _LEVEL:
-                return pose
-            return recognised
-        check, kept = min(checks, key=lambda pair: -pair[0].quality)
-        if check.conflict < _SLIGHT_CONFLICT and check.likeness > 0.5:
-            return pose
-        found = align(image, kept.image, check.motion)
-        if found:
-            return kept.pose @ found.motion if found.likeness > check.likeness + 0.03 else pose
-        # Brightness may differ because the light has, but then the shapes must agree all the better.
-        tolerance = _SEVERE_CONFLICT if check.likeness > 0.5 else _SEVERE_CONFLICT / 2
-        return pose if check.conflict < tolerance else self.recognise(image)
+    def locate(self, view: Keyframe) -> Fix | None:
+        """Checks and corrects the view's pose. None if the keyframes contradict it beyond repair."""
+        if not self.keyframes:
+            return Fix(view.pose, {})
+        start, odometry = self._odometry_to(view.pose)
+        drifts = np.hypot(drift_from(start, self.links, len(self.keyframes)), odometry.error_at())
+        agreeing: dict[int, Alignment] = {}
+        jumps: dict[int, Alignment] = {}
+        checks = []
+        for index in self._worth_aligning(view, drifts):
+            kept = self.keyframes[index]
+            guess = kept.to_camera @ view.pose
+            found: Alignment | None = refined(view.image, kept.image, guess, near=drifts[index] < 0.03)
+            if not (found and found.clean):
+                checks.append(compare(view.image, kept.image, guess))
+                found = align(view.image, kept.image, guess)
+            if found:
+                near = separation(found.motion, guess) < _GATE[0] + _GATE[1] * drifts[index]
+                (agreeing if near else jumps)[index] = found
+        if agreeing:
+            measured = {index: found.measured for index, found in agreeing.items()}
+            return self._fused(measured if start in measured else {start: odometry} | measured, drifts)
+        checks = [check for check in checks if check.tested > 0.2]
+        if jumps:
+            index, found = max(jumps.items(), key=lambda pair: pair[1].quality)
+            if found.clean or found.quality > max((check.quality for check in checks), default=0) + 0.3:
+                return self._fix_by(index, found)
+        if checks:
+            # Brightness may differ because the light has, but then the shapes must agree all the better.
+            fits = any(one.conflict < _SEVERE_CONFLICT / (1 if one.likeness > 0.5 else 2) for one in checks)
+            return Fix(view.pose, {start: odometry}) if fits else self.recognise(view.image)
+        # Either nobody has looked this way yet, or the fixed frame has jumped.
+        level = view.up is None or view.pose[2, :3] @ view.up > _LEVEL
+        return self.recognise(view.image) or (Fix(view.pose, {start: odometry}) if level else None)
 
-    def recognise(self, image: FeatureImage) -> Array | None:
-        """The pose, from the images alone. Tries the views that look most alike, and two more in turn."""
+    def recognise(self, image: FeatureImage) -> Fix | None:
+        """From the images alone. Tries the views that look most alike, and two more in turn."""
         if not self.keyframes:
             return None
         self._searches += 1
         for kept in relocalisation_candidates(image, self.keyframes, 2, self._searches):
             if found := align(image, kept.image):
-                return kept.pose @ found.motion
+                return self._fix_by(self.keyframes.index(kept), found)
         return None
 
-    def saw_empty(self, surface: Array, before: float, strictly: bool) -> bool:
-        """Whether the place of these points was empty when it was last looked at, before a given time.
+    def add(self, view: Keyframe, fix: Fix) -> tuple[Array, list[tuple[Keyframe, Array]]]:
+        """Keeps the view if it is worth it. Gives its pose, and each keyframe that moved with its shift."""
+        view, count, moved = replace(view, pose=fix.pose), len(self.keyframes), []
+        beside = np.flatnonzero(self._separations(fix.pose) < _SPACING).tolist()
+        if beside and view.time - self.keyframes[beside[-1]].time < _RENEW_AFTER and not fix.closes_loop:
+            index, motion = min(fix.motions.items(), key=lambda pair: pair[1].error_at())
+            self._tether = index, replace(motion, matrix=self.keyframes[index].to_camera @ fix.pose)
+            return fix.pose, []
+        self.keyframes.append(view)
+        self.links += [Link(index, count, motion) for index, motion in fix.motions.items()]
+        if fix.closes_loop or (count in _SETTLING_VIEWS and self._separations(fix.pose).max() > 1):
+            moved = self._optimise()
+        if len(beside) >= _PER_VIEWPOINT:
+            self._drop(beside[1])
+        while len(self.keyframes) > MAX_VIEWS:
+            self._drop(self._most_redundant())
+        self._tether = len(self.keyframes) - 1, Motion.known_to(np.eye(4), 0.0, 0.0)
+        return self.keyframes[-1].pose, moved
 
-        Unless `strictly`, one view in which it was mostly empty will do where there is no other.
-        """
-        suspected = False
-        for kept in reversed(self.keyframes):
-            if kept.time >= before:
-                continue
-            probe = kept.image.probe(surface, kept.to_camera)
-            if not probe.conclusive:
-                continue
-            # A slightly wrong pose can make half of a thin object miss, so that needs a second view.
-            if probe.emptiness > (0.5 if suspected else _PLAINLY_EMPTY):
-                return True
-            if probe.emptiness > 0.5:
-                suspected = True
-            elif kept.time < before - _DETECTION_DELAY:
-                return False
-        return suspected and not strictly
+    def move_to_room(self, room: int, since: float) -> None:
+        self.keyframes = [replace(one, room=room) if one.time >= since else one for one in self.keyframes]
+
+    def absorb(self, other: "Views", shift: Array, rooms: Mapping[int, int]) -> None:
+        """Takes over the views of a later map, with their poses shifted and their rooms renumbered."""
+        count = len(self.keyframes)
+        self.keyframes += [
+            replace(view, pose=shift @ view.pose, room=rooms.get(view.room, -1)) for view in other.keyframes
+        ]
+        self.links += [Link(one.reference + count, one.view + count, one.motion) for one in other.links]
+
+    def _odometry_to(self, pose: Array) -> tuple[int, Motion]:
+        index, tether = self._tether or (int(self._separations(pose).argmin()), _UNKNOWN)
+        return index, tether @ _drifting(self.keyframes[index].pose @ tether.matrix, pose)
+
+    def _worth_aligning(self, view: Keyframe, drifts: Array) -> list[int]:
+        """The keyframe that shares most of the view, the newest that shares enough, and an old one."""
+        points = transform(view.pose, view.image.samples[0][::16])
+        if not len(points):
+            return []
+        poses = np.array([kept.pose for kept in self.keyframes])
+        local = (points - poses[:, None, :3, 3]) @ poses[:, :3, :3]
+        camera, ranges = view.image.camera, local[..., 2:]
+        inside = (np.abs(local[..., :2]) < ranges * (camera.cx / camera.fx, camera.cy / camera.fy)).all(
+            axis=2
+        )
+        rays = [points.mean(axis=0) - place for place in (poses[:, :3, 3], view.pose[:3, 3])]
+        lengths = [np.linalg.norm(ray, axis=-1) + 1e-6 for ray in rays]
+        facing = rays[0] @ rays[1] / (lengths[0] * lengths[1])
+        zoom = np.minimum(lengths[0] / lengths[1], lengths[1] / lengths[0])
+        shared = (
+            inside.mean(axis=1) * np.sqrt(zoom) * np.clip((facing - _MAX_TURN) / (1 - _MAX_TURN), 0, 1) ** 0.5
+        )
+        usable = shared > _MIN_SHARED
+        old = np.array([view.time - kept.time > _RECENT for kept in self.keyframes])
+        scores = (shared * ~old, shared * old, shared * old * np.minimum(drifts, 1) * (drifts > 0.02))
+        best = [int((score * usable).argmax()) for score in scores if (score * usable).any()]
+        return list(dict.fromkeys(best or np.flatnonzero(shared == shared.max())[-1:].tolist()))
+
+    def _fused(self, motions: dict[int, Motion], drifts: Array) -> Fix:
+        nearest = min(motions, key=lambda index: np.hypot(drifts[index], motions[index].error_at()))
+        estimates = {index: (self.keyframes[index].pose, motion) for index, motion in motions.items()}
+        first = self.keyframes[nearest].pose @ motions[nearest].matrix
+        close = [
+            (pose, motion)
+            for pose, motion in estimates.values()
+            if separation(pose @ motion.matrix, first) < max(_WORTH_CLOSING, 3 * motion.error_at())
+        ]
+        return Fix(mean_pose(close), motions, True, len(close) < len(motions))
+
+    def _fix_by(self, index: int, found: Alignment) -> Fix:
+        return Fix(self.keyframes[index].pose @ found.motion, {index: found.measured}, True)
+
+    def _optimise(self) -> list[tuple[Keyframe, Array]]:
+        before = self.keyframes
+        poses = optimised([view.pose for view in before], self.links, [view.up for view in before])
+        self.keyframes = [replace(view, pose=pose) for view, pose in zip(before, poses, strict=True)]
+        return [(view, pose @ view.to_camera) for view, pose in zip(before, poses, strict=True)]
+
+    def _drop(self, index: int) -> None:
+        del self.keyframes[index]
+        self.links = without_keyframe(self.links, index)
+
+    def _separations(self, pose: Array) -> Array:
+        return np.array([separation(kept.pose, pose) for kept in self.keyframes])
 
     def _most_redundant(self) -> int:
-        """The index of the view that a later one replaces best. The newest few are always kept."""
+        """The index of the view that a later one replaces best. The first and the newest are always kept."""
         places = np.array([[*kept.pose[:3, 3], *(2 * kept.pose[:3, 2])] for kept in self.keyframes])
         gaps = np.linalg.norm(places[:, None] - places[None], axis=-1)
         gaps[np.tril_indices(len(places))] = np.inf
-        return int(np.maximum(gaps.min(axis=1), _SPACING / 2)[: -_MAX_VIEWS // 4].argmin())
+        return 1 + int(gaps.min(axis=1)[1 : -MAX_VIEWS // 10].argmin())
+
+
+def _drifting(start: Array, end: Array) -> Motion:
+    """The motion between two poses that an odometry has given."""
+    error = _DRIFT[0] + _DRIFT[1] * separation(start, end)
+    return Motion.known_to(np.linalg.inv(start) @ end, error / 3, error)

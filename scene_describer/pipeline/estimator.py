@@ -35,6 +35,8 @@ class EstimatorSettings:
     detections_only: bool = False
     region_sources: tuple[RegionSource, ...] = ()
     """Further ones, beside those that are built in."""
+    every_frame: bool = False
+    """If false, the networks run only on a sequence's keyframes, and the map is projected into the rest."""
     live: bool = False
     """A live camera cannot wait, so names arrive in later frames."""
 
@@ -95,15 +97,23 @@ class SceneEstimator:
 
     def estimate(self, frame: Frame, pose: Array | None = None) -> Scene:
         """A frame with a stamp continues the sequence. `pose` leads from its optical frame to a fixed one."""
-        pose = frame.pose if pose is None else pose
+        pose, leg = frame.pose if pose is None else pose, None
         if pose is None and frame.stamp is not None and self.odometry:
-            pose = self.odometry.pose(frame)
+            pose, leg = self.odometry.pose(frame), self.odometry.restarts
+        if not (self._settings.every_frame or self._settings.detections_only or frame.detections):
+            with self._lock:
+                due = self._tracker.needs_parsing(frame, pose, leg)
+                if not due and (projected := self._tracker.project(frame, pose, leg)):
+                    self._latest = frame, projected
+                    return self._named()
         if frame.up_hint is None and frame.stamp is not None and (hint := self._fixed_up.hint(pose)):
             frame = replace(frame, up_hint=hint)
         scene = self.load_parser()(frame)
         self.scale_check.update(frame, scene, self.load_parser())
         with self._lock:
-            scene = self._tracker.update(frame, scene, pose)
+            scene = self._tracker.update(frame, scene, pose, leg)
+            if self.odometry and leg is not None:
+                self.odometry.correction = self._tracker.correction
             self._fixed_up.add(scene)
             self._latest = frame, scene
             self._namer.look(frame, scene)

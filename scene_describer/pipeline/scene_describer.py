@@ -79,6 +79,7 @@ class SceneDescriber:
         own_names_model: PathName | None = None,
         open_vocabulary: bool = True,
         detections_only: bool = False,
+        every_frame: bool = False,
         directions: str = "degrees",
         units: str = "meters",
         facing_robot: bool = False,
@@ -99,6 +100,7 @@ class SceneDescriber:
             own_names_model=_path("own_names_model", own_names_model),
             open_vocabulary=open_vocabulary,
             detections_only=detections_only,
+            every_frame=every_frame,
         )
         self._estimator = SceneEstimator(settings, Odometry())
         self._estimator.load_parser()

@@ -47,7 +47,7 @@ def test_it_is_lost_when_covered_and_finds_itself_elsewhere():
 def test_an_unknown_view_is_lost_and_then_a_new_start():
     odometry = Odometry()
     odometry.pose(frame_at(looking(), 0.0))
-    assert [odometry.pose(frame_at(looking(140), stamp)) is None for stamp in (1.0, 2.0, 4.5)] == [
+    assert [odometry.pose(frame_at(looking(140), stamp)) is None for stamp in (1.0, 1.5, 2.5)] == [
         True,
         True,
         False,

@@ -68,7 +68,7 @@ tracker.save({str(path)!r})
         (lambda path: path.write_bytes(path.read_bytes()[:-100]), "damaged"),
         (lambda path: safetensors.numpy.save_file({"weights": np.ones(3)}, path), "not a memory file"),
         (lambda path: safetensors.numpy.save_file({}, path, {"memory_version": "7"}), "version 7"),
-        (lambda path: os.truncate(path, 65 << 20), "at most 64 MB"),
+        (lambda path: os.truncate(path, 257 << 20), "at most 256 MB"),
     ],
 )
 def test_a_bad_file_is_refused_and_the_memory_stays(saved, spoil, message):
@@ -93,7 +93,7 @@ def test_any_changed_byte_is_refused(saved):
 
 def test_the_file_stops_growing(saved, monkeypatch):
     robot, path, _ = saved
-    monkeypatch.setattr(views, "_MAX_VIEWS", 4)
+    monkeypatch.setattr(views, "MAX_VIEWS", 4)
     sizes = []
     for _ in range(2):
         robot.watch([CHAIR, DESK], 32)

@@ -25,7 +25,7 @@ from scene_describer.perception.threads import with_one_blas_thread
 
 _MAX_CROPS, _MAX_LIVE_CROPS = 30, 6
 """For one frame of a recording, and waiting at any time for a live camera."""
-_MAX_REMEMBERED = 2000
+_MAX_REMEMBERED = 4000  # More than a map holds.
 _LIVE_WAIT_SECONDS = 20.0
 _TAUGHT_CONFIDENCE = 0.9
 _Result = TypeVar("_Result")
@@ -107,6 +107,9 @@ class Namer:
             record.observations += 1
             if found := item.detection:
                 record.detected = Naming(found.name, found.name, found.confidence)
+        for item in scene.known_objects:
+            if item.id in records:
+                records[item.id] = records.pop(item.id)
         for identity in [*records][:-_MAX_REMEMBERED]:
             del records[identity]
         due = [one for one in scene.objects if self._is_due(one, scene) and attention.has_depth(one, frame)]
@@ -142,7 +145,7 @@ class Namer:
 
     def teach(self, name: str, frame: Frame, scene: Scene, item: SceneObject) -> None:
         """Teaching a name again adds a view of its object. Teaching an object again changes its name."""
-        key, record = key_of(name), self._records[item.id]
+        key, record = key_of(name), self._records.setdefault(item.id, _Record())
         if item.kind.is_person:
             raise InputError("people are not recognised by their looks, so one cannot be given a name")
         if key not in self._lessons and len(self._lessons) >= MAX_LESSONS:
@@ -170,7 +173,8 @@ class Namer:
     def look_up(self, phrase: str, scene: Scene) -> list[int]:
         """The sure objects that look like the phrase, the best first. Raises InputError if it cannot tell."""
         vocabulary, sure = self._vocabulary, [one for one in scene.objects if not one.doubtful]
-        embeddings = {one.id: seen for one in sure if (seen := self._records[one.id].embedding)}
+        records = {one.id: self._records[one.id] for one in sure if one.id in self._records}
+        embeddings = {identity: one.embedding for identity, one in records.items() if one.embedding}
         if vocabulary is None or not embeddings:
             raise InputError(self.problem or "no object has been looked at closely yet")
         job = self._embedder.submit(
