@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--output",
         type=Path,
         metavar="DIR",
-        help="for each frame's JSON, overlay, graph and PLY, and a report",
+        help="for each frame's JSON, overlay, graph and PLY, a report, and a sequence's map",
     )
     parser.add_argument("--no-audio", action="store_true", help="leave the speech out of the report")
     generator = parser.add_mutually_exclusive_group()
@@ -39,11 +39,16 @@ def run(arguments: argparse.Namespace) -> int:
     batch = Batch(arguments, style=arguments.style, level=arguments.level, caption=arguments.caption)
     voice = Voice(arguments.speak)
     folder = OutputFolder(arguments.output, audio=not arguments.no_audio) if arguments.output else None
-    for result in batch.results():
-        show(to_line(result.to_json()) if arguments.format == "jsonl" else _text(result, batch.count > 1))
-        if folder:
-            folder.add(result)
-        voice.say(result.announcement.text)
+    try:
+        for result in batch.results():
+            show(to_line(result.to_json()) if arguments.format == "jsonl" else _text(result, batch.count > 1))
+            if folder:
+                folder.add(result)
+            voice.say(result.announcement.text)
+    finally:
+        # Also after Ctrl-C, with the map so far.
+        if folder and folder.has_sequence:
+            folder.add_map(batch.describer.trajectory(), batch.describer.describe_room())
     return 1 if batch.failures else 0
 
 

@@ -5,11 +5,15 @@ from pathlib import Path
 
 from PIL import Image
 
+from scene_describer.language.description import Description
+from scene_describer.pipeline.map_json import map_to_json
 from scene_describer.pipeline.scene_describer import Result
 from scene_describer.pipeline.scene_json import to_line
 from scene_describer.visualization.graph_picture import draw_graph
-from scene_describer.visualization.point_cloud import write_ply
+from scene_describer.visualization.plan_page import fixed_pose, mapped_objects
+from scene_describer.visualization.point_cloud import write_ply, write_points
 from scene_describer.visualization.report import Report
+from scene_describer.visualization.walk import Trajectory, Walk
 
 
 class OutputFolder:
@@ -20,10 +24,14 @@ class OutputFolder:
         self._folder = folder
         self._audio = audio
         self._report: Report | None = None
+        self._walk: Walk | None = None
         self._names: Counter[str] = Counter()
 
     def add(self, result: Result) -> None:
-        name = result.frame.name
+        name, scene = result.frame.name, result.scene
+        if scene.stamp is not None and self._walk is None:
+            self._walk = Walk(scene)
+            self._names["map"] += 1  # No frame's files may take the map's name.
         self._names[name] += 1
         # A bag that loops repeats its stamps.
         stem = self._folder / (name if self._names[name] == 1 else f"{name}-{self._names[name]}")
@@ -32,4 +40,24 @@ class OutputFolder:
         Path(f"{stem}.graph.svg").write_text(draw_graph(result.graph, result.description), encoding="utf-8")
         write_ply(Path(f"{stem}.ply"), result.frame, result.scene)
         self._report = self._report or Report(self._folder / "report.html", audio=self._audio)
-        self._report.add(result.frame, result.graph, result.description, result.news)
+        if scene.keyframe:
+            self._report.add(result.frame, result.graph, result.description, result.news)
+        if self._walk:
+            self._walk.add(result.frame, scene)
+            if result.announcement.sentences:
+                self._report.add_remark(result.frame, result.announcement)
+
+    @property
+    def has_sequence(self) -> bool:
+        return self._walk is not None
+
+    def add_map(self, keyframes: Trajectory, summary: Description) -> None:
+        """After a sequence's last frame."""
+        if self._walk is None or self._report is None:
+            return
+        walk = self._walk.finished(keyframes)
+        (self._folder / "map.json").write_text(to_line(map_to_json(walk)) + "\n", encoding="utf-8")
+        pose = fixed_pose(walk.scene)
+        cuboids = {one.id: one.cuboid.transformed(pose) for one in mapped_objects(walk.scene)}
+        write_points(self._folder / "map.ply", walk.points, walk.colors, cuboids)
+        self._report.open_with(walk, summary)

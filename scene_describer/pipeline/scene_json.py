@@ -44,7 +44,7 @@ def to_json(
         "version": VERSION,
         "frame": scene.frame,
         "room": _room_to_json(scene.room),
-        "up": _rounded(scene.up),
+        "up": rounded(scene.up),
         "objects": [object_to_json(item, graph.positions.get(item.id, ())) for item in scene.objects],
         "relations": [
             {"source": edge.source, "relation": edge.relation, "target": edge.target}
@@ -52,14 +52,14 @@ def to_json(
         ],
         "description": description_to_json(description or Description(())),
         "image_size": [int(side) for side in scene.image_size],
-        "camera_height": _rounded(scene.camera_height),
+        "camera_height": rounded(scene.camera_height),
         "walls": [
-            {"normal": _rounded(wall.normal), "distance": _rounded(wall.distance)} for wall in scene.walls
+            {"normal": rounded(wall.normal), "distance": rounded(wall.distance)} for wall in scene.walls
         ],
         "view": scene.view.value,
         "stamp": scene.stamp,
         "changes": [_change_to_json(change) for change in scene.changes],
-        "camera_pose": _rounded(scene.camera_pose),
+        "camera_pose": rounded(scene.camera_pose),
     }
     if scene.glimpsed:
         record["glimpsed"] = [*map(object_to_json, scene.glimpsed)]
@@ -67,7 +67,7 @@ def to_json(
         record["other_rooms"] = [*map(_other_room_to_json, scene.other_rooms)]
     if not scene.keyframe:
         record["keyframe"] = False
-    return {**record, "image_vector": _rounded(scene.image_vector)} if image_vector else record
+    return {**record, "image_vector": rounded(scene.image_vector)} if image_vector else record
 
 
 def to_line(record: Mapping[str, Any]) -> str:
@@ -80,7 +80,7 @@ def object_to_json(item: SceneObject, positions: Sequence[str] = ()) -> Json:
         "label": item.label,
         "name": item.name,
         "confidence": float(item.confidence),  # Rounding could carry it across the line of doubt.
-        "saliency": _rounded(item.saliency),
+        "saliency": rounded(item.saliency),
         **cuboid_to_json(item.cuboid),
         "box2d": [int(value) for value in item.box2d],
         "attributes": list(item.attributes),
@@ -93,12 +93,12 @@ def object_to_json(item: SceneObject, positions: Sequence[str] = ()) -> Json:
 
 
 def cuboid_to_json(cuboid: Cuboid) -> Json:
-    return {key: _rounded(values) for key, values in asdict(cuboid).items()}
+    return {key: rounded(values) for key, values in asdict(cuboid).items()}
 
 
 def goal_to_json(goal: Goal, camera_pose: Array | None = None) -> Json:
     """With the camera's pose, `fixed` holds the same in the fixed frame."""
-    record = {key: _rounded(values) for key, values in asdict(goal).items()}
+    record = {key: rounded(values) for key, values in asdict(goal).items()}
     return record if camera_pose is None else record | {"fixed": goal_to_json(goal.transformed(camera_pose))}
 
 
@@ -119,6 +119,8 @@ def description_to_json(description: Description) -> Json:
 
 def scene_from_json(record: Mapping[str, Any]) -> Scene:
     with _checking():
+        if record.get("format") == "map":
+            raise InputError("this is an exported map; give a frame's JSON or a saved memory")
         if record["version"] != VERSION:
             raise InputError(f"the scene has version {record['version']!r}; this release reads {VERSION}")
         width, height = record.get("image_size", Scene.image_size)
@@ -182,7 +184,7 @@ def _checking() -> Iterator[None]:
         raise InputError(f"a value has the wrong form: {error}") from None
 
 
-def _rounded(values: Any) -> Any:
+def rounded(values: Any) -> Any:
     return None if values is None else np.round(np.asarray(values, float), _DIGITS).tolist()
 
 
@@ -198,7 +200,7 @@ def _other_room_to_json(other: OtherRoom) -> Json:
     return {
         "id": int(other.id),
         "room": _room_to_json(other.room),
-        "position": _rounded(other.position),
+        "position": rounded(other.position),
         "objects": [*map(object_to_json, other.objects)],
     }
 

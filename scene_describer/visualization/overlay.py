@@ -1,13 +1,13 @@
 """The colour image with its cuboids, and below it the text with each noun in its cuboid's colour."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator
-from functools import cache
 from itertools import groupby
 
 import cv2
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
 from scene_describer.core.arrays import Array
 from scene_describer.core.camera import Camera
@@ -15,10 +15,14 @@ from scene_describer.core.ontology import ROOT
 from scene_describer.core.scene import Scene, SceneObject, Visibility
 from scene_describer.language.description import Description, Sentence
 from scene_describer.visualization.palette import INK, PANEL, Color, object_color
+from scene_describer.visualization.tags import Tags, font, tag_size
 from scene_describer.visualization.wireframe import image_edges
 
 _SUBPIXEL_BITS = 4
 _MIN_TEXT_LINES = 4
+_FAINT_OPACITY = 0.3
+_MAX_FAINT_TAGS = 8
+_CROWD = 3  # This many of one name are drawn thinly, and only the nearest is tagged.
 
 
 def draw_overlay(
@@ -30,27 +34,56 @@ def draw_overlay(
 ) -> Array:
     """An RGB image as wide as `color`, and taller by a panel of text if there is a description.
 
-    Objects that are spoken of are drawn more heavily than the rest, and those in `highlight` most of all.
+    The objects in `highlight` stand out, or else those that are spoken of.
     """
-    height, width = color.shape[:2]
-    camera, scale = camera.resized(width, height), max(width / 640, 0.6)
-    spoken = {id_ for sentence in description.sentences for id_ in sentence.objects} if description else set()
-    canvas = color.copy()
-    tags = []
-    for item in sorted(drawn_objects(scene, highlight), key=lambda item: -item.cuboid.center[2]):
-        if lines := image_edges(item.cuboid, camera):
-            weight = 4 if item.id in highlight else 2 if item.id in spoken or not spoken else 1
-            fixed = [np.rint(line * 2**_SUBPIXEL_BITS).astype(np.int32) for line in lines]
-            thickness = max(round(weight * scale), 1)
-            cv2.polylines(canvas, fixed, False, object_color(item.id), thickness, cv2.LINE_AA, _SUBPIXEL_BITS)
-            tags.append((weight, item, min(np.concatenate(lines), key=lambda pixel: pixel[1] + pixel[0] / 4)))
-    image = Image.fromarray(canvas)
-    taken: list[tuple[float, float, float, float]] = []
-    for _, item, corner in sorted(tags, key=lambda tag: -tag[0]):
-        _draw_tag(image, item, corner, round(12 * scale), taken)
+    picture = draw_cuboids(color, camera, scene, description, highlight)
     if description is None:
-        return np.array(image)
-    return np.concatenate([np.asarray(image), _text_panel(description, width, round(16 * scale))])
+        return picture
+    width = color.shape[1]
+    return np.concatenate([picture, text_panel(description, width, round(16 * _scale(width)))])
+
+
+def draw_cuboids(
+    color: Array,
+    camera: Camera,
+    scene: Scene,
+    description: Description | None,
+    highlight: Collection[int] = (),
+) -> Array:
+    """The overlay without its text. With no description, all that has a name stands out."""
+    height, width = color.shape[:2]
+    camera, scale = camera.resized(width, height), _scale(width)
+    objects = sorted(drawn_objects(scene, highlight), key=lambda item: -item.cuboid.center[2])
+    edges = {item.id: image_edges(item.cuboid, camera) for item in objects}
+    objects = [item for item in objects if edges[item.id]]
+    if description:
+        spoken = {id_ for sentence in description.sentences for id_ in sentence.objects}
+    else:
+        spoken = {item.id for item in objects if item.name != ROOT}
+    highlighted = [item for item in objects if item.id in highlight]
+    leading = highlighted or [item for item in objects if item.id in spoken]
+
+    faint = color.copy()
+    for item in objects:
+        lines = edges[item.id] if item in leading else image_edges(item.cuboid, camera, hidden=False)
+        _draw_lines(faint, lines, object_color(item.id) if item in leading else INK, scale)
+    canvas = cv2.addWeighted(faint, _FAINT_OPACITY, color, 1 - _FAINT_OPACITY, 0)
+    counts = Counter(item.name for item in leading)
+    for item in leading:
+        weight = 3 if highlighted else 2 if counts[item.name] < _CROWD else 1
+        lines = image_edges(item.cuboid, camera, hidden=False)
+        _draw_lines(canvas, lines, object_color(item.id), weight * scale)
+
+    image = Image.fromarray(canvas)
+    tags = Tags(image)
+    nearest = {item.name: item for item in leading}
+    for item in leading:
+        if counts[item.name] < _CROWD or item is nearest[item.name]:
+            _add_tag(tags, item, edges[item.id], round(13 * scale), PANEL, object_color(item.id))
+    others = [item for item in objects if item.name not in (ROOT, *counts)]
+    for item in sorted(others, key=lambda item: -item.saliency)[:_MAX_FAINT_TAGS]:
+        _add_tag(tags, item, edges[item.id], round(10 * scale), INK, (*PANEL, 110))
+    return np.array(image)
 
 
 def drawn_objects(scene: Scene, highlight: Collection[int] = ()) -> list[SceneObject]:
@@ -72,36 +105,31 @@ def colored_runs(sentence: Sentence) -> list[tuple[str, int | None]]:
     return [("".join(letter for letter, _ in run), owner) for owner, run in runs]
 
 
-@cache
-def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    return ImageFont.load_default(size)
+def _scale(width: int) -> float:
+    return max(width / 640, 0.6)
 
 
-def _draw_tag(
-    image: Image.Image,
-    item: SceneObject,
-    corner: Array,
-    size: int,
-    taken: list[tuple[float, float, float, float]],
+def _draw_lines(canvas: Array, lines: list[Array], color: Color, width: float) -> None:
+    fixed = [np.rint(line * 2**_SUBPIXEL_BITS).astype(np.int32) for line in lines]
+    cv2.polylines(canvas, fixed, False, color, max(round(width), 1), cv2.LINE_AA, _SUBPIXEL_BITS)
+
+
+def _add_tag(
+    tags: Tags, item: SceneObject, edges: list[Array], size: int, ink: Color, ground: tuple[int, ...]
 ) -> None:
-    if item.name == ROOT:
-        return
-    width, height = _font(size).getlength(item.name) + size / 2, size * 1.35
-    left = max(min(corner[0], image.width - width), 0)
-    top = max(min(corner[1] - height, image.height - height), 0)
-    for other in sorted(taken, key=lambda box: box[1]):
-        if left < other[2] and other[0] < left + width and top < other[3] and other[1] < top + height:
-            top = other[3] + 1
-    taken.append((left, top, left + width, top + height))
-    draw = ImageDraw.Draw(image)
-    draw.rectangle(taken[-1], object_color(item.id))
-    draw.text((left + size / 4, top), item.name, PANEL, _font(size))
+    """Over the cuboid's top left corner, or as near below that as there is room."""
+    if item.name != ROOT:
+        x, y = min(np.concatenate(edges), key=lambda pixel: pixel[1] + pixel[0] / 4)
+        width, height = tag_size(item.name, size)
+        middles = [(x + width / 2, max(y - height / 2, height / 2) + row * (height + 1)) for row in range(4)]
+        tags.add(item.name, size, middles, ink, ground)
 
 
-def _text_panel(description: Description, width: int, size: int) -> Array:
+def text_panel(description: Description, width: int, size: int) -> Array:
+    """`size` is that of the letters, in pixels."""
     placed, left, line = [], float(size), 0
     for word in _words(description):
-        lengths = [_font(size).getlength(text) for text, _ in word]
+        lengths = [font(size).getlength(text) for text, _ in word]
         if left > size and left + sum(lengths) > width - size:
             left, line = size, line + 1
         for (text, color), length in zip(word, lengths, strict=True):
@@ -112,7 +140,7 @@ def _text_panel(description: Description, width: int, size: int) -> Array:
     panel = Image.new("RGB", (width, round(size * (1.2 + 1.4 * max(line + 1, _MIN_TEXT_LINES)))), PANEL)
     draw = ImageDraw.Draw(panel)
     for place, text, color in placed:
-        draw.text(place, text, color, _font(size))
+        draw.text(place, text, color, font(size))
     return np.asarray(panel)
 
 

@@ -20,6 +20,16 @@ _COLORS = (
 PANEL = (24, 26, 32)
 INK = (236, 238, 242)
 FAINT = (140, 146, 158)
+PATH = (110, 170, 255)
+GOAL = (70, 255, 150)
+SPACE = {
+    "unseen": PANEL,
+    "looked over": (32, 35, 43),
+    "free": (54, 60, 72),
+    "occupied": (98, 104, 116),
+    "tall": (168, 173, 184),
+}
+"""For each `Cell` in its order, and last for what occupies a cell to above eye level."""
 
 
 def object_color(object_id: int) -> Color:

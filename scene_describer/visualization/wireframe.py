@@ -11,8 +11,8 @@ _MARGIN = 0.05  # Of the image's side, so that lines run past the border.
 _POINTS_ON_A_BENT_EDGE = 8
 
 
-def image_edges(cuboid: Cuboid, camera: Camera) -> list[Array]:
-    """An (n, 2) line of pixels for each edge in view.
+def image_edges(cuboid: Cuboid, camera: Camera, *, hidden: bool = True) -> list[Array]:
+    """An (n, 2) line of pixels for each edge in view, with or without those `hidden` behind the cuboid.
 
     Edges are cut to the view first: points behind the camera would be mirrored into the image, and a lens
     model folds back on itself outside it.
@@ -20,7 +20,8 @@ def image_edges(cuboid: Cuboid, camera: Camera) -> list[Array]:
     planes = _view_planes(camera)
     bent = any(camera.distortion)
     lines = []
-    for start, end in cuboid.corners[np.array(EDGES)]:
+    edges = cuboid.corners[np.array(EDGES)]
+    for start, end in edges if hidden else edges[_faces_camera(edges, cuboid)]:
         before, after = planes @ (*start, 1), planes @ (*end, 1)
         if ((before < 0) & (after < 0)).any():
             continue
@@ -30,6 +31,13 @@ def image_edges(cuboid: Cuboid, camera: Camera) -> list[Array]:
             steps = np.linspace(first, last, _POINTS_ON_A_BENT_EDGE if bent else 2)
             lines.append(camera.project(start + steps[:, None] * (end - start)))
     return lines
+
+
+def _faces_camera(edges: Array, cuboid: Cuboid) -> Array:
+    """Whether the camera is outside one of the two faces that meet at each edge."""
+    half = np.maximum(cuboid.size, 1e-6) / 2
+    sides = np.rint((edges.mean(axis=1) - cuboid.center) @ cuboid.axes / half)
+    return (sides * (np.negative(cuboid.center) @ cuboid.axes) > half).any(axis=1)
 
 
 def _view_planes(camera: Camera) -> Array:

@@ -32,6 +32,20 @@ def test_a_noun_has_the_colour_of_its_cuboid():
     assert (FRAME.color == 60).all()
 
 
+def test_what_is_spoken_of_stands_out_and_a_highlight_takes_its_place():
+    scene = scene_of(thing(1, "box", -1, 3, (1, 1, 1)), thing(2, "table", 1, 3, (1, 1, 1)))
+    said = Description((Sentence("A box.", "", (1,)),))
+    for highlight, leading, receding in (((), 1, 2), ([2], 2, 1)):
+        picture = draw_overlay(FRAME.color, CAMERA, scene, said, highlight)[:480]
+        assert colored(picture, leading).sum() > 1000 and not colored(picture, receding).any()
+        assert all((half != 60).any() for half in np.hsplit(picture, 2))
+
+
+@pytest.mark.parametrize(("x", "height", "count"), [(0, 2.8, 4), (0, 1, 7), (1.5, 1, 9)])
+def test_edges_behind_a_cuboid_can_be_left_out(x, height, count):
+    assert len(image_edges(thing(1, "box", x, 5, (1, 1, height)).cuboid, CAMERA, hidden=False)) == count
+
+
 def test_a_doubtful_object_is_drawn_only_when_highlighted():
     scene = scene_of(thing(1, "box", 0, 3, (1, 1, 1), confidence=0.2))
     np.testing.assert_array_equal(draw_overlay(FRAME.color, CAMERA, scene), FRAME.color)
