@@ -7,9 +7,11 @@ from scene_describer.ros.tools.workspace import enter_workspace, require_ros
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("source", nargs="?", type=Path, help="a bag or folder to play in place of the sample")
     parser.add_argument(
-        "--output", type=Path, default=Path("output"), metavar="DIR", help="for the overlay and the sound"
+        "source", nargs="?", type=Path, help="a bag or folder to play in place of the rendered walk"
+    )
+    parser.add_argument(
+        "--output", type=Path, default=Path("output"), metavar="DIR", help="for the pictures and the sound"
     )
 
 

@@ -55,7 +55,8 @@ class Result:
 
     def overlay(self) -> Array:
         """The colour image with its cuboids, above the text: (height, width, 3) uint8 RGB."""
-        return draw_overlay(self.frame.color, self.frame.camera, self.scene, self.description)
+        words = Description(self.news.sentences + self.description.sentences)
+        return draw_overlay(self.frame.color, self.frame.camera, self.scene, words)
 
 
 class SceneDescriber:

@@ -19,7 +19,6 @@ from scene_describer.visualization.tags import Tags, font, tag_size
 from scene_describer.visualization.wireframe import image_edges
 
 _SUBPIXEL_BITS = 4
-_MIN_TEXT_LINES = 4
 _FAINT_OPACITY = 0.3
 _MAX_FAINT_TAGS = 8
 _CROWD = 3  # This many of one name are drawn thinly, and only the nearest is tagged.
@@ -55,7 +54,7 @@ def draw_cuboids(
     camera, scale = camera.resized(width, height), _scale(width)
     objects = sorted(drawn_objects(scene, highlight), key=lambda item: -item.cuboid.center[2])
     edges = {item.id: image_edges(item.cuboid, camera) for item in objects}
-    objects = [item for item in objects if edges[item.id]]
+    objects = [item for item in objects if _shows(edges[item.id], width, height)]
     if description:
         spoken = {id_ for sentence in description.sentences for id_ in sentence.objects}
     else:
@@ -109,6 +108,12 @@ def _scale(width: int) -> float:
     return max(width / 640, 0.6)
 
 
+def _shows(edges: list[Array], width: int, height: int) -> bool:
+    """Edges run a little past the image's border, and some lie wholly there."""
+    pixels = np.concatenate([np.zeros((0, 2)), *edges])
+    return bool((pixels > 0).any(axis=0).all() and (pixels < (width, height)).any(axis=0).all())
+
+
 def _draw_lines(canvas: Array, lines: list[Array], color: Color, width: float) -> None:
     fixed = [np.rint(line * 2**_SUBPIXEL_BITS).astype(np.int32) for line in lines]
     cv2.polylines(canvas, fixed, False, color, max(round(width), 1), cv2.LINE_AA, _SUBPIXEL_BITS)
@@ -125,7 +130,7 @@ def _add_tag(
         tags.add(item.name, size, middles, ink, ground)
 
 
-def text_panel(description: Description, width: int, size: int) -> Array:
+def text_panel(description: Description, width: int, size: int, least_lines: int = 4) -> Array:
     """`size` is that of the letters, in pixels."""
     placed, left, line = [], float(size), 0
     for word in _words(description):
@@ -137,7 +142,7 @@ def text_panel(description: Description, width: int, size: int) -> Array:
             left += length
         left += size * 0.3
     # A least height keeps a live image from jumping whenever the text changes.
-    panel = Image.new("RGB", (width, round(size * (1.2 + 1.4 * max(line + 1, _MIN_TEXT_LINES)))), PANEL)
+    panel = Image.new("RGB", (width, round(size * (1.2 + 1.4 * max(line + 1, least_lines)))), PANEL)
     draw = ImageDraw.Draw(panel)
     for place, text, color in placed:
         draw.text(place, text, color, font(size))

@@ -14,6 +14,7 @@ from support.drivers import SMALL, Driver
 from scene_describer.research.benchmarks.live.bench import Bench
 from scene_describer.research.benchmarks.live.malformed import send_malformed
 from scene_describer.ros.tools.processes import NODES, NodeProcesses
+from scene_describer.visualization.palette import GOAL
 
 COMMAND = Path(sys.prefix, "bin", "scene-describer")
 ROS_VARIABLES = ("AMENT_", "COLCON_", "PYTHONPATH", "LD_LIBRARY_PATH", "_ROS_WHEELS", "SCENE_DESCRIBER_")
@@ -68,7 +69,10 @@ def test_the_demo_runs_from_any_folder_with_nothing_sourced(world, tmp_path):
         [COMMAND, "demo"], cwd=tmp_path, env=bare, capture_output=True, text=True, timeout=900
     )
     assert demo.returncode == 0, demo.stderr
-    assert "sofa" in demo.stdout
+    described, walked = demo.stdout.split("\n", 1)
+    news, answer, found = walked.split("> ")
+    assert "sofa" in described and "chair" in news and "The lamp is" in answer and "Goal: x" in found
+    assert (cv2.imread(str(tmp_path / "output" / "plan.png")) == GOAL[::-1]).all(axis=2).any()
     assert cv2.imread(str(tmp_path / "output" / "overlay.png")).shape[1] == 640
     with wave.open(str(tmp_path / "output" / "speech_00.wav")) as sound:
         assert sound.getnframes() > 3 * sound.getframerate()

@@ -1,8 +1,9 @@
 """How the camera moves."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
+from scipy.interpolate import CubicSpline
 from scipy.spatial.transform import Rotation
 
 from scene_describer.core.arrays import Array
@@ -33,6 +34,12 @@ def wander(seed: int) -> CameraPath:
     periods = np.array([random.uniform(17, 29, 6), random.uniform(3, 7, 6)])
     phases = random.uniform(0, 2 * np.pi, (2, 6))
     return lambda time: _pose(middle + (reaches * np.sin(2 * np.pi * time / periods + phases)).sum(axis=0))
+
+
+def through(stops: Mapping[float, Sequence[float]]) -> CameraPath:
+    """Smoothly, from rest to rest, through the state (as for `_pose`) that is given for each time."""
+    states = CubicSpline([*stops], [*stops.values()], bc_type="clamped")
+    return lambda time: _pose(states(time))
 
 
 def _pose(state: Array) -> Array:
