@@ -16,6 +16,7 @@ _ROBOT_COMMANDS = {
     "describe": "say what is in an image pair, a folder or a bag",
     "ask": "answer questions about a recording, a file of scenes or a saved memory",
     "find": "find the object that a phrase means",
+    "mcp": "give an agent a recording, or the running nodes, as tools",
     "caption": "give a one-sentence gist of object layouts or photographs",
     "demo": "play the rendered sample through the ROS nodes",
     "doctor": "check the installation, models, sound and camera",

@@ -130,10 +130,14 @@ class SceneDescriber:
         check_type("the question", question, str, "a string")
         return self._narrator.ask(question, guess=guess)
 
-    def teach(self, name: str, object_id: int) -> None:
-        """Gives an object of the latest frame your name for it, there and wherever it is seen again."""
+    def teach(self, name: str, object_id: int) -> Scene:
+        """Gives an object of the latest frame your name for it, there and wherever it is seen again.
+
+        The latest scene is returned, with that name in it.
+        """
         check_type("the object's id", object_id, Integral, "a whole number")
-        self._narrator.observe(self._estimator.teach(name, object_id))
+        self._narrator.observe(scene := self._estimator.teach(name, object_id))
+        return scene
 
     def forget(self, name: str) -> None:
         """Undoes `teach`."""
