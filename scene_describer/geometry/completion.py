@@ -17,6 +17,7 @@ _MIN_GROWTH_SHARE = 0.3
 """The share of its usual size that a box still gains against the evidence, which is noisy too."""
 _SEAT = 0.45  # Metres: the usual height of a seat.
 _MAX_HOVER = 0.15  # Metres: the height of a stand or a foot that is too thin for the depth to show.
+_TALLER = 0.3  # Metres by which a thing that stands on the floor may be taller than usual.
 _TUCKED = 0.8
 """Metres from a seat to a table under which it is taken to stand at that table."""
 
@@ -64,7 +65,9 @@ def complete_boxes(extents: Extents, priors: SizePriors, cells: Cells, layout: R
     low[:, :2] -= growth * (1 - share)
     high[:, :2] += growth * share
 
-    reaches_floor = (low[:, 2] - layout.floor < priors.size[:, 2] + 0.1) & (high[:, 2] > layout.floor + 0.1)
+    reaches_floor = (low[:, 2] - layout.floor < priors.size[:, 2] + _TALLER) & (
+        high[:, 2] > layout.floor + 0.1
+    )
     above_floor = np.maximum(low[:, 2], np.minimum(layout.floor, high[:, 2] - 0.02))
     low[:, 2] = np.where(priors.stands & reaches_floor, layout.floor, above_floor)
     return boxes_between(low, high, extents.yaw)

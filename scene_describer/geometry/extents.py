@@ -36,6 +36,12 @@ class Extents:
     def __getitem__(self, rows: Array) -> "Extents":
         return Extents(*(getattr(self, field.name)[rows] for field in fields(self)))
 
+    def with_rows(self, rows: Array, others: "Extents") -> "Extents":
+        columns = {field.name: getattr(self, field.name).copy() for field in fields(self)}
+        for name, values in columns.items():
+            values[rows] = getattr(others, name)
+        return Extents(**columns)
+
     @cached_property
     def boxes(self) -> Boxes:
         return boxes_between(self.low, self.high, self.yaw)

@@ -22,6 +22,15 @@ class Classifier:
         logits -= logits.max(axis=-1, keepdims=True)
         return logits - np.log(np.exp(logits).sum(axis=-1, keepdims=True))
 
+    def widened(self, features: int) -> "Classifier":
+        """The same, given further features at the end, which it ignores."""
+        known = len(self.hidden_weights)
+        hidden_weights, weights = (
+            np.insert(values, [known] * (features - known), 0, axis=0)
+            for values in (self.hidden_weights, self.weights)
+        )
+        return Classifier(hidden_weights, self.hidden_bias, weights, self.bias)
+
     def probability(self, features: Array) -> Array:
         """Of the second of two classes."""
         return np.exp(self.log_probabilities(features)[..., 1])

@@ -6,11 +6,13 @@ from scene_describer.core.scene import Room
 from scene_describer.geometry.room_layout import RoomLayout
 from scene_describer.perception.appearance.attributes import judge_attributes, measure_appearance
 from scene_describer.perception.appearance.saliency import judge_saliency, saliency_evidence
+from scene_describer.perception.belonging import with_their_wholes
 from scene_describer.perception.crf.potentials import room_features
-from scene_describer.perception.crf.selection import select_objects, without_doubles
+from scene_describer.perception.crf.selection import select_regions
 from scene_describer.perception.cuboids.candidates import find_candidates
 from scene_describer.perception.models import ParserModels
 from scene_describer.perception.region_source import EncodedFrame, Region
+from scene_describer.perception.whole_objects import whole_objects, without_doubles
 
 MAX_INSTANCES = 48
 _MIN_CONFIDENCE = 0.05
@@ -23,39 +25,41 @@ def learned_instances(
     frame, cells, output = encoded.frame, encoded.cells, encoded.output
     labeller, categories = models.labeller, models.categories
     candidates = find_candidates(output.probabilities, output.cues, cells, categories, labeller.priors)
-    selection = select_objects(
-        candidates, room_features(output), labeller.potentials, labeller.crf_weights, labeller.priors, exact
+    selection = select_regions(
+        candidates, room_features(output), labeller.potentials, labeller.crf_weights, exact
     )
-    confidences = without_doubles(labeller.confidence.probability(selection.evidence), selection)
-    masks = candidates.masks[selection.regions]
+    found = whole_objects(candidates, selection, labeller.joining, labeller.priors, categories)
+    confidences = without_doubles(labeller.confidence.probability(found.evidence), found)
+    masks = found.masks
     appearance = measure_appearance(
         frame.color,
         output,
         cells,
         masks,
-        selection.classes,
-        candidates.extents[selection.regions],
-        candidates.cut_off[selection.regions],
+        found.classes,
+        found.extents,
+        found.cut_off,
         candidates.layout.floor,
         categories,
         labeller.priors,
     )
     attributes = judge_attributes(appearance, models.attributes, categories)
-    evidence = saliency_evidence(appearance, masks, cells.shape, selection.boxes, len(categories))
-    saliencies = judge_saliency(evidence, selection.classes, selection.room_beliefs, models.saliency)
+    evidence = saliency_evidence(appearance, masks, cells.shape, found.boxes, len(categories))
+    saliencies = judge_saliency(evidence, found.classes, selection.room_beliefs, models.saliency)
 
     ranked = [row for row in np.argsort(-confidences, kind="stable") if confidences[row] >= _MIN_CONFIDENCE]
     regions = [
         Region(
             masks[row].reshape(cells.shape),
             float(confidences[row]),
-            categories[selection.classes[row]].name,
-            categories[selection.classes[row]].label,
-            selection.boxes[row],
+            categories[found.classes[row]].name,
+            categories[found.classes[row]].label,
+            found.boxes[row],
             float(saliencies[row]),
             attributes[row],
         )
         for row in ranked[:MAX_INSTANCES]
     ]
+    regions = sorted(with_their_wholes(regions, cells), key=lambda one: -one.confidence)
     room = int(selection.room_beliefs.argmax())
     return regions, Room(models.rooms[room], float(selection.room_beliefs[room])), candidates.layout

@@ -1,6 +1,6 @@
 """A file of named arrays, with its format version."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any
@@ -15,14 +15,16 @@ from scene_describer.core.errors import InputError
 FORMAT_VERSION = "1"
 
 
-def save_arrays(arrays: dict[str, Array], path: Path, **metadata: str) -> None:
+def save_arrays(arrays: dict[str, Array], path: Path, version: str = FORMAT_VERSION, **metadata: str) -> None:
     partial = path.with_suffix(".partial")
-    save_file(arrays, partial, metadata | {"version": FORMAT_VERSION})
+    save_file(arrays, partial, metadata | {"version": version})
     partial.chmod(0o644)
     partial.replace(path)
 
 
-def load_arrays(path: Path) -> tuple[dict[str, Any], dict[str, str]]:
+def load_arrays(
+    path: Path, versions: Sequence[str] = (FORMAT_VERSION,)
+) -> tuple[dict[str, Any], dict[str, str]]:
     """The arrays and the metadata; InputError if the file is missing, damaged or of another version."""
     if not path.is_file():
         raise InputError(f"{path.parent} has no {path.name}; `train vision --output` makes such a folder")
@@ -31,10 +33,9 @@ def load_arrays(path: Path) -> tuple[dict[str, Any], dict[str, str]]:
             arrays, metadata = {name: file.get_tensor(name) for name in file.keys()}, file.metadata() or {}  # noqa: SIM118
     except SafetensorError as error:
         raise InputError(f"{path} is damaged: {error}") from error
-    if metadata.get("version") != FORMAT_VERSION:
-        raise InputError(
-            f"{path} has format version {metadata.get('version')}; this release reads {FORMAT_VERSION}"
-        )
+    if metadata.get("version") not in versions:
+        known = " and ".join(versions)
+        raise InputError(f"{path} has format version {metadata.get('version')}; this release reads {known}")
     return arrays, metadata
 
 

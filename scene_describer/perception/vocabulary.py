@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -52,6 +53,14 @@ def read_categories(path: Path = SHIPPED_NAMES) -> tuple[Category, ...]:
 def flags(categories: Sequence[Category], labels: Collection[str]) -> Array:
     """Which categories have one of these labels."""
     return np.array([category.label in labels for category in categories])
+
+
+@lru_cache(maxsize=4)
+def same_family(categories: tuple[Category, ...]) -> Array:
+    """(classes, classes): which are so alike, as a desk and a table, that either word would be understood."""
+    families = np.array([kind_of(one.name, one.label).family if one.name else "" for one in categories])
+    known = ~np.isin(families, ("", kind_of().family))
+    return ((families[:, None] == families) & known) | np.eye(len(categories), dtype=bool)
 
 
 def having(categories: Sequence[Category], trait: Trait) -> Array:

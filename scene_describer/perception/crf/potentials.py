@@ -13,11 +13,14 @@ from scene_describer.perception.crf.inference import Field
 from scene_describer.perception.cuboids.candidates import Candidates
 from scene_describer.perception.network.parser_network import NetworkOutput
 
-CUBOID_TERMS = ("bias", "cuboid appearance", "cuboid geometry", "wholeness")
+CUBOID_TERMS = ("bias", "cuboid appearance", "cuboid geometry", "wholeness", "size limits")
 PAIR_TERMS = ("object-object", "close-to", "on-top-of", "overlap", "same place")
 TERMS = ("scene appearance", "scene-object", *CUBOID_TERMS, *PAIR_TERMS)
 
 _APART = 0.3  # The containment under which two regions are two things, not rivals for one.
+_SIZE_NOISE = 0.05  # Metres.
+_MOSTLY_HIDDEN = 0.6  # Of an outline.
+_MAX_EXCESS = 1.5
 _CLOSE = 0.3  # Metres between the sides of two boxes that count as close.
 
 
@@ -29,6 +32,8 @@ class PotentialModels:
     geometry: Classifier
     wholeness: Classifier
     log_frequencies: Array
+    limits: Array
+    """(classes, measures, 2): the least and the most of `whole_measures` that scans show; NaN if unknown."""
     scene_object: Array
     object_object: Array
     close_to: Array
@@ -75,6 +80,7 @@ def compute_potentials(candidates: Candidates, room_evidence: Array, models: Pot
         "cuboid appearance": logit(candidates.probabilities[rows, guesses].clip(1e-4, 0.98)),
         "cuboid geometry": by_geometry[rows, guesses].clip(-5, 3),
         "wholeness": np.broadcast_to(wholeness[:, None], guesses.shape),
+        "size limits": -_beyond_limits(candidates, models.limits[guesses]),
     }
 
     def spread(pairwise: Array) -> Array:
@@ -100,6 +106,20 @@ def compute_potentials(candidates: Candidates, room_evidence: Array, models: Pot
     return Potentials(
         models.room.log_probabilities(room_evidence), models.scene_object[:, guesses], cuboids, pairs
     )
+
+
+def whole_measures(boxes: Boxes, floor: float) -> Array:
+    """The logs of the longest side, of the height and of the top's height above the floor."""
+    measures = boxes.size.max(axis=1), boxes.height, boxes.top - floor
+    return np.log(np.column_stack(measures).clip(0) + _SIZE_NOISE)
+
+
+def _beyond_limits(candidates: Candidates, limits: Array) -> Array:
+    """How far each region is from being possible as each guess. What is cut off may be any larger."""
+    measures = whole_measures(candidates.extents.boxes, candidates.layout.floor)[:, None]
+    in_full_view = (1 - candidates.cut_off / _MOSTLY_HIDDEN).clip(0)[:, None, None]
+    excess = np.fmax(measures - limits[..., 1], 0) + np.fmax(limits[..., 0] - measures, 0) * in_full_view
+    return excess.sum(axis=2).clip(max=_MAX_EXCESS)
 
 
 def spatial_context(boxes: Boxes) -> tuple[Array, Array]:

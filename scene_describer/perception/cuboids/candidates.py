@@ -26,6 +26,7 @@ class Candidates:
 
     cells: Cells
     layout: RoomLayout
+    cell_probabilities: Array
     masks: Array
     iou: Array
     containment: Array
@@ -33,6 +34,7 @@ class Candidates:
     guesses: Array
     extents: Extents
     cut_off: Array
+    embeddings: Array
     voted_centers: Array
     voted_sizes: Array
     """The heads' own idea of the whole object: long side, short side and height."""
@@ -90,6 +92,7 @@ def find_candidates(
     return Candidates(
         cells=cells,
         layout=layout,
+        cell_probabilities=probabilities,
         masks=masks,
         iou=iou,
         containment=containment,
@@ -97,6 +100,7 @@ def find_candidates(
         guesses=guesses,
         extents=extents,
         cut_off=rim.cut_off(),
+        embeddings=mean_votes[:, 3:],
         voted_centers=mean_votes[:, :3],
         voted_sizes=np.exp(mean_cues[:, LOG_SIZE]),
         geometry_features=np.column_stack(geometry),

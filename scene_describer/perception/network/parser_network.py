@@ -4,15 +4,9 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
 from scene_describer.core.arrays import Array
-from scene_describer.perception.network.backbone import backbone_input
-from scene_describer.perception.network.runtime import Runner, compile_module, has_fast_int8, resolve_device
-from scene_describer.sensors.image_files import read_color
-from scene_describer.sensors.sample import SAMPLE
-
-_CALIBRATION_STRIDE = 9  # Every so many of the sample's frames set the 8-bit ranges.
+from scene_describer.perception.network.backbone import backbone_input, choose_precision, quantise_on_sample
+from scene_describer.perception.network.runtime import Runner, compile_module
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,10 +22,8 @@ class NetworkOutput:
 
 class ParserNetwork:
     def __init__(self, backbone_weights: Path, head_weights: Path, device: str) -> None:
-        self._weights, self._device = (backbone_weights, head_weights), resolve_device(device)
-        self._quantised = self._device in ("cpu", "cpu-bf16") and has_fast_int8()
-        if self._quantised and self._device == "cpu":
-            self._device = "cpu-fp32"  # For what is not 8-bit, since bf16 on top of that costs accuracy.
+        self._weights = backbone_weights, head_weights
+        self._device, self._quantised = choose_precision(device)
         self._runners: dict[tuple[int, ...], Runner] = {}
 
     def __call__(self, color: Array, grid: tuple[int, int], geometry: Array) -> NetworkOutput:
@@ -47,14 +39,9 @@ class ParserNetwork:
         return NetworkOutput(*(output[0] for output in run(*inputs)))
 
     def _build(self, grid: tuple[int, int]) -> object:
-        import torch
-
         from scene_describer.perception.network.heads import WholeNetwork
-        from scene_describer.perception.network.quantisation import quantise
 
         network = WholeNetwork(*self._weights, grid)
         if self._quantised:
-            files = sorted((SAMPLE / "rgb").iterdir())[::_CALIBRATION_STRIDE]
-            images = np.concatenate([backbone_input(read_color(file), grid) for file in files])
-            quantise(network.backbone, torch.from_numpy(images))
+            quantise_on_sample(network.backbone, grid)
         return network

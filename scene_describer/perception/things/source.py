@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from scene_describer.geometry.upright import enclosing_box
 from scene_describer.perception.overlaps import on_cells
 from scene_describer.perception.region_source import EncodedFrame, Region
 from scene_describer.perception.things.boxes import rested, seen_box
+from scene_describer.perception.things.handles import with_handles_joined
 from scene_describer.perception.things.segmentation import (
     THINGS_FILE,
     Oversegmentation,
@@ -60,6 +62,13 @@ class ThingsOnSupports:
                 things.append(
                     Region(mask.reshape(relief.shape), float(confidences[number]), box=box, measured=True)
                 )
+        levels = [
+            base.level_at(one.box.center)
+            for one, base in zip(things, bases, strict=True)
+            if one.box is not None
+        ]
+        joined = with_handles_joined(things, levels)
+        things, bases = [one for one in joined if one], list(compress(bases, joined))
         sure = [one.box for one in things if one.confidence >= SURE_OBJECT and one.box is not None]
         for thing, base in zip(things, bases, strict=True):
             assert thing.box is not None

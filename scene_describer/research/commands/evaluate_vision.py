@@ -22,7 +22,7 @@ from scene_describer.research.evaluation.reporting import markdown_table
 from scene_describer.research.evaluation.vision import Scorer
 from scene_describer.research.training.vision.augment import with_holes
 
-_ABLATED = ("mAP25", "AP, chair", "Room", "Mention precision", "Invented", "Coverage")
+_ABLATED = ("mAP25", "Surest right", "Surplus", "Room", "Mention precision", "Invented", "Coverage")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -19,11 +19,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--names", type=Path, default=SHIPPED_NAMES, help="the classes to learn and their words"
     )
-    parser.add_argument("--views", type=int, default=5, help="views of each frame, all but one altered")
+    parser.add_argument("--views", type=int, default=4, help="views of each frame, all but one altered")
     parser.add_argument("--epochs", type=int, default=14, help="times that each frame is shown to the heads")
     parser.add_argument(
         "--teacher-crops", type=int, default=1000, help="objects that SigLIP labels; 0 for none"
     )
+    parser.add_argument(
+        "--teacher-masks", action="store_true", help="ask SAM 2.1 which labelled pieces are one object"
+    )
+    parser.add_argument("--scans", type=Path, help="scene JSON of whole rooms, for the objects' usual sizes")
+    parser.add_argument("--start", type=Path, help="a folder of models, whose heads go on learning")
     parser.add_argument("--cache", type=Path, default=cache_folder() / "training", help="1.2 MB a view")
     parser.add_argument("--backbone", type=Path, help="a folder with the backbone's weights")
     parser.add_argument("--device", choices=DEVICES, default="auto")

@@ -25,9 +25,11 @@ from scene_describer.research.evaluation.vision_measures import (
     invented,
     mean_iou,
     mention_is_right,
+    surplus,
 )
 
 _BINS = 5  # Of confidence.
+_SUREST = 7  # Objects for each frame: a fixed number, so that no threshold decides a comparison.
 
 
 class Scorer:
@@ -45,6 +47,7 @@ class Scorer:
         ]
         self._frames: list[str] = []
         self._detections: list[Detection] = []
+        self._ranked: list[tuple[float, bool]] = []
         self._pixels = np.zeros((40, 40), int)
         self._outcomes: dict[str, list[bool]] = defaultdict(list)
         self._by_confidence: dict[int, list[bool]] = defaultdict(list)
@@ -68,14 +71,17 @@ class Scorer:
 
         description = describe(build_graph(scene))
         mentioned = {identity for sentence in description.sentences for identity in sentence.objects}
+        beyond = surplus([one for one in scene.objects if not one.doubtful], self._data, label40, label894)
         for thing in scene.objects:
             right = mention_is_right(thing, self._data, label40, label894)
             self._by_confidence[min(int(thing.confidence * _BINS), _BINS - 1)].append(right)
+            self._ranked.append((thing.confidence, right and not beyond.get(thing.id)))
             if thing.id in mentioned:
                 outcomes["Mention precision"].append(right)
         areas = family_areas(self._families, label40, label894)
         outcomes["Invented"] += invented(description.text, areas)
         outcomes["Coverage"] += covered(description.text, areas)
+        outcomes["Surplus"] += beyond.values()
 
         for label, color in self._colors[source.name]:
             found = [thing for thing in scene.objects if thing.label == label and not thing.doubtful]
@@ -96,6 +102,8 @@ class Scorer:
         if self._pixels.any():
             figures["Pixel mIoU, 40 classes"] = (100 * mean_iou(self._pixels), len(self._frames))
         figures |= {name: (100 * fmean(hits), len(hits)) for name, hits in self._outcomes.items() if hits}
+        if surest := sorted(self._ranked, key=lambda pair: -pair[0])[: _SUREST * len(self._frames)]:
+            figures["Surest right"] = (100 * fmean(right for _, right in surest), len(surest))
         figures |= {f"AP, {label}": (100 * value, labels.count(label)) for label, value in precisions.items()}
         for low, hits in sorted(self._by_confidence.items()):
             name = f"Label right at confidence {low / _BINS:.1f} to {(low + 1) / _BINS:.1f}"

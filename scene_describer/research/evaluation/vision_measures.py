@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from scene_describer.core.arrays import Array
@@ -15,6 +16,7 @@ _MIN_IOU = 0.25
 _MENTION_FILL = 0.1
 _PRESENT_PIXELS = 200
 _LARGE_PIXELS = 3000
+_PIECE_PIXELS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +55,19 @@ def mention_is_right(thing: SceneObject, data: DataSet, label40: Array, label894
     if thing.label.startswith("other") or not inside.size:
         return False
     return bool((inside == ids.get(thing.label, -1)).mean() >= _MENTION_FILL)
+
+
+def surplus(things: Sequence[SceneObject], data: DataSet, label40: Array, label894: Array) -> dict[int, bool]:
+    """By id, for each object whose label is in the frame: whether surer ones have used up its pieces."""
+    beyond: dict[int, bool] = {}
+    for label in {one.label for one in things}:
+        labels, ids = (label40, data.ids40) if label in data.ids40 else (label894, data.ids894)
+        mask = (labels == ids.get(label, -1)).astype(np.uint8)
+        areas = cv2.connectedComponentsWithStats(mask, connectivity=4)[2][1:, cv2.CC_STAT_AREA]
+        if pieces := np.count_nonzero(areas >= _PIECE_PIXELS):
+            alike = sorted((one for one in things if one.label == label), key=lambda one: -one.confidence)
+            beyond |= {one.id: bool(rank >= pieces) for rank, one in enumerate(alike)}
+    return beyond
 
 
 def family_areas(families: Iterable[Family], label40: Array, label894: Array) -> dict[Family, int]:

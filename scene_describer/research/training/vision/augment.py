@@ -8,6 +8,8 @@ import numpy as np
 from scene_describer.core.arrays import Array
 from scene_describer.core.frame import Frame
 
+_CLOSE_ZOOMS = (1.6, 4.0)  # Closer still, the image is a blur.
+
 
 def random_view(width: int, height: int, random: np.random.Generator) -> Array:
     """A 2x3 map of pixels: a zoom and a shift, mirrored half of the time."""
@@ -16,6 +18,17 @@ def random_view(width: int, height: int, random: np.random.Generator) -> Array:
     if random.random() < 0.5:
         return np.array([[-zoom, 0, width - 1 - left], [0, zoom, top]])
     return np.array([[zoom, 0, left], [0, zoom, top]])
+
+
+def close_view(mask: Array, random: np.random.Generator) -> Array:
+    """Likewise, but zoomed in on what `mask` marks."""
+    size = np.array(mask.shape[::-1])
+    corner, sides = np.reshape(cv2.boundingRect(mask.astype(np.uint8)), (2, 2))
+    zoom = np.clip(random.uniform(0.4, 0.9) * (size / sides).min(), *_CLOSE_ZOOMS)
+    shift = np.clip(random.uniform(0.3, 0.7, 2) * size - zoom * (corner + sides / 2), (1 - zoom) * size, 0)
+    if random.random() < 0.5:
+        return np.array([[-zoom, 0, size[0] - 1 - shift[0]], [0, zoom, shift[1]]])
+    return np.column_stack([zoom * np.eye(2), shift])
 
 
 def warp_labels(image: Array, view: Array, outside: int = 0) -> Array:

@@ -1,7 +1,8 @@
 """What the parser finds in training frames with heads that never saw their room, beside the truth."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -12,10 +13,11 @@ from scene_describer.perception.crf.potentials import room_features
 from scene_describer.perception.cuboids.candidates import Candidates, find_candidates
 from scene_describer.perception.network.parser_network import NetworkOutput
 from scene_describer.perception.vocabulary import Category
-from scene_describer.research.training.vision.instances import UNLABELLED, Annotation
+from scene_describer.research.training.vision.annotation import UNLABELLED, Annotation
 from scene_describer.research.training.vision.views import make_view
 
 _MATCH_IOU = 0.35
+_MIN_SHARE = 0.35
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,10 +35,35 @@ class Case:
     fold: int
     true_classes: Array
     true_boxes: Boxes
-    overlaps: Array
-    """(candidates, true objects): intersection over union, in cells."""
-    class_shares: Array
-    """(candidates, classes): how much of each is truly of the class."""
+    true_masks: Array
+    cell_classes: Array
+
+    @cached_property
+    def overlaps(self) -> Array:
+        return self.overlaps_of(self.candidates.masks)
+
+    def overlaps_of(self, masks: Array) -> Array:
+        """(masks, true objects): intersection over union, in cells."""
+        weights = self._weighted(masks)
+        shared = weights @ self.true_masks.T
+        return shared / (weights.sum(axis=1, keepdims=True) + self.true_masks.sum(axis=1) - shared)
+
+    def class_shares(self, masks: Array, classes: Array) -> Array:
+        """How much of each mask is truly of the `classes` that its row of flags marks."""
+        weights = self._weighted(masks)
+        return (weights * np.pad(classes, ((0, 0), (0, UNLABELLED)))[:, self.cell_classes]).sum(
+            axis=1
+        ) / weights.sum(axis=1)
+
+    def objects_of(self, masks: Array) -> Array:
+        """The true object that each mask mostly lies on, or -1."""
+        weights = self._weighted(masks)
+        shares = weights @ self.true_masks.T / weights.sum(axis=1, keepdims=True)
+        return np.column_stack([np.full(len(masks), _MIN_SHARE), shares]).argmax(axis=1) - 1
+
+    def _weighted(self, masks: Array) -> Array:
+        # Unlabelled cells are mostly the rims of objects, so they count only half against a region.
+        return masks * np.where(self.cell_classes == UNLABELLED, 0.5, 1).astype(np.float32)
 
     def true_states(self) -> Array:
         """Each true object goes to the candidate that fits it best; all the others are background."""
@@ -59,13 +86,9 @@ def make_case(
 ) -> Case:
     _, cells, view = make_view(annotation.source.read(), annotation, number)
     candidates = find_candidates(output.probabilities, output.cues, cells, categories, priors)
-    truth = (view.instances == np.arange(1, len(annotation.categories) + 1)[:, None]).astype(np.float32)
-    # Unlabelled cells are mostly the rims of objects, so they count only half against a candidate.
-    masks = candidates.masks * np.where(view.classes == UNLABELLED, 0.5, 1).astype(np.float32)
-    shared = masks @ truth.T
-    overlaps = shared / (masks.sum(axis=1, keepdims=True) + truth.sum(axis=1) - shared)
-    by_class = (view.classes[:, None] == np.arange(len(categories))).astype(np.float32)
-    shares = masks @ by_class / masks.sum(axis=1, keepdims=True)
+    # Half of what a case holds, and there are thousands.
+    candidates = replace(candidates, cell_probabilities=output.probabilities.astype(np.float16))
+    truth = view.instances == np.arange(1, len(annotation.categories) + 1)[:, None]
     return Case(
-        candidates, room_features(output), room, fold, annotation.categories, view.boxes, overlaps, shares
+        candidates, room_features(output), room, fold, annotation.categories, view.boxes, truth, view.classes
     )

@@ -1,7 +1,7 @@
 """Model-labelled objects and their whole boxes, made from class labels and depth."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -13,38 +13,20 @@ from scene_describer.core.ontology import Trait
 from scene_describer.geometry.completion import SizePriors, complete_boxes
 from scene_describer.geometry.extents import Extents, measure_extents
 from scene_describer.geometry.gravity import estimate_up
-from scene_describer.geometry.room_layout import Cells, RoomLayout, find_layout, visible_floor
+from scene_describer.geometry.room_layout import Cells, find_layout, visible_floor
 from scene_describer.geometry.surface import sample_surface
 from scene_describer.geometry.upright import beyond_sides
+from scene_describer.perception.cuboids.parts import stacked_parts
 from scene_describer.perception.vocabulary import Category, flags, having
 from scene_describer.research.datasets.nyu import DataSet, LabelledFrame
+from scene_describer.research.training.vision.annotation import UNLABELLED, Annotation, on_cells
+from scene_describer.research.training.vision.mask_teacher import MaskTeacher
+from scene_describer.research.training.vision.scans import Scan, with_scanned_sizes
 
-UNLABELLED = 255
 _SHAPE = (120, 160)
 _MIN_CELLS = 4
 _USUAL_CAMERA_HEIGHT = 1.3
-
-
-@dataclass(frozen=True, eq=False)
-class Annotation:
-    """One frame's objects. `instances` is an image of their 1-based numbers, with 0 where there is none."""
-
-    source: LabelledFrame
-    classes: Array
-    instances: Array
-    categories: Array
-    cells: Cells
-    layout: RoomLayout
-    floor_seen: bool
-    boxes: Boxes
-
-    @property
-    def masks(self) -> Array:
-        return on_cells(self.instances, self.cells.shape) == np.arange(1, len(self.categories) + 1)[:, None]
-
-
-def on_cells(image: Array, shape: tuple[int, int]) -> Array:
-    return cv2.resize(image, shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT).ravel()
+_MIN_CUT_LENGTH = 0.5  # Metres. What is smaller is seldom seen on both sides of something else.
 
 
 def class_image(source: LabelledFrame, data: DataSet, categories: Sequence[Category]) -> Array:
@@ -60,15 +42,26 @@ def class_image(source: LabelledFrame, data: DataSet, categories: Sequence[Categ
 
 
 def annotate(
-    sources: Sequence[LabelledFrame], data: DataSet, categories: Sequence[Category]
+    sources: Sequence[LabelledFrame],
+    data: DataSet,
+    categories: Sequence[Category],
+    scans: Sequence[Scan] = (),
+    teacher: MaskTeacher | None = None,
 ) -> tuple[list[Annotation], SizePriors]:
     """Objects and size priors each improve the other, so both are made twice."""
-    fragments = [
-        find_fragments(source, data, categories) for source in tqdm(sources, "objects", unit="frame")
+    fragments = [find_fragments(one, data, categories) for one in tqdm(sources, "objects", unit="frame")]
+    taught = [
+        ask_about_pieces(each, teacher) if teacher else None
+        for each in tqdm(fragments, "masks", unit="frame", disable=not teacher)
     ]
-    rough = learn_size_priors(fragments, categories)
-    priors = learn_size_priors([join_fragments(each, rough, categories) for each in fragments], categories)
-    return [join_fragments(each, priors, categories) for each in fragments], priors
+    annotations = fragments
+    for _ in range(2):
+        priors = with_scanned_sizes(learn_size_priors(annotations, categories), scans, categories)
+        annotations = [
+            join_fragments(each, priors, categories, same)
+            for each, same in zip(fragments, taught, strict=True)
+        ]
+    return annotations, priors
 
 
 def find_fragments(source: LabelledFrame, data: DataSet, categories: Sequence[Category]) -> Annotation:
@@ -98,7 +91,15 @@ def find_fragments(source: LabelledFrame, data: DataSet, categories: Sequence[Ca
             found += [index] * len(large)
     floor_seen = visible_floor(cells, floor_cells) is not None
     return Annotation(
-        source, classes, instances, np.array(found, int), cells, layout, floor_seen, Boxes.stacked([])
+        source,
+        classes,
+        instances,
+        np.array(found, int),
+        cells,
+        layout,
+        floor_seen,
+        Boxes.stacked([]),
+        categories,
     )
 
 
@@ -155,11 +156,17 @@ def _apparent_size(annotation: Annotation) -> Array:
     return np.array(sizes).reshape(-1, 2)
 
 
-def join_fragments(annotation: Annotation, priors: SizePriors, categories: Sequence[Category]) -> Annotation:
-    """Joins the pieces into which something in front cuts an object, and completes each object's box."""
+def join_fragments(
+    annotation: Annotation, priors: SizePriors, categories: Sequence[Category], taught: Array | None = None
+) -> Annotation:
+    """Joins the pieces into which something in front cuts an object, and completes each object's box.
+
+    `taught` holds the pairs that are one object to the teacher.
+    """
     annotation = _with_boxes(annotation, priors, categories)
-    points, areas = seen_extents(annotation, priors.reach, categories).points, annotation.masks.sum(axis=1)
-    touching = _touching(annotation.instances, len(areas))
+    extents, areas = seen_extents(annotation, priors.reach, categories), annotation.masks.sum(axis=1)
+    side_by_side = _side_by_side(annotation)
+    same = stacked_parts(extents.boxes, annotation.kinds) | (False if taught is None else taught | taught.T)
     owner = np.arange(len(areas))
     order = np.argsort(-areas, kind="stable")
     for rank, piece in enumerate(order):
@@ -167,10 +174,13 @@ def join_fragments(annotation: Annotation, priors: SizePriors, categories: Seque
         for larger in order[:rank]:
             if annotation.categories[larger] != category or owner[larger] != larger:
                 continue
-            if touching[piece, larger] and areas[piece] > 0.1 * areas[larger]:
-                continue  # Side by side with nothing between them: the labels call them two objects.
+            if same[piece, owner == larger].any():
+                owner[piece] = larger
+                break
+            if side_by_side[piece, larger]:
+                continue
             box = annotation.boxes[larger]
-            outside = beyond_sides(box, points[piece])[0]
+            outside = beyond_sides(box, extents.points[piece])[0]
             room = np.clip(priors.reach[category] - box.size[:2], 0.05, 0.3 * priors.size[category, 0] + 0.05)
             slack = np.append(0.6 * room, 0.3 * box.height)
             inside = (outside < slack).all(axis=1).mean()
@@ -198,3 +208,26 @@ def _touching(instances: Array, count: int) -> Array:
         differ = first != second
         np.add.at(contact, (first[differ], second[differ]), 1)
     return (contact + contact.T)[1:, 1:] > 30
+
+
+def ask_about_pieces(annotation: Annotation, teacher: MaskTeacher) -> Array:
+    """Which pieces are one object to the teacher, of those that the labels and the depth leave in doubt."""
+    kinds = annotation.kinds
+    lengths = np.array([0 if kind.has(Trait.UNCOUNTED) else max(kind.size or [0]) for kind in kinds])
+    middles = np.reshape([np.median(annotation.cells.points[mask], 0) for mask in annotation.masks], (-1, 3))
+    unclear = (
+        (annotation.categories[:, None] == annotation.categories)
+        & (lengths >= _MIN_CUT_LENGTH)
+        & (np.linalg.norm(middles[:, None] - middles, axis=2) < lengths)
+        & ~_side_by_side(annotation)
+        & ~np.eye(len(kinds), dtype=bool)
+    )
+    color = annotation.source.read().color
+    return teacher.same_object(color, annotation.classes, annotation.instances, unclear)
+
+
+def _side_by_side(annotation: Annotation) -> Array:
+    """Pairs of sizeable pieces with nothing between them, which the labels thus call two objects."""
+    areas = annotation.masks.sum(axis=1)
+    comparable = np.minimum(areas[:, None], areas) > 0.1 * np.maximum(areas[:, None], areas)
+    return _touching(annotation.instances, len(areas)) & comparable

@@ -16,7 +16,7 @@ from scene_describer.perception.cuboids.regions import pixel_boxes
 from scene_describer.perception.network.parser_network import NetworkOutput
 from scene_describer.perception.vocabulary import Category, having
 from scene_describer.research.datasets.nyu import LabelledFrame
-from scene_describer.research.training.vision.instances import Annotation
+from scene_describer.research.training.vision.annotation import Annotation
 from scene_describer.research.training.vision.views import make_view
 
 

@@ -13,7 +13,7 @@ from scene_describer.perception.network.channels import (
     SEED,
     TIGHTNESS,
 )
-from scene_describer.research.training.vision.instances import UNLABELLED
+from scene_describer.research.training.vision.annotation import UNLABELLED
 
 _SEEDS = 32
 

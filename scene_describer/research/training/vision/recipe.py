@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 from scene_describer.core.errors import InputError
 from scene_describer.perception.crf.potentials import room_features
-from scene_describer.perception.models import HEADS_FILE, ParserModels, save_models
+from scene_describer.perception.models import HEADS_FILE, ParserModels, load_models, save_models
 from scene_describer.perception.network.backbone import Backbone
 from scene_describer.perception.network.heads import Heads, load_heads, save_heads
 from scene_describer.perception.network.runtime import resolve_device
@@ -22,6 +22,8 @@ from scene_describer.research.datasets.nyu import DataSet, LabelledFrame
 from scene_describer.research.training.vision.cases import RoomCase, make_case
 from scene_describer.research.training.vision.instances import annotate
 from scene_describer.research.training.vision.labelled_objects import joined_appearance, measure_objects
+from scene_describer.research.training.vision.mask_teacher import MaskTeacher
+from scene_describer.research.training.vision.scans import read_scans
 from scene_describer.research.training.vision.train_attributes import (
     ask_teacher,
     fit_attributes,
@@ -29,11 +31,11 @@ from scene_describer.research.training.vision.train_attributes import (
 from scene_describer.research.training.vision.train_crf import fit_labeller
 from scene_describer.research.training.vision.train_heads import predict, train_heads
 from scene_describer.research.training.vision.train_saliency import fit_saliency
-from scene_describer.research.training.vision.views import Example, make_examples
+from scene_describer.research.training.vision.views import CLOSE_VIEW, Example, make_examples
 
 _log = logging.getLogger(__name__)
 
-_CASE_VIEWS = 2
+_CASE_VIEWS = (0, 1, CLOSE_VIEW)  # The frame itself, an altered one and a close-up.
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,11 @@ class Recipe:
     views: int
     epochs: int
     teacher_crops: int
+    teacher_masks: bool = False
     texts: Path | None = None
+    scans: Path | None = None
+    start: Path | None = None
+    """A folder of models, whose heads go on learning."""
     backbone: Path | None = None
     device: str = "auto"
 
@@ -57,17 +63,21 @@ def train_vision(data: DataSet, categories: tuple[Category, ...], recipe: Recipe
         folder.mkdir(parents=True, exist_ok=True)
 
     torch.manual_seed(0)
-    annotations, priors = annotate(sources, data, categories)
-    backbone = Backbone(recipe.backbone, recipe.device)
+    start = _starting_heads(recipe.start, categories)
+    scans = read_scans(recipe.scans, categories) if recipe.scans else []
+    teacher = MaskTeacher(recipe.cache) if recipe.teacher_masks else None
+    annotations, priors = annotate(sources, data, categories, scans, teacher)
+    backbone = Backbone(recipe.backbone, recipe.device, quantised=True)
     examples = [
         make_examples(each, recipe.views, backbone, recipe.cache)
         for each in tqdm(annotations, "views", unit="frame")
     ]
 
     # All that reads the heads' output learns from heads that never saw the frame's room.
+    untrained = [Heads(len(categories)) for _ in (0, 1)]
     halves = [
         _heads(
-            Heads(len(categories)),
+            untrained[fold],
             [views for views, own in zip(examples, folds, strict=True) if own != fold],
             recipe,
             f"heads without fold {fold}",
@@ -79,24 +89,34 @@ def train_vision(data: DataSet, categories: tuple[Category, ...], recipe: Recipe
         tqdm(annotations, "held-out scores", unit="frame"), examples, folds, strict=True
     ):
         room = rooms.index(annotation.source.room_type)
-        outputs = [predict(halves[fold], example) for example in views]
-        room_cases += [RoomCase(room_features(each), room, fold) for each in outputs]
+        outputs = {
+            number: predict(halves[fold], views[number]) for number in _CASE_VIEWS if number < len(views)
+        }
+        room_cases += [RoomCase(room_features(each), room, fold) for each in outputs.values()]
         cases += [
             make_case(annotation, number, each, room, fold, categories, priors)
-            for number, each in enumerate(outputs[:_CASE_VIEWS])
+            for number, each in outputs.items()
         ]
         labelled.append(measure_objects(annotation, outputs[0], categories, priors))
-    heads = _heads(halves[0], examples, recipe, "heads")
+    heads = _heads(start or halves[0], examples, recipe, "heads")
     del examples
 
     _log.info("Fitting the CRF.")
-    labeller = fit_labeller(cases, room_cases, len(rooms), priors)
+    labeller = fit_labeller(cases, room_cases, len(rooms), priors, categories, scans)
     nouns = Nouns(categories)
     taught = ask_teacher(labelled, categories, recipe.teacher_crops, recipe.device, recipe.cache)
     attributes = fit_attributes(joined_appearance(labelled), taught, categories)
     saliency = fit_saliency(labelled, frame_texts, room_texts, nouns, rooms, len(categories))
     save_heads(heads, output / HEADS_FILE)
     save_models(ParserModels(categories, rooms, labeller, attributes, saliency), output)
+
+
+def _starting_heads(folder: Path | None, categories: Sequence[Category]) -> Heads | None:
+    if folder is None:
+        return None
+    if [one.label for one in load_models(folder).categories] != [one.label for one in categories]:
+        raise InputError(f"the models in {folder} have other classes than --names; train without --start")
+    return load_heads(folder / HEADS_FILE)
 
 
 def _folds(sources: Sequence[LabelledFrame]) -> list[int]:
@@ -112,8 +132,10 @@ def _folds(sources: Sequence[LabelledFrame]) -> list[int]:
 def _heads(start: Heads, frames: Sequence[Sequence[Example]], recipe: Recipe, title: str) -> Heads:
     examples = [example for views in frames for example in views]
     digest = hashlib.sha256(repr((recipe.epochs, start)).encode())
+    digest.update(start.fine_classes.weight.detach().numpy().tobytes())
     for example in examples:
-        digest.update(example.image_vector.tobytes() + example.view.classes.tobytes())
+        view = example.view
+        digest.update(example.image_vector.tobytes() + view.classes.tobytes() + view.offsets.tobytes())
     path = recipe.cache / f"heads-{digest.hexdigest()[:24]}.safetensors"
     if not path.exists():
         device = "cuda" if resolve_device(recipe.device) == "cuda" else "cpu"

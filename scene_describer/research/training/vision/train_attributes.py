@@ -14,9 +14,9 @@ from scene_describer.core.arrays import Array
 from scene_describer.core.ontology import Trait
 from scene_describer.perception.appearance.attributes import Appearance, AttributeModels
 from scene_describer.perception.vocabulary import Category, having
+from scene_describer.research.training.vision.caching import cached_array
 from scene_describer.research.training.vision.fitting import fit_classifier
 from scene_describer.research.training.vision.labelled_objects import LabelledObjects, joined_appearance
-from scene_describer.research.training.vision.views import cached_array
 
 _MATERIALS = ("wooden", "fabric", "leather", "metal", "plastic", "glass", "ceramic", "painted", "cardboard")
 _KINDS = ("object", "piece of furniture")

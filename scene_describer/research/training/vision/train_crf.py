@@ -1,31 +1,46 @@
 """Learns the CRF's weights and the confidence of what it keeps, from held-out cases."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from scene_describer.core.arrays import Array
+from scene_describer.core.boxes import Boxes
 from scene_describer.geometry.completion import SizePriors
 from scene_describer.geometry.upright import box_iou
 from scene_describer.perception.classifier import Classifier
 from scene_describer.perception.crf.potentials import TERMS, PotentialModels, Potentials, compute_potentials
-from scene_describer.perception.crf.selection import Selection, select_objects
+from scene_describer.perception.crf.selection import Selection, select_regions
+from scene_describer.perception.cuboids.parts import part_evidence
 from scene_describer.perception.models import Labeller
+from scene_describer.perception.vocabulary import Category, same_family
+from scene_describer.perception.whole_objects import WholeObjects, whole_objects
 from scene_describer.research.training.vision.cases import Case, RoomCase
 from scene_describer.research.training.vision.fitting import fit_classifier
+from scene_describer.research.training.vision.scans import Scan
 from scene_describer.research.training.vision.train_potentials import fit_potentials, fit_room
 
 _MIN_OVERLAP = 0.25
+_CREDITS = np.array([0.35, 0.15, 0.5])
+"""For the right label, for the right family, and for being the whole object, found once."""
+_MIN_THICKNESS = 0.3  # Of a box's longest side.
+_CLASS_SCALE = 0.5  # One for all classes' flags, so that a rare class's noise stays small.
 
 
 def fit_labeller(
-    cases: Sequence[Case], room_cases: Sequence[RoomCase], room_count: int, priors: SizePriors
+    cases: Sequence[Case],
+    room_cases: Sequence[RoomCase],
+    room_count: int,
+    priors: SizePriors,
+    categories: Sequence[Category],
+    scans: Sequence[Scan],
 ) -> Labeller:
     def models_without(fold: int | None) -> PotentialModels:
         room = fit_room([case for case in room_cases if case.fold != fold], room_count, len(priors.size))
-        return fit_potentials([case for case in cases if case.fold != fold], room, len(priors.size))
+        return fit_potentials([case for case in cases if case.fold != fold], room, len(priors.size), scans)
 
     # On its own training frames a potential looks better than it is, and would be given too much weight.
     held_out = [models_without(fold) for fold in (0, 1)]
@@ -34,10 +49,16 @@ def fit_labeller(
         (compute_potentials(case.candidates, case.room_evidence, held_out[case.fold]) for case in cases),
     )
     selections = [
-        select_objects(case.candidates, case.room_evidence, held_out[case.fold], weights, priors)
-        for case in cases
+        select_regions(case.candidates, case.room_evidence, held_out[case.fold], weights) for case in cases
     ]
-    return Labeller(priors, models_without(None), weights, fit_confidence(cases, selections))
+    joining = fit_joining(cases, selections, priors)
+    objects = [
+        whole_objects(case.candidates, selection, joining, priors, categories)
+        for case, selection in zip(cases, selections, strict=True)
+    ]
+    return Labeller(
+        priors, models_without(None), weights, joining, fit_confidence(cases, objects, categories)
+    )
 
 
 def fit_crf_weights(cases: Sequence[Case], potentials: Iterable[Potentials]) -> Array:
@@ -76,25 +97,60 @@ def _conditional_features(case: Case, potentials: Potentials) -> tuple[Array, Ar
     return of_room, of_cuboids
 
 
-def fit_confidence(cases: Sequence[Case], selections: Sequence[Selection]) -> Classifier:
-    """Confidence is the expected credit: half for a right label, half for the whole object, found once."""
-    evidence = np.concatenate([selection.evidence for selection in selections])
-    credits = [*map(_rightly_labelled, cases, selections), *map(_whole, cases, selections)]
-    return fit_classifier(np.vstack([evidence, evidence]), np.concatenate(credits), 2, penalty=20, hidden=16)
+def fit_joining(cases: Sequence[Case], selections: Sequence[Selection], priors: SizePriors) -> Classifier:
+    evidence, same = [], []
+    for case, selection in zip(cases, selections, strict=True):
+        pairs, rows = part_evidence(case.candidates, selection.regions, priors[selection.classes])
+        first, second = case.objects_of(case.candidates.masks[selection.regions])[pairs]
+        known = (first >= 0) | (second >= 0)
+        evidence.append(rows[known])
+        same.append((first == second)[known])
+    return fit_classifier(np.concatenate(evidence), np.concatenate(same), 2, penalty=10, hidden=24)
 
 
-def _rightly_labelled(case: Case, selection: Selection) -> Array:
-    return case.class_shares[selection.regions, selection.classes] >= _MIN_OVERLAP
+def fit_confidence(
+    cases: Sequence[Case], objects: Sequence[WholeObjects], categories: Sequence[Category]
+) -> Classifier:
+    """Confidence is the expected credit: see `_CREDITS`."""
+    evidence = np.concatenate([each.evidence for each in objects])
+    scale = evidence.std(axis=0) + 1e-3 if len(evidence) else np.ones(evidence.shape[1])
+    scale[-len(categories) :] = _CLASS_SCALE
+    credits = np.hstack([_credits(case, each, categories) for case, each in zip(cases, objects, strict=True)])
+    # Each row stands twice, as a success and as a failure, weighed by its credit.
+    earned = _CREDITS @ credits
+    return fit_classifier(
+        np.vstack([evidence, evidence]),
+        np.repeat([1, 0], len(evidence)),
+        2,
+        penalty=10,
+        hidden=16,
+        weights=np.append(earned, 1 - earned),
+        scale=scale,
+    )
 
 
-def _whole(case: Case, selection: Selection) -> Array:
-    """Whether each is the first to find a true object of its class, both in the image and in space."""
-    right, free = np.zeros(len(selection.regions), bool), np.ones(len(case.true_classes), bool)
-    for row in np.argsort(-selection.evidence[:, 0], kind="stable"):
-        fits = case.overlaps[selection.regions[row]] * (case.true_classes == selection.classes[row]) * free
+def _credits(case: Case, objects: WholeObjects, categories: Sequence[Category]) -> Array:
+    own, family = np.eye(len(categories), dtype=bool), same_family(tuple(categories))
+    right = [
+        case.class_shares(objects.masks, like[objects.classes]) >= _MIN_OVERLAP for like in (own, family)
+    ]
+    return np.array([*right, _whole(case, objects, family)])
+
+
+def _whole(case: Case, objects: WholeObjects, family: Array) -> Array:
+    """Whether each is the first to find a true object of its family, both in the image and in space."""
+    right, free = np.zeros(len(objects.classes), bool), np.ones(len(case.true_classes), bool)
+    overlaps = case.overlaps_of(objects.masks)
+    for row in np.argsort(-objects.evidence[:, 0], kind="stable"):
+        fits = overlaps[row] * family[objects.classes[row], case.true_classes] * free
         if (
             fits.max(initial=0) >= _MIN_OVERLAP
-            and box_iou(selection.boxes[row], case.true_boxes[fits.argmax()]) >= _MIN_OVERLAP
+            and box_iou(_thick(objects.boxes[row]), _thick(case.true_boxes[fits.argmax()])) >= _MIN_OVERLAP
         ):
             right[row], free[fits.argmax()] = True, False
     return right
+
+
+def _thick(box: Boxes) -> Boxes:
+    """A door or a picture is thinner than the error in its place."""
+    return replace(box, size=np.maximum(box.size, _MIN_THICKNESS * box.size.max()))

@@ -12,7 +12,7 @@ from scene_describer.perception.network.channels import TOKEN_WIDTH
 from scene_describer.perception.network.heads import Heads
 from scene_describer.perception.network.parser_network import NetworkOutput
 from scene_describer.perception.network.runtime import has_bfloat16
-from scene_describer.research.training.vision.instances import UNLABELLED
+from scene_describer.research.training.vision.annotation import UNLABELLED
 from scene_describer.research.training.vision.losses import class_loss, instance_loss
 from scene_describer.research.training.vision.views import Example
 

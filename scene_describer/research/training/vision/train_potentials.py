@@ -9,6 +9,7 @@ from scene_describer.perception.classifier import Classifier
 from scene_describer.perception.crf.potentials import PotentialModels, spatial_context
 from scene_describer.research.training.vision.cases import Case, RoomCase
 from scene_describer.research.training.vision.fitting import fit_classifier
+from scene_describer.research.training.vision.scans import Scan, size_limits
 
 _SMOOTHING = 6.0
 _ROOM_PENALTY = 300.0
@@ -24,7 +25,9 @@ def fit_room(cases: Sequence[RoomCase], room_count: int, class_count: int) -> Cl
     )
 
 
-def fit_potentials(cases: Sequence[Case], room: Classifier, class_count: int) -> PotentialModels:
+def fit_potentials(
+    cases: Sequence[Case], room: Classifier, class_count: int, scans: Sequence[Scan]
+) -> PotentialModels:
     best = np.concatenate([case.overlaps.max(axis=1, initial=0) for case in cases])
     classes = np.concatenate([_nearest_classes(case) for case in cases])[best > 0.5]
     geometry = np.concatenate([case.candidates.geometry_features for case in cases])[best > 0.5]
@@ -49,6 +52,7 @@ def fit_potentials(cases: Sequence[Case], room: Classifier, class_count: int) ->
         fit_classifier(geometry, classes, class_count, penalty=3, hidden=32),
         fit_classifier(shapes, best > 0.5, 2, penalty=10, hidden=24),
         np.log(counts / counts.sum()),
+        size_limits(scans, class_count),
         *map(_association, (in_rooms, together, close, on_top)),
     )
 
