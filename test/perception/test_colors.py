@@ -100,6 +100,12 @@ def test_two_colours_give_no_word():
     assert painted(PAINTS["red"])[0] and not looks(color, patch())[0]
 
 
+def test_a_red_sofa_with_gray_arms_is_red():
+    color = before_a_wall(patch(), PAINTS["red"])
+    color[patch(width=28)] = PAINTS["gray"]
+    assert looks(color, patch(), "sofa") == ({"red"}, "red")
+
+
 def test_what_lies_on_a_table_does_not_colour_it():
     color, cloth = before_a_wall(patch(), PAINTS["black"]), patch(75, 105, 50, 50)
     color[cloth] = PAINTS["red"]

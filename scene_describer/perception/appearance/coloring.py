@@ -15,7 +15,10 @@ from scene_describer.perception.overlaps import on_cells
 from scene_describer.perception.region_source import EncodedFrame, Region
 from scene_describer.perception.vocabulary import Category, flags
 
-_SURE_SHARE, _LIKELY_SHARE = 0.72, 0.25  # Of the votes: to be said, and to be the best guess.
+_WEIGHTS = dict.fromkeys(COLORS, 1.5) | {"black": 1.0, "white": 1.0, "brown": 1.0, "gray": 0.6}
+"""People name a thing by its vivid part, whereas glare, shade and any mixture look gray."""
+_SURE_SHARES = dict.fromkeys(COLORS, 0.6) | {"black": 0.72, "white": 0.72, "brown": 0.72, "gray": 0.8}
+_LIKELY_SHARE = 0.25  # Of the votes, to be the best guess.
 _MIN_CONFIDENCE = 0.2  # Less likely regions are many, and are never spoken of.
 _LONG_SIDE = 320  # Pixels, of the image that is sampled.
 _BORDER = 4  # Pixels of it, which rectification may have filled with white.
@@ -59,7 +62,7 @@ def colored(
         smaller = [masks[one] for one in masks if areas[one] < areas[row] / 2 and not regions[one].doubtful]
         rim = max(0.8 * image.shape[1] / region.mask.shape[1], 1.5)
         term, share = _likeliest(image, _uncovered(masks[row], smaller), rim, light, kind, wood)
-        words = [term] * (share >= _SURE_SHARE) + ["wooden"] * bool(wood >= SURE_WOOD and term == "brown")
+        words = [term] * (share >= _SURE_SHARES.get(term, 1)) + ["wooden"] * bool(wood >= SURE_WOOD and term == "brown")
         likely = term if share >= _LIKELY_SHARE else ""
         results[row] = replace(region, likely_color=likely, attributes=(*region.attributes, *words))
     return results
@@ -104,7 +107,7 @@ def _likeliest(
     if highlight < _GRAY_CONTRAST * np.median(pixels.max(axis=1)):
         votes["gray"] /= 2
         votes["white"] += votes["gray"] * (wood < _MAYBE_WOOD)
-    term = max((term for term in COLORS if term in votes), key=votes.__getitem__)
+    term = max((term for term in COLORS if term in votes), key=lambda term: votes[term] * _WEIGHTS[term])
     if kind.is_a("screen", "computer") and term not in ("black", "gray", "white"):
         return "", 0.0  # That is the picture on it.
     if term in _SHADES and highlight < _SHADE_LEVEL:
