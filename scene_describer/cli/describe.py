@@ -48,7 +48,7 @@ def run(arguments: argparse.Namespace) -> int:
     finally:
         # Also after Ctrl-C, with the map so far.
         if folder and folder.has_sequence:
-            folder.add_map(batch.describer.trajectory(), batch.describer.describe_room())
+            folder.add_map(batch.describer.trajectory(), arguments.grammar)
     return 1 if batch.failures else 0
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from PIL import Image
 
-from scene_describer.language.description import Description
 from scene_describer.pipeline.map_json import map_to_json
+from scene_describer.pipeline.narrator import Narrator
 from scene_describer.pipeline.scene_describer import Result
 from scene_describer.pipeline.scene_json import to_line
 from scene_describer.visualization.graph_picture import draw_graph
@@ -51,7 +51,7 @@ class OutputFolder:
     def has_sequence(self) -> bool:
         return self._walk is not None
 
-    def add_map(self, keyframes: Trajectory, summary: Description) -> None:
+    def add_map(self, keyframes: Trajectory, grammar: Path | None = None) -> None:
         """After a sequence's last frame."""
         if self._walk is None or self._report is None:
             return
@@ -60,4 +60,6 @@ class OutputFolder:
         pose = fixed_pose(walk.scene)
         cuboids = {one.id: one.cuboid.transformed(pose) for one in mapped_objects(walk.scene)}
         write_points(self._folder / "map.ply", walk.points, walk.colors, cuboids)
-        self._report.open_with(walk, summary)
+        narrator = Narrator(grammar)
+        narrator.observe(walk.scene)
+        self._report.open_with(walk, narrator.room_description())

@@ -149,10 +149,6 @@ class SceneDescriber:
         check_type("the phrase", phrase, str, "a string")
         return self._narrator.find(phrase, guess=guess)
 
-    def describe_room(self) -> Description:
-        """All that is known of the room, in view or not. It has no sentences if nothing can be named."""
-        return self._narrator.room_description()
-
     def trajectory(self) -> list[tuple[float, Array]]:
         """The stamps of the map's keyframes, and their 4x4 poses in the fixed frame as now best known."""
         return self._estimator.trajectory()

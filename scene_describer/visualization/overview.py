@@ -44,6 +44,7 @@ def draw_overview(walk: WalkMap, summary: Description, remarks: Sequence[Remark]
         size=_PLAN_SIZE,
         outlines={one.id: page.outline(one.cuboid, scene) for one in mapped_objects(scene)},
         legend={**SPACE, f"path, {metres:.1f} m": PATH},
+        seconds_left=walk.seconds_left,
         summary=sentence_runs(summary),
         rooms=[(room, _inventory(objects, walk.album)) for room, objects in rooms],
         glimpsed=sorted({one.name for one in scene.glimpsed}),

@@ -23,6 +23,7 @@ _JUMP = 1.5  # Metres between two frames. The camera did not go that way: the re
 _CLOUD_COLUMNS, _MAX_CLOUDS = 160, 200  # At most 80 MB.
 _CLOUD_RANGE = 5.0  # Metres. Farther depth is too noisy to add to the picture.
 _NEW_VIEW = 0.15  # Metres of `separation` from the last cloud.
+_SAME_MAP = 0.7  # The least share of its cells that a map keeps when it is redrawn.
 _VOXEL = 0.015  # Metres.
 _ABOVE_FLOOR = 0.15  # Metres.
 
@@ -31,6 +32,8 @@ _ABOVE_FLOOR = 0.15  # Metres.
 class WalkMap:
     scene: Scene
     """The last one that had a place in the map, if any had."""
+    seconds_left: float
+    """Of the sequence, after that scene."""
     path: list[Trajectory]
     """Its unbroken stretches."""
     points: Array
@@ -41,7 +44,7 @@ class WalkMap:
 
 class Walk:
     def __init__(self, first: Scene) -> None:
-        self._scene, self._album = first, Album()
+        self._scene, self._album, self._in_map = first, Album(), True
         self._stamps: list[float] = []
         self._poses: list[Array | None] = []
         self._clouds: list[tuple[int, Array, Array]] = []
@@ -52,12 +55,12 @@ class Walk:
         pose = scene.camera_pose
         self._stamps.append(scene.stamp or 0.0)
         self._poses.append(pose)
-        if scene.view is not View.CLEAR:
-            return
-        if pose is not None or self._scene.camera_pose is None:
-            self._scene = scene
         if scene.keyframe:
             self._album.add(scene, frame.color)
+            self._in_map = self._continues_map(scene)
+        if self._in_map:
+            self._scene = scene
+        if self._in_map and scene.keyframe:
             self._add_cloud(frame, pose)
 
     def finished(self, keyframes: Trajectory) -> WalkMap:
@@ -75,7 +78,14 @@ class Walk:
                 clouds.append(self._still_there(transform(pose.astype(np.float32), points), colors))
         points, colors = map(np.concatenate, zip(*clouds, strict=True))
         kept = _one_to_a_voxel(points)
-        return WalkMap(self._scene, [*path], points[kept], colors[kept], self._album)
+        seconds_left = self._stamps[-1] - (self._scene.stamp or 0.0)
+        return WalkMap(self._scene, seconds_left, [*path], points[kept], colors[kept], self._album)
+
+    def _continues_map(self, scene: Scene) -> bool:
+        """A lost camera starts a new map, which must not replace a larger one."""
+        if scene.view is not View.CLEAR or self._scene.camera_pose is None:
+            return scene.view is View.CLEAR
+        return scene.camera_pose is not None and _seen_cells(scene) >= _SAME_MAP * _seen_cells(self._scene)
 
     def _add_cloud(self, frame: Frame, pose: Array | None) -> None:
         last = self._poses[self._clouds[-1][0]] if self._clouds else None
@@ -107,6 +117,10 @@ class Walk:
         places = transform(np.linalg.inv(fixed_pose(self._scene) @ grid.pose), points)
         gone = (grid.sample(grid.cells, places[:, :2]) == Cell.FREE) & (places[:, 2] > _ABOVE_FLOOR)
         return points[~gone], colors[~gone]
+
+
+def _seen_cells(scene: Scene) -> int:
+    return int(np.count_nonzero(scene.space.grid.cells)) if scene.space else 0
 
 
 def _one_to_a_voxel(points: Array) -> Array:

@@ -29,5 +29,5 @@ def write_walk(folder, edit=lambda scene: scene, **options):
             graph = SceneGraph(scene, result.graph.positions, result.graph.relations)
             results.append(replace(result, graph=graph))
             output.add(results[-1])
-    output.add_map(describer.trajectory(), describer.describe_room())
+    output.add_map(describer.trajectory())
     return results

@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+from support.walked import around, walked
 from support.worlds import Block, looking, view
 
 from scene_describer.core.scene import View
@@ -39,6 +40,16 @@ def test_the_map_is_that_of_the_last_frame_that_was_placed_and_lit():
     frame, scene = view([], looking(), 3.0)
     walk.add(frame, replace(scene, stamp=3.0, view=View.DARK, camera_pose=looking()))
     assert walk.finished([]).scene.stamp == 1
+
+
+def test_a_small_map_that_a_lost_camera_starts_does_not_replace_a_large_one():
+    large, small = replace(walked([CHAIR], *around()), stamp=1.0), replace(walked([CHAIR]), stamp=3.0)
+    walk, frame = Walk(large), view([CHAIR], looking())[0]
+    for scene in (large, small, replace(small, stamp=4.0, keyframe=False)):
+        walk.add(frame, scene)
+    assert (walk.finished([]).scene, walk.finished([]).seconds_left) == (large, 3)
+    walk.add(frame, replace(large, stamp=5.0))
+    assert walk.finished([]).seconds_left == 0
 
 
 def test_a_walk_that_never_had_a_pose_keeps_its_last_view():

@@ -62,7 +62,9 @@ def colored(
         smaller = [masks[one] for one in masks if areas[one] < areas[row] / 2 and not regions[one].doubtful]
         rim = max(0.8 * image.shape[1] / region.mask.shape[1], 1.5)
         term, share = _likeliest(image, _uncovered(masks[row], smaller), rim, light, kind, wood)
-        words = [term] * (share >= _SURE_SHARES.get(term, 1)) + ["wooden"] * bool(wood >= SURE_WOOD and term == "brown")
+        words = [term] * (share >= _SURE_SHARES.get(term, 1)) + ["wooden"] * bool(
+            wood >= SURE_WOOD and term == "brown"
+        )
         likely = term if share >= _LIKELY_SHARE else ""
         results[row] = replace(region, likely_color=likely, attributes=(*region.attributes, *words))
     return results
