@@ -49,6 +49,10 @@ def test_each_basic_colour_gets_its_word_on_large_and_small_things(term, light):
         assert painted(PAINTS[term], light, mask) == ({term}, term)
 
 
+def test_a_beige_sofa_is_not_white():
+    assert painted((215, 188, 150), name="sofa")[0] == set()
+
+
 def test_a_pale_green_bowl_is_not_white():
     assert painted((150, 180, 155), name="bowl") == ({"green"}, "green")
 

@@ -28,6 +28,7 @@ _NOISE = 0.03  # Of full scale, in each channel. It makes dark pixels look satur
 _HUELESS, _BLACK, _WHITE = 0.08, 0.22, 0.6  # Values, after the light's level is taken out.
 _DARK, _PALE = 0.5, 0.5  # The value and the saturation below which a hue has another name.
 _BEIGE_SATURATION, _BRICK_SATURATION, _ORANGE_SATURATION = 0.4, 0.43, 0.62
+_CREAM_SATURATION = 0.22  # From here on, a warm tint may be the thing's own.
 
 _TINT_POWERS, _EXPOSURES = (0.4, 0.6), (1 / 1.2, 1.2)
 """The light is only estimated, so the pixels vote under each of these shares of its tint and exposures."""
@@ -62,6 +63,7 @@ def _terms(hue: Array, saturation: Array, value: Array) -> Array:
     rules = (
         ((value < _HUELESS) | (neutral & (value < _BLACK)), "black"),
         (neutral & (value < _WHITE), "gray"),
+        (neutral & (orange | yellow) & (saturation > _CREAM_SATURATION), BEIGE),
         (neutral, "white"),
         ((orange | yellow) & (saturation < _BEIGE_SATURATION) & (value > _WHITE), BEIGE),
         (orange & (dark | (saturation < _ORANGE_SATURATION)), "brown"),
