@@ -92,7 +92,7 @@ class Kind:
     def is_root(self) -> bool:
         return self.parent is None
 
-    @property
+    @cached_property
     def is_person(self) -> bool:
         return self.is_a("person")
 
@@ -123,6 +123,7 @@ def kind_named(text: str) -> Kind | None:
     return None
 
 
+@lru_cache(maxsize=4096)
 def kind_of(*texts: str) -> Kind:
     """The first kind that one of these names, else the root."""
     named = (kind for kind in map(kind_named, texts) if kind and not kind.is_root)

@@ -158,9 +158,10 @@ def _resemblance(first: FeatureImage, second: FeatureImage) -> float:
 
 
 def correlation(first: Array, second: Array) -> float:
-    if first.size < 20 or not first.std() or not second.std():
+    if first.size < 20:
         return 0.0
-    return float(np.corrcoef(first.ravel(), second.ravel())[0, 1])
+    one, other = (values.ravel() - values.mean() for values in (first, second))
+    return float(one @ other / (np.sqrt((one @ one) * (other @ other)) + 1e-9))
 
 
 def _match_features(image: FeatureImage, reference: FeatureImage) -> list[tuple[Array, Matches]]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from scene_describer.core.boxes import Boxes
 from scene_describer.core.ontology import ROOT
 from scene_describer.core.poses import separation
-from scene_describer.core.scene import ChangeKind
+from scene_describer.core.scene import SURE_OBJECT, ChangeKind
 from scene_describer.mapping.association import is_part, looks_alike
 from scene_describer.mapping.keyframe import Keyframe, Probe
 from scene_describer.mapping.observation import Observation
@@ -26,6 +26,7 @@ _DETECTION_DELAY = 3.0
 _WITNESSES = 2  # The earlier views that are tried for a proof, the nearest first.
 _ANNOUNCE_FROM, _RETRACT_UNDER = 0.55, 0.25  # Confidences, with hysteresis between them.
 _UNNAMED_AFTER, _UNNAMED_OBSERVATIONS, _UNNAMED_POINTS = 1.4, 3, 25
+_DOUBTFUL_THICKNESS = 0.08  # Metres. What is doubtful and thinner may be a reflection.
 _MOVE_MEMORY = 120.0
 """Seconds after going in which an object can turn up elsewhere as the same one."""
 
@@ -165,6 +166,8 @@ def _is_established(track: Track, observation: Observation, now: float) -> bool:
     if named and track.notable and track.best_confidence >= _ANNOUNCE_FROM:
         return age >= _ARRIVED_AFTER
     solid = track.observation_count >= _UNNAMED_OBSERVATIONS and len(track.points) >= _UNNAMED_POINTS
+    if track.best_confidence < SURE_OBJECT and track.box.size.min() < _DOUBTFUL_THICKNESS:
+        return False
     # At the edge of the image, a small error of the pose makes a place look empty.
     return (
         solid

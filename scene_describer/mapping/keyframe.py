@@ -1,7 +1,9 @@
 """A small copy of a frame, kept to tell later what was solid and what was empty."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -16,6 +18,7 @@ from scene_describer.core.scene import Scene
 MAX_RANGE = 6.0
 """Metres. Beyond this a Kinect's depth is too coarse to place a surface."""
 
+_MIN_RANGE = 0.2  # Metres.
 _LONG_SIDE = 160  # Pixels: small enough to keep a hundred, and to align in a few milliseconds.
 _FEATURE_SCALE = 2  # ORB needs an image this many times as large to find enough corners.
 _FEATURES = 400
@@ -82,12 +85,11 @@ class FeatureImage:
         shrink = _LONG_SIDE / max(frame.depth.shape)
         height, width = (max(8, round(side * shrink)) for side in frame.depth.shape)
         gray, depth, camera = _resampled(frame, width * _FEATURE_SCALE, height * _FEATURE_SCALE)
-        corners, descriptors = _features(gray, depth, camera)
         # Depth is picked rather than averaged, so its camera is centred on the picked pixels.
         fx, fy, cx, cy = (value / _FEATURE_SCALE for value in (camera.fx, camera.fy, camera.cx, camera.cy))
         small = Camera(width, height, fx, fy, cx, cy)
         picked = np.ascontiguousarray(depth[::_FEATURE_SCALE, ::_FEATURE_SCALE])
-        return cls(cv2.pyrDown(gray), picked, small, corners, descriptors)
+        return _FreshImage(cv2.pyrDown(gray), picked, small, partial(_features, gray, depth, camera))
 
     @property
     def points(self) -> Array:
@@ -98,29 +100,32 @@ class FeatureImage:
     def samples(self) -> tuple[Array, Array]:
         """An even spread of measured points, and the brightness of each."""
         grid = np.s_[_SAMPLE_STEP // 2 :: _SAMPLE_STEP, _SAMPLE_STEP // 2 :: _SAMPLE_STEP]
-        points = self.points[grid]
+        points = self.camera.rays[grid] * self.depth[grid][..., None]
         measured = (points[..., 2] > 0) & (points[..., 2] < MAX_RANGE)
         return points[measured], self.gray[grid][measured]
 
     def probe(self, points: Array, to_camera: Array) -> Probe:
         """Test (n, 3) points, which `to_camera` brings into this image's optical frame."""
         rows, columns, ranges, indices = self.locate(points, to_camera)
-        nearest, farthest = (bound[rows, columns] for bound in _depth_bounds(self))
+        pixels = rows * self.camera.width + columns
+        nearest, farthest, depth = (one.take(pixels) for one in (*_depth_bounds(self), self.depth))
         margin = 0.04 + 0.008 * ranges**2  # Depth noise grows with the square of the range.
         measured = (farthest > 0) & (ranges < MAX_RANGE)
         # Thin, dark and shiny things give holes, so a hole is never taken for empty space.
-        empty = measured & (self.depth[rows, columns] > 0) & (nearest > ranges + margin)
+        empty = measured & (depth > 0) & (nearest > ranges + margin)
         hidden = (farthest > 0) & (farthest < ranges - margin)
         solid = measured & ~hidden & (nearest <= ranges + margin)
         return Probe(len(points), indices, rows, columns, solid, empty, hidden)
 
     def locate(self, points: Array, to_camera: Array) -> tuple[Array, Array, Array, Array]:
         """The rows, columns, depths and indices of the points that fall inside the image."""
-        local = transform(to_camera, points)
-        ahead = np.flatnonzero(local[:, 2] > 0.2)
-        columns, rows = np.rint(self.camera.project(local[ahead])).astype(int).T
-        inside = (columns >= 0) & (columns < self.camera.width) & (rows >= 0) & (rows < self.camera.height)
-        return rows[inside], columns[inside], local[ahead[inside], 2], ahead[inside]
+        camera, matrix = self.camera, (self.camera.matrix @ to_camera[:3]).astype(np.float32)
+        x, y, z = matrix[:, :3] @ points.T + matrix[:, 3:]
+        ahead = np.maximum(z, _MIN_RANGE)
+        columns, rows = x / ahead + 0.5, y / ahead + 0.5
+        framed = (columns >= 0) & (columns < camera.width) & (rows >= 0) & (rows < camera.height)
+        inside = np.flatnonzero(framed & (z > _MIN_RANGE))
+        return rows[inside].astype(int), columns[inside].astype(int), z[inside], inside
 
     def window(self, box: tuple[int, int, int, int], image_size: tuple[int, int]) -> tuple[slice, slice]:
         """The rows and columns that a box in the full image covers."""
@@ -135,7 +140,22 @@ class FeatureImage:
                 depth[self.window(item.box2d, scene.image_size)] = 0
         rows, columns, _, indices = self.locate(self.corners, np.eye(4))
         kept = indices[depth[rows, columns] > 0]
-        return replace(self, depth=depth, corners=self.corners[kept], descriptors=self.descriptors[kept])
+        return FeatureImage(self.gray, depth, self.camera, self.corners[kept], self.descriptors[kept])
+
+
+class _FreshImage(FeatureImage):
+    """Its features are found when they are first wanted. Most frames are aligned without them."""
+
+    def __init__(
+        self, gray: Array, depth: Array, camera: Camera, find: Callable[[], tuple[Array, Array]]
+    ) -> None:
+        vars(self).update(gray=gray, depth=depth, camera=camera, _find=find)
+
+    def __getattr__(self, name: str) -> Array:
+        if name not in ("corners", "descriptors"):
+            raise AttributeError(name)
+        vars(self).update(zip(("corners", "descriptors"), vars(self)["_find"](), strict=True))
+        return vars(self)[name]
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,6 +178,17 @@ class Keyframe:
     def probe(self, points: Array) -> Probe:
         """Test points of the map's frame."""
         return self.image.probe(points, self.to_camera)
+
+    def probe_each(self, groups: Sequence[Array]) -> list[Probe]:
+        """As `probe` for each group of points, but many times as fast."""
+        whole = self.probe(np.concatenate([np.zeros((0, 3), np.float32), *groups]))
+        starts = np.cumsum([0, *map(len, groups)])
+        spans = (slice(*ends) for ends in pairwise(np.searchsorted(whole.indices, starts).tolist()))
+        arrays = whole.rows, whole.columns, whole.is_solid, whole.is_empty, whole.is_hidden
+        return [
+            Probe(len(group), whole.indices[span] - start, *(one[span] for one in arrays))
+            for group, start, span in zip(groups, starts.tolist(), spans, strict=False)
+        ]
 
     def may_show(self, boxes: Boxes) -> Array:
         """Which of some boxes in the map's frame reach into the field of view."""

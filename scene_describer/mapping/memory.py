@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 
@@ -62,15 +63,11 @@ class Memory:
         self._merge(other.tracks, self.tracks)
         self._space_error = np.inf
 
-    def in_sight_of(self, view: Keyframe) -> dict[Track, Probe]:
-        shown = view.may_show(Boxes.stacked([track.box for track in self.tracks]))
-        return {self.tracks[row]: view.probe(self.tracks[row].points) for row in np.flatnonzero(shown)}
-
     def observe(
         self, view: Keyframe, observations: Sequence[Observation], identities: Iterator[int]
     ) -> tuple[dict[Track, Observation], list[Event]]:
         """Take in one view. Gives the tracks that were observed in it, and what changed."""
-        now, probes = view.time, self.in_sight_of(view)
+        now, probes = view.time, in_sight(self.tracks, view)
         for track, probe in probes.items():
             note_place(track, probe, now)
         near, (covered, outlined) = list(probes), coverage(list(probes.values()), observations)
@@ -84,8 +81,9 @@ class Memory:
             if not alike.any() and probes[track].solid > _IN_PLAIN_VIEW:
                 track.record_miss(_range(track, view))
             elif alike.any() and not (own[alike] > 0.5).any() and not track.is_person:
-                track.record_rival()
                 rivalled.add(track)
+                if probes[track].emptiness < 0.5:
+                    track.record_rival()
         owners |= self._fuse(view, observations, owners, identities)
         note_sameness(near, covered, observations, owners)
         observed = {owners[observation]: observation for observation in observations}
@@ -168,6 +166,11 @@ class Memory:
                 self.tracks, key=lambda track: (track.last_seen == now, track.notable, track.last_seen)
             )
             self.tracks = ranked[-MAX_TRACKS:]
+
+
+def in_sight(tracks: Sequence[Track], view: Keyframe) -> dict[Track, Probe]:
+    shown = list(compress(tracks, view.may_show(Boxes.stacked([track.box for track in tracks]))))
+    return dict(zip(shown, view.probe_each([track.points for track in shown]), strict=True))
 
 
 def _discount_strays(

@@ -25,6 +25,8 @@ _SHARED_ROOM, _SHARED_ROOM_IN_A_ROW = (
     0.15,
     0.38,
 )  # Shares of the smaller box. Those of chairs in a row overlap.
+_SIDE_BY_SIDE = 0.6  # Of their kind's usual length, between two centres.
+_NEAR, _FAR_ERROR = 2.5, 0.15  # Metres of range, and the error of a place for each metre beyond.
 _NESTED = 0.7  # The share of one box's volume that is in the other.
 _MAX_SPREAD = 1.6  # Times the two footprints. A box around a bent run would cover open floor.
 
@@ -97,18 +99,30 @@ def overshadow(tracks: Sequence[Track]) -> None:
 
 def _room_taken(track: Track) -> Boxes:
     """The parser finds a plant's fronds, or a lamp's shade and foot, apart."""
-    return track.box.grown((0.1, 0.1, 0.8)) if track.kind.is_a("plant", "lamp") else track.box
+    box = track.box.grown(_FAR_ERROR * max(0.0, track.nearest - _NEAR))
+    return box.grown((0.1, 0.1, 0.8)) if track.kind.is_a("plant", "lamp") else box
 
 
 def _is_piece_of(track: Track, other: Track, of_union: float, of_smaller: float) -> bool:
+    sameness = track.sameness.get(other.id, 0)
     if agree(track.label, other.label) and track.name != ROOT:
         if track.kind.has(Trait.UNCOUNTED) or track.kind.has(Trait.ONE_PIECE):  # A run is several cuboids.
             return of_smaller > _NESTED
-        in_a_row = track.kind.is_a("seat") or track.sameness.get(other.id, 0) <= -_MIN_SAMENESS
+        in_a_row = sameness <= -_MIN_SAMENESS or _stand_apart(track, other)
         return of_smaller > _SHARED_ROOM_IN_A_ROW or not in_a_row
     if other.kind.has(Trait.FURNISHING) or other.kind.has(Trait.CLUTTER):
         return of_union > 0.4
-    return of_union > 0.3 or (track.name == ROOT and of_smaller > _NESTED and not other.kind.has(Trait.OPEN))
+    inside = sameness > 0 or (of_smaller > _NESTED and not other.kind.has(Trait.OPEN))
+    return of_union > 0.3 or (track.name == ROOT and inside)
+
+
+def _stand_apart(track: Track, other: Track) -> bool:
+    """Whether two of their kind fit there side by side, and both were seen from near enough to tell."""
+    if track.kind.size is None or largest_size(track.kind)[0] == np.inf:
+        return False
+    error = _FAR_ERROR * max(0.0, track.nearest - _NEAR, other.nearest - _NEAR)
+    gap = float(np.hypot(*(track.box.center - other.box.center)[:2]))
+    return gap - error > _SIDE_BY_SIDE * max(track.kind.size[:2])
 
 
 def _standing(track: Track) -> tuple[bool, float, float]:

@@ -85,9 +85,13 @@ def _is_plausible(source: SceneObject, points: Array) -> bool:
 
 def _in_cuboid(points: Array, source: SceneObject) -> tuple[Array, Array]:
     """Which points are in it, and which are clear of whatever it stands on, which stays when it goes."""
-    local = (points - source.cuboid.center) @ source.cuboid.axes
-    half = np.array(source.cuboid.size) / 2
-    return (np.abs(local) <= half + 0.02).all(axis=-1), local[..., 2] > min(0.08, half[2] * 0.6) - half[2]
+    cuboid = source.cuboid
+    local = (cuboid.axes.T @ points.reshape(-1, 3).T - (cuboid.axes.T @ cuboid.center)[:, None]).reshape(
+        3, *points.shape[:2]
+    )
+    half = np.array(cuboid.size) / 2
+    inside = (np.abs(local) <= half[:, None, None] + 0.02).all(axis=0)
+    return inside, local[2] > min(0.08, half[2] * 0.6) - half[2]
 
 
 def _mask_over(source: SceneObject, shape: tuple[int, ...]) -> Array:

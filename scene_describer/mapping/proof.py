@@ -3,8 +3,6 @@
 The map's poses are not trusted for this: the views are aligned to each other, by what surrounds the place.
 """
 
-from dataclasses import replace
-
 import numpy as np
 from scipy.spatial import KDTree
 
@@ -12,7 +10,7 @@ from scene_describer.core.arrays import Array
 from scene_describer.core.poses import separation, transform
 from scene_describer.geometry.upright import beyond_sides
 from scene_describer.mapping.alignment import correlation, refined
-from scene_describer.mapping.keyframe import MAX_RANGE, Keyframe
+from scene_describer.mapping.keyframe import MAX_RANGE, FeatureImage, Keyframe
 from scene_describer.mapping.track import Track
 
 _SURROUNDINGS = (0.06, 0.6)  # Metres outside a box, between which surfaces must line up.
@@ -22,6 +20,8 @@ _MAX_CORRECTION = 0.5  # Metres of `separation`. An alignment that goes further 
 _DEPTH_ERROR = (0.015, 0.006)  # Metres at no range, and more for each square metre of range.
 _STANDARD_ERRORS = 3.0
 _MIN_UNEXPLAINED, _MIN_POINTS = 0.4, 8  # A share and a number of the points that can be tested.
+_WIDE_TURN, _MIN_PIXELS, _WIDE_TURN_ERROR = (20, 60), (8, 80), 0.08
+"""Degrees between the views, and pixels and metres. From another side, a thin thing may be edge-on."""
 _SAME_PATTERN, _SAME_SHADE = 0.6, 10  # A correlation of brightness, and a difference in 8-bit levels.
 
 
@@ -30,7 +30,8 @@ def proves_change(filled: Keyframe, empty: Keyframe, track: Track) -> bool:
     measured = (image.depth > 0) & (image.depth < MAX_RANGE)
     outside = beyond_sides(track.box, transform(filled.pose, points.reshape(-1, 3)))[0].max(axis=1)
     outside = outside.reshape(measured.shape)
-    backdrop = replace(image, depth=np.where(outside < _SURROUNDINGS[0], np.float32(0), image.depth))
+    around = np.where(outside < _SURROUNDINGS[0], np.float32(0), image.depth)
+    backdrop = FeatureImage(image.gray, around, image.camera, image.corners, image.descriptors)
     guess = empty.to_camera @ filled.pose
     found = refined(backdrop, empty.image, guess)
     if not found.convincing or separation(found.motion, guess) > _MAX_CORRECTION:
@@ -50,7 +51,9 @@ def proves_change(filled: Keyframe, empty: Keyframe, track: Track) -> bool:
     else:  # People are cut out of stored views.
         surface, brightness = transform(filled.to_camera, track.points), None
     probe = empty.image.probe(surface, found.motion)
-    if np.count_nonzero(probe.is_empty) < _MIN_POINTS:
+    turn = _angle_between_views(filled, empty, track.box.center)
+    seen_through = np.unique((probe.rows * empty.image.camera.width + probe.columns)[probe.is_empty])
+    if len(seen_through) < np.interp(turn, _WIDE_TURN, _MIN_PIXELS):
         return False
     if brightness is not None and not alone:
         before = image.gray[near][beside.indices[beside.is_solid]]
@@ -62,9 +65,15 @@ def proves_change(filled: Keyframe, empty: Keyframe, track: Track) -> bool:
     vacated = transform(found.motion, surface[probe.indices[probe.is_empty]])
     distance = max(np.median(vacated[:, 2]), np.median(surface[:, 2]))
     tolerance = _DEPTH_ERROR[0] + _DEPTH_ERROR[1] * distance**2
+    tolerance += np.interp(turn, _WIDE_TURN, (0, _WIDE_TURN_ERROR))
     tolerance += _STANDARD_ERRORS * found.measured.error_at(vacated.mean(axis=0))
     unexplained = _count_far_from(vacated, empty.image.points[empty.image.depth > 0], tolerance)
     return unexplained >= max(_MIN_POINTS, _MIN_UNEXPLAINED * probe.tested * probe.count)
+
+
+def _angle_between_views(first: Keyframe, second: Keyframe, point: Array) -> float:
+    one, other = (point - view.pose[:3, 3] for view in (first, second))
+    return float(np.degrees(np.arctan2(np.linalg.norm(np.cross(one, other)), one @ other)))
 
 
 def _look_the_same(first: Array, second: Array) -> bool:

@@ -39,13 +39,12 @@ class Matches:
 
 @dataclass(frozen=True, eq=False)
 class _Prepared:
+    """Of an image that others are aligned to."""
+
     shades: list[Array]
     """For each blur, (height, width, 3): the brightness and its two slopes."""
     surface: Array
     """(height, width, 6): points and normals; the normal is zero at holes and edges."""
-    points: Array
-    brightness: list[Array]
-    """Of the points, for each blur."""
 
 
 def refine(
@@ -55,11 +54,11 @@ def refine(
 
     With `near`, the start is known to be within a few pixels.
     """
-    ours, theirs, motion = _prepared(image), _prepared(reference), start
+    (picked, shades), theirs, motion = _picked(image), _prepared(reference), start
     information = np.zeros((6, 6))
     for level in range(1 if near else 0, len(_BLURS)):
         every = 1 if level == len(_BLURS) - 1 else 3
-        points, brightness = ours.points[::every], ours.brightness[level][::every]
+        points, brightness = picked[::every], shades[level][::every]
         for _ in range(_ITERATIONS):
             moved = transform(motion.astype(np.float32), points)
             terms = _dense_terms(moved, brightness, theirs, level, reference.camera)
@@ -143,34 +142,49 @@ def _through_lens(points: Array, slopes: Array, camera: Camera) -> Array:
 
 @lru_cache(maxsize=8)
 def _prepared(image: FeatureImage) -> _Prepared:
-    gray, depth = image.gray.astype(np.float32), image.depth
-    shades = []
-    for blur in _BLURS:
-        smooth = cv2.GaussianBlur(gray, (0, 0), blur)
-        slopes = (cv2.Sobel(smooth, -1, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
-        shades.append(cv2.merge([smooth, *slopes]))
-
-    measured = (depth > 0) & (depth < MAX_RANGE)
-    nearness = np.divide(1, depth, out=np.zeros_like(depth), where=measured)
-    window = np.ones((3, 3), np.uint8)
-    least, most = cv2.erode(nearness, window), cv2.dilate(nearness, window)
-    even = most - least < 0.1 * least
+    shades = [cv2.merge([smooth, *_slopes(smooth)]) for smooth in _blurred(image)]
+    camera, (nearness, even) = image.camera, _nearness(image)
     # On a plane, inverse depth is linear in the pixel, and its slopes are the normal.
-    camera, rays = image.camera, image.camera.rays
-    across, down = (cv2.Sobel(nearness, -1, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
-    across, down = across * camera.fx, down * camera.fy
-    ahead = nearness - across * rays[..., 0] - down * rays[..., 1]
+    across, down = (
+        slope * focal for slope, focal in zip(_slopes(nearness), (camera.fx, camera.fy), strict=True)
+    )
+    ahead = nearness - across * camera.rays[..., 0] - down * camera.rays[..., 1]
     scale = even / (np.sqrt(across**2 + down**2 + ahead**2) + 1e-6)
-    points = camera.back_project(depth * measured)
-    surface = np.dstack([points, across * scale, down * scale, ahead * scale]).astype(np.float32)
+    points = camera.back_project(image.depth * (nearness > 0))
+    return _Prepared(
+        shades, np.dstack([points, across * scale, down * scale, ahead * scale]).astype(np.float32)
+    )
 
-    contrast = (np.abs(shades[-1][..., 1]) + np.abs(shades[-1][..., 2]) + 1) * measured * (0.05 + even)
-    height, width = (side // _CELL for side in depth.shape)
+
+@lru_cache(maxsize=2)
+def _picked(image: FeatureImage) -> tuple[Array, list[Array]]:
+    """The points by which an image is aligned to others, and their brightness at each blur."""
+    shades, (nearness, even) = _blurred(image), _nearness(image)
+    across, down = _slopes(shades[-1])
+    contrast = (np.abs(across) + np.abs(down) + 1) * (nearness > 0) * (np.float32(0.05) + even)
+    height, width = (side // _CELL for side in contrast.shape)
     cells = contrast[: height * _CELL, : width * _CELL].reshape(height, _CELL, width, _CELL)
     down_in_cell, across_in_cell = np.divmod(cells.swapaxes(1, 2).reshape(height, width, -1).argmax(2), _CELL)
     rows = (np.arange(height)[:, None] * _CELL + down_in_cell).ravel()
     columns = (np.arange(width) * _CELL + across_in_cell).ravel()
-    chosen = rows[measured[rows, columns]], columns[measured[rows, columns]]
-    return _Prepared(
-        shades, surface, points[chosen].astype(np.float32), [one[chosen][:, 0] for one in shades]
-    )
+    measured = nearness[rows, columns] > 0
+    chosen = rows[measured], columns[measured]
+    points = image.camera.rays[chosen] * image.depth[chosen][:, None]
+    return points.astype(np.float32), [one[chosen] for one in shades]
+
+
+def _blurred(image: FeatureImage) -> list[Array]:
+    gray = image.gray.astype(np.float32)
+    return [cv2.GaussianBlur(gray, (0, 0), blur) for blur in _BLURS]
+
+
+def _slopes(image: Array) -> list[Array]:
+    return [cv2.Sobel(image, -1, *order, scale=1 / 8) for order in ((1, 0), (0, 1))]
+
+
+def _nearness(image: FeatureImage) -> tuple[Array, Array]:
+    """Inverse depth, which is zero where nothing was measured; and where it has no edge or hole."""
+    depth, window = image.depth, np.ones((3, 3), np.uint8)
+    nearness = np.divide(1, depth, out=np.zeros_like(depth), where=(depth > 0) & (depth < MAX_RANGE))
+    least, most = cv2.erode(nearness, window), cv2.dilate(nearness, window)
+    return nearness, most - least < 0.1 * least

@@ -13,7 +13,7 @@ from scene_describer.core.poses import transform
 from scene_describer.core.scene import SURE_OBJECT, Change, OtherRoom, Scene, SceneObject, Visibility
 from scene_describer.geometry.upright import to_cuboids, upright_rotation
 from scene_describer.mapping.changes import Event
-from scene_describer.mapping.keyframe import Keyframe, Probe
+from scene_describer.mapping.keyframe import MAX_RANGE, Keyframe, Probe
 from scene_describer.mapping.memory import GLIMPSE, Memory
 from scene_describer.mapping.observation import Observation
 from scene_describer.mapping.track import Track
@@ -39,10 +39,11 @@ class Reporter:
         for track in memory.tracks:
             if track in self._observed or track.overshadowed:
                 continue
-            sure = track.notable and (track.arrived or track.best_confidence >= SURE_OBJECT)
+            # What was only seen from beyond the depth's range can never be checked against it.
+            sure = track.arrived or (track.best_confidence >= SURE_OBJECT and track.nearest < MAX_RANGE)
             if track in recent and track in probes and probes[track].in_view:
                 listed.append(track)
-            elif sure:
+            elif sure and track.notable:
                 elsewhere.get(track.room, listed).append(track)
             elif track.room == here.id and _is_worth_a_maybe(track):
                 glimpsed.append(track)

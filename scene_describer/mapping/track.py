@@ -19,6 +19,7 @@ _DECAY = 0.97
 _MAX_WEIGHT = 8.0  # In sure observations. The cap lets a box still follow new evidence.
 _MAX_VOTES = 8
 _BEST_VIEWS = 3  # Their mean is its confidence: a poor view takes nothing from what a good one showed.
+_PLAIN, _POOR_VIEW = 0.9, 0.5  # A confidence, and a share of it.
 _CONFIRMING_OBSERVATIONS = 2
 _NAME_HYSTERESIS = 1.3
 """A rival name needs this many times the votes, so that the robot keeps to one word."""
@@ -191,7 +192,7 @@ class Track:
             self._judge()
 
     def record_rival(self) -> None:
-        """Its place in the image was another's of its kind, at another depth. One depth is wrong."""
+        """Its place in the image was that of a nearer thing of its kind, whose ghost it may be."""
         self.misses += 1
         self._judge()
 
@@ -224,7 +225,9 @@ class Track:
         rivals = sum(votes for name, votes in self.name_votes.items() if name not in (*alike, ROOT))
         own = sum(self.name_votes[name] for name in alike)
         majority = 1.0 if self.name == ROOT else min(1.0, own / (own + rivals) / _CLEAR_MAJORITY)
-        self.confidence = sum(best) / len(best) * majority * self.presence
+        # A view far worse than the best is of a piece, or blurred, and says nothing against it.
+        telling = [view for view in best if view > _POOR_VIEW * best[-1]] if best[-1] >= _PLAIN else best
+        self.confidence = sum(telling) / len(telling) * majority * self.presence
         self.notable = self.notable or (self.best_confidence >= SURE_OBJECT and self.confirmed)
 
 

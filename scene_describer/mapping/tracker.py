@@ -18,6 +18,7 @@ from scene_describer.mapping.clock import StampGaps
 from scene_describer.mapping.doorways import wall_stretches
 from scene_describer.mapping.keyframe import FeatureImage, Keyframe
 from scene_describer.mapping.keyframing import is_due, shows_motion
+from scene_describer.mapping.memory import GLIMPSE, in_sight
 from scene_describer.mapping.observation import observations_of
 from scene_describer.mapping.occupancy import space_of_view
 from scene_describer.mapping.report import Reporter
@@ -36,6 +37,8 @@ class _Parsed:
     view: Keyframe
     scene: Scene
     observed: frozenset[Track]
+    reported: list[Track]
+    """Those that a scene may hold, which are the ones worth projecting."""
     unsettled_until: float
 
 
@@ -118,7 +121,7 @@ class Tracker:
             keyframe=False,
         )
         memory = self._atlas.memory
-        return Reporter(view, scene, {}).scene(memory, memory.in_sight_of(view), last.observed)
+        return Reporter(view, scene, {}).scene(memory, in_sight(last.reported, view), last.observed)
 
     def update(self, frame: Frame, scene: Scene, pose: Array | None, leg: int | None = None) -> Scene:
         """The parsed scene with lasting ids, fused and remembered objects, and the changes that it revealed.
@@ -158,12 +161,15 @@ class Tracker:
         observed, events = memory.observe(
             view, observations_of(scene, view.image, view.pose), self._identities()
         )
-        probes = memory.in_sight_of(view)
+        probes = in_sight(memory.tracks, view)
         stirring = last is None or shows_motion(view, last.view) or any(one.is_person for one in observed)
         until = view.time + _SETTLE_TIME if last is None or stirring else last.unsettled_until
         if any(track.empty_frames and probe.conclusive for track, probe in probes.items()):
             until = max(until, view.time + 0.1)
-        self._parsed = _Parsed(view, scene, frozenset(observed), until)
+        reported = [
+            one for one in memory.tracks if one in observed or one.notable or one.best_confidence >= GLIMPSE
+        ]
+        self._parsed = _Parsed(view, scene, frozenset(observed), reported, until)
         self._last_pose, self._previous_tracks = view.pose, list(observed)
         reporter = Reporter(view, scene, observed)
         changes = [Change(ChangeKind.NEW_ROOM, stamp)] if new_room else []

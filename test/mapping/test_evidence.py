@@ -1,12 +1,13 @@
 """The map gets better the longer the robot looks."""
 
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 import numpy as np
 import pytest
 from support.worlds import Block, Robot, ids, looking, view
 
 from scene_describer.core.poses import separation, transform
+from scene_describer.mapping.keyframe import FeatureImage, Keyframe
 from scene_describer.mapping.pose_graph import Link, Motion, optimised, small_motion
 
 CHAIR, DESK = Block("chair", -0.7, 3.0), Block("desk", 0.7, 3.6, (1.0, 0.6, 0.75), "white")
@@ -96,3 +97,19 @@ def test_a_thing_that_the_depth_misses_but_the_picture_shows_is_not_gone():
     for step in range(1, 7):
         frame = replace(shown, depth=through.depth, stamp=robot.stamp + step / 2)
         assert robot.tracker.update(frame, scene, looking()).changes == ()
+
+
+def test_what_was_only_seen_from_beyond_the_depths_range_is_a_glimpse():
+    robot, hall = Robot(), {"bounds": ((-3, -3, 0), (3, 9, 2.6))}
+    assert list(ids(robot.watch([replace(CHAIR, y=7.0)], **hall))) == ["chair"]
+    scene = robot.watch([], 1, looking(150), **hall)
+    assert (scene.objects, [one.name for one in scene.glimpsed]) == ((), ["chair"])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_probing_many_objects_at_once_gives_what_each_gives_alone(seed):
+    random = np.random.default_rng(seed)
+    kept = Keyframe(FeatureImage.of(view([CHAIR], looking())[0]), looking())
+    groups = [random.uniform((-2, -1, 0), (2, 5, 1), (count, 3)) for count in (0, 50, 1, 0, 200)]
+    for together, group in zip(kept.probe_each(groups), groups, strict=True):
+        assert all(map(np.array_equal, astuple(together), astuple(kept.probe(group))))

@@ -124,11 +124,7 @@ class Namer:
         self._collect()
         present = {one.id: self._records[one.id] for one in scene.objects if one.id in self._records}
         for item in scene.objects:
-            if (
-                self._vocabulary
-                and (record := present.get(item.id))
-                and record.parsed_as != (item.name, item.doubtful)
-            ):
+            if self._vocabulary and (record := present.get(item.id)):
                 self._name(item, record, self._vocabulary)
         shown = {one.lesson for one in present.values() if one.shown}
         others = {
@@ -231,12 +227,12 @@ class Namer:
             self._next_vocabulary = None
 
     def _name(self, item: SceneObject, record: _Record, vocabulary: Vocabulary) -> None:
-        if record.embedding:
-            # An object that is sure only by its name must not then be judged as leniently as a sure one.
-            promoted = record.naming and record.naming.confidence >= item.confidence
+        # An object that is sure only by its name must not then be judged as leniently as a sure one.
+        promoted = record.naming is not None and record.naming.confidence >= item.confidence
+        if record.embedding and record.parsed_as != (parsed_as := (item.name, item.doubtful or promoted)):
             parsed = replace(item, confidence=0.0) if promoted else item
             record.naming = vocabulary.name(record.embedding, parsed, unlisted=self._open)
-            record.parsed_as = item.name, item.doubtful
+            record.parsed_as = parsed_as
 
     def _adopt_model(self) -> None:
         """Vectors that another model made, and a memory file brought, mean nothing to this one."""
