@@ -9,7 +9,7 @@ from scene_describer.geometry.upright import box_iou, to_box
 from scene_describer.mapping.odometry import Odometry
 from scene_describer.mapping.tracker import Tracker
 from scene_describer.perception.parser import VisualParser
-from scene_describer.research.evaluation.tracking import read_truth, true_poses
+from scene_describer.research.evaluation.tracking import read_truth
 from scene_describer.research.evaluation.tracking_measures import position_errors
 from scene_describer.sensors.sample import SAMPLE
 from scene_describer.sensors.sources import open_source
@@ -18,9 +18,9 @@ from scene_describer.sensors.sources import open_source
 @pytest.fixture(scope="module")
 def tracked():
     parser, odometry, tracker = VisualParser(), Odometry(), Tracker()
-    frames = islice(open_source(SAMPLE), 0, None, 4)
+    frames = list(islice(open_source(SAMPLE), 0, None, 4))
     scenes = [tracker.update(frame, parser.parse(frame), odometry.pose(frame)) for frame in frames]
-    return scenes, true_poses(SAMPLE, [scene.stamp for scene in scenes])
+    return scenes, [frame.pose for frame in frames]
 
 
 def test_the_sample_is_small_and_its_meshes_are_credited():

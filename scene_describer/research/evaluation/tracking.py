@@ -1,24 +1,19 @@
-"""The tracking benchmark: renders its rooms, parses each recording once and tracks it twice."""
+"""Follows recordings as the product does, and renders the rooms with scripted changes."""
 
 import json
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
-
-import numpy as np
-from tqdm import tqdm
 
 from scene_describer.core.arrays import Array
 from scene_describer.core.errors import InputError
 from scene_describer.core.frame import Frame
-from scene_describer.core.poses import rigid_transform
 from scene_describer.core.scene import Scene
-from scene_describer.core.text_files import errors_prefixed_with
 from scene_describer.mapping.odometry import Odometry
-from scene_describer.mapping.tracker import Tracker
-from scene_describer.pipeline.scene_json import read_scenes, to_json, to_line
+from scene_describer.pipeline.estimator import EstimatorSettings, Parse, SceneEstimator
 from scene_describer.research.evaluation.reporting import Stopwatch
 from scene_describer.research.rendering.paths import wander
 from scene_describer.research.rendering.recording import TRUTH_VERSION, Filming, record
@@ -27,25 +22,45 @@ from scene_describer.research.rendering.script import write_script
 from scene_describer.research.rendering.sensor import KINECT
 from scene_describer.sensors.sources import open_source
 
-ODOMETRY, TRUE_POSES = "odometry", "true poses"
-
-_FILMING = Filming(KINECT.resized(480, 360), rate=2.0)
+_FILMING = Filming(KINECT.resized(480, 360), rate=2.0, hand_held=True)
 _CHANGES_PER_ROOM = 6
 _TAIL = 5.0
 
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    poses: list[Array]
-    parsed: list[Scene]
-    tracked: dict[str, list[Scene]]
-    """By the source of the poses."""
-    watch: Stopwatch
-    """CPU time of "odometry" and "tracker"."""
+    estimator: SceneEstimator
+    poses: list[Array | None] = field(default_factory=list)
+    """The recording's own."""
+    scenes: list[Scene] = field(default_factory=list)
+    parsed: dict[int, Scene] = field(default_factory=dict)
+    """What the parser gave, by the keyframe's index."""
+    watch: Stopwatch = field(default_factory=lambda: Stopwatch(time.process_time))
+    """Processor time of each "frame"."""
+
+
+def frames_of(folder: Path, every: int = 1) -> Iterator[Frame]:
+    return (one.load() for one in islice(open_source(folder).pending(), 0, None, every))
+
+
+def follow(frames: Iterable[Frame], parse: Parse, *, by_odometry: bool, settings: EstimatorSettings) -> Run:
+    def noting(frame: Frame) -> Scene:
+        scene = parse(frame)
+        run.parsed.setdefault(len(run.scenes), scene)
+        return scene
+
+    run = Run(SceneEstimator(settings, Odometry(), lambda _: noting))
+    for frame in frames:
+        scene = run.watch.time(
+            "frame", run.estimator.estimate, replace(frame, pose=None) if by_odometry else frame
+        )
+        run.poses.append(frame.pose)
+        run.scenes.append(replace(scene, space=None))
+    return run
 
 
 def changing_room(cache: Path, seed: int) -> Path:
-    folder = cache / f"changing-{seed}"
+    folder = cache / f"hand-held-changing-{seed}"
     if not (folder / "truth.json").exists():
         room, path = furnish(seed), wander(seed)
         steps = write_script(room, path, _CHANGES_PER_ROOM, seed)
@@ -54,7 +69,7 @@ def changing_room(cache: Path, seed: int) -> Path:
 
 
 def unchanged_room(cache: Path, seed: int, minutes: float) -> Path:
-    folder = cache / f"unchanged-{seed}-{minutes:g}min"
+    folder = cache / f"hand-held-unchanged-{seed}-{minutes:g}min"
     if not (folder / "truth.json").exists():
         record(folder, furnish(seed), wander(seed), 60 * minutes, _FILMING)
     return folder
@@ -65,40 +80,3 @@ def read_truth(folder: Path) -> dict[str, Any]:
     if truth.get("version") != TRUTH_VERSION:
         raise InputError(f"{folder} was rendered by another version; delete it")
     return truth
-
-
-def true_poses(folder: Path, stamps: list[float]) -> list[Array]:
-    """The nearest rows of a TUM folder's groundtruth.txt."""
-    path = folder / "groundtruth.txt"
-    try:
-        rows = np.loadtxt(path, ndmin=2, usecols=range(8), encoding="utf-8-sig")
-    except ValueError as error:
-        raise InputError(f"{path}: {error}") from error
-    poses = []
-    for stamp in stamps:
-        near = rows[np.abs(rows[:, 0] - stamp) < 0.1]
-        row = min(near, key=lambda row: abs(row[0] - stamp), default=None)
-        if row is None:
-            raise InputError(f"{path}: there is no pose within 0.1 s of {stamp:.3f}")
-        with errors_prefixed_with(f"{path} at {stamp:.3f}"):
-            poses.append(rigid_transform(row[1:4], row[4:]))
-    return poses
-
-
-def parse_recording(folder: Path, parse: Callable[[Frame], Scene], output: Path) -> None:
-    source = open_source(folder)
-    frames = tqdm(source, total=source.count, desc=f"parsing {folder.name}", unit="frame", disable=None)
-    output.write_text("".join(to_line(to_json(parse(frame))) + "\n" for frame in frames))
-
-
-def track_recording(folder: Path, scenes: Path) -> Run:
-    source, parsed = open_source(folder), list(read_scenes(scenes))
-    poses = true_poses(folder, [frame.stamp or 0.0 for frame in source.pending()])
-    run = Run(poses, parsed, {ODOMETRY: [], TRUE_POSES: []}, Stopwatch(time.process_time))
-    odometry, by_odometry, by_truth = Odometry(), Tracker(), Tracker()
-    frames = tqdm(source, total=source.count, desc=f"tracking {folder.name}", unit="frame", disable=None)
-    for frame, scene, pose in zip(frames, parsed, poses, strict=True):
-        estimate = run.watch.time("odometry", odometry.pose, frame)
-        run.tracked[ODOMETRY].append(run.watch.time("tracker", by_odometry.update, frame, scene, estimate))
-        run.tracked[TRUE_POSES].append(by_truth.update(frame, scene, pose))
-    return run

@@ -35,7 +35,16 @@ class Outcome:
     kind: str
     label: str
     delay: float | None
-    reported_label: str = ""
+    subject: SceneObject | None = None
+
+    @property
+    def spoken(self) -> str:
+        return self.subject.name if self.subject and not self.subject.doubtful else "something"
+
+    @property
+    def is_named(self) -> bool:
+        """By its own word, or a finer one."""
+        return bool(self.subject and not self.subject.doubtful and self.subject.kind.is_a(self.label))
 
     @property
     def in_time(self) -> bool:
@@ -71,7 +80,7 @@ def largest_identities(
 
 
 def match_changes(
-    script: Sequence[Mapping[str, Any]], tracked: Sequence[Scene], poses: Sequence[Array]
+    script: Sequence[Mapping[str, Any]], tracked: Sequence[Scene], poses: Sequence[Array | None]
 ) -> tuple[list[Outcome], list[Change]]:
     """The outcome of each scripted change, and the reports that answer to none of them.
 
@@ -82,22 +91,30 @@ def match_changes(
     for step in reversed(script):
         outcome = Outcome(step["kind"], step["label"], None)
         for index, (change, pose) in enumerate(reports):
-            if not change.subject or change.kind.value != step["kind"] or change.stamp < step["stamp"]:
+            if (
+                pose is None
+                or not change.subject
+                or change.kind.value != step["kind"]
+                or change.stamp < step["stamp"]
+            ):
                 continue
             offset = to_box(change.subject.cuboid, pose).center - step["center"]
             if np.hypot(*offset[:2]) <= _PLACE_TOLERANCE:
-                outcome = Outcome(
-                    step["kind"], step["label"], change.stamp - step["stamp"], change.subject.label
-                )
+                outcome = Outcome(step["kind"], step["label"], change.stamp - step["stamp"], change.subject)
                 del reports[index]
                 break
         outcomes.append(outcome)
     return outcomes[::-1], [change for change, _ in reports]
 
 
-def position_errors(estimates: Sequence[Array | None], poses: Sequence[Array]) -> Array:
+def position_errors(estimates: Sequence[Array | None], poses: Sequence[Array | None]) -> Array:
     """Metres between estimated and true positions, with only the first estimate laid on the truth."""
-    pairs = [(guess, pose) for guess, pose in zip(estimates, poses, strict=True) if guess is not None]
+    both = zip(estimates, poses, strict=True)
+    pairs = [
+        (guess, pose)
+        for guess, pose in both
+        if guess is not None and pose is not None and np.isfinite(pose).all()
+    ]
     to_world = pairs[0][1] @ np.linalg.inv(pairs[0][0]) if pairs else np.eye(4)
     return np.array([np.linalg.norm((to_world @ guess - pose)[:3, 3]) for guess, pose in pairs])
 

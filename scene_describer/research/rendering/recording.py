@@ -14,6 +14,7 @@ from tqdm import tqdm
 from scene_describer.core.arrays import Array
 from scene_describer.core.camera import Camera
 from scene_describer.core.poses import to_quaternion
+from scene_describer.research.rendering.hand_held import shaken
 from scene_describer.research.rendering.paths import CameraPath
 from scene_describer.research.rendering.renderer import Renderer
 from scene_describer.research.rendering.rooms import SIZE, FurnishedRoom, Item
@@ -34,6 +35,7 @@ class Filming:
     oversampling: int = 1
     shadow_cell: float = 0.08
     shadow_rays: int = 4
+    hand_held: bool = False
 
 
 def record(
@@ -63,6 +65,8 @@ def record(
             current, renderer = pending.pop(0).applied_to(current), None
         renderer = renderer or Renderer(current.parts, SIZE, filming.shadow_cell, filming.shadow_rays)
         color, depth = capture(renderer, filming.camera, poses[index], random, filming.oversampling)
+        if filming.hand_held:
+            color, depth = shaken(color, depth, filming.camera, path, times[index], random)
         _write_image(folder / "rgb" / f"{stamps[index]}.jpg", color[..., ::-1], cv2.IMWRITE_JPEG_QUALITY, 88)
         units = np.round(depth * TUM_DEPTH_SCALE).astype(np.uint16)
         _write_image(folder / "depth" / f"{stamps[index]}.png", units, cv2.IMWRITE_PNG_COMPRESSION, 6)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from scene_describer.core.poses import transform
-from scene_describer.research.evaluation.tracking import read_truth, true_poses
+from scene_describer.research.evaluation.tracking import read_truth
 from scene_describer.research.rendering.interior import shell
 from scene_describer.research.rendering.meshes import Model, block, plain
 from scene_describer.research.rendering.paths import wander
@@ -23,8 +23,7 @@ def test_a_recording_reads_back_as_the_room_that_was_filmed(tmp_path):
 
     before, after = open_source(tmp_path)
     red, gone = (frame.color[..., 0] > 3 * frame.color[..., 1].astype(int) for frame in (before, after))
-    pose, _ = true_poses(tmp_path, [before.stamp, after.stamp])
-    points = transform(pose, before.camera.back_project(before.depth)[red & (before.depth > 0)])
+    points = transform(before.pose, before.camera.back_project(before.depth)[red & (before.depth > 0)])
     assert np.median(points[:, 1]) == pytest.approx(3.3, abs=0.03)
     assert np.percentile(points[:, 2], 95) == pytest.approx(0.8, abs=0.03)
     assert not gone.any()
