@@ -42,6 +42,7 @@ _COMMANDS = _ROBOT_COMMANDS | {
     "evaluate understanding": "measure how people's commands and questions are read",
     "evaluate hearing": "measure spoken questions, in synthetic voices with room noise",
     "evaluate tracking": "measure object identity and change reports",
+    "evaluate goals": "measure goals against the true geometry of rendered rooms",
     "evaluate live": "measure the running nodes: start-up, CPU, memory, age, bad messages",
     "evaluate names": "measure own names on classes that the parser does not know",
     "convert-nyu": "make a training folder from NYU's official .mat files",

@@ -31,6 +31,7 @@ _AGREEMENT = 0.2  # Metres between two estimates of the same floor.
 _LOWER_FLOOR_VIEWS = 3  # Views in a row that it takes to show that the floor was a table.
 _FLOOR_NOISE = 0.035, 0.012  # Metres, and more for each metre of range. Anything lower is floor.
 _UNLEVELLED_NOISE = 0.08, 0.03  # Likewise, in a view with too little floor to level it by.
+_HIDING = 0.1  # Metres before a place from which a surface hides it.
 _BEARINGS = 180
 _ONE = np.uint64(1)
 
@@ -43,6 +44,30 @@ def _layers(low: float, high: float) -> np.uint64:
 _IN_THE_WAY = _layers(0, HEADROOM)
 _ANKLE_DEEP = _layers(-_FLOOR_LAYER * CELL_SIZE, 0.15)
 """With the floor right behind them, these layers cannot be seen through."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Sight:
+    """How one view looks at a window of the grid."""
+
+    image: FeatureImage
+    rotation: Array
+    floor: LevelPlane
+    corner: Array
+    """The window's, from the camera."""
+
+    def locate(
+        self, rows: Array, columns: Array, cells: Array, layers: Array
+    ) -> tuple[Array, tuple[Array, Array], Array]:
+        """Which places are in view, and their pixels and depths. Each is a layer of one of these cells."""
+        bases = (np.column_stack([columns, rows]) + 0.5) * CELL_SIZE + self.corner
+        bases = np.column_stack([bases, bases @ self.floor.slope - self.floor.drop]) @ self.rotation
+        rises = ((layers - _FLOOR_LAYER + 0.5) * CELL_SIZE).astype(np.float32)
+        x, y, z = bases.T.astype(np.float32).take(cells, axis=1) + self.rotation[2][:, None] * rises
+        camera, ahead = self.image.camera, np.maximum(z, 0.1)
+        column, row = x / ahead * camera.fx + (camera.cx + 0.5), y / ahead * camera.fy + (camera.cy + 0.5)
+        inside = (z > 0.2) & (column >= 0) & (column < camera.width) & (row >= 0) & (row < camera.height)
+        return inside, (row[inside].astype(int), column[inside].astype(int)), z[inside]
 
 
 @dataclass(eq=False)
@@ -91,14 +116,15 @@ class Occupancy:
         base, growth = _FLOOR_NOISE if levelled else _UNLEVELLED_NOISE
         noise = base + growth * ranges
         _mark_looked_over(ground, offsets, position[:2] / CELL_SIZE - low)
+        sight = _Sight(image, rotation, plane, low * CELL_SIZE - position[:2])
         if levelled:
             on_floor = near & (np.abs(heights) < noise)
             floor = np.zeros(ground.shape, np.uint8)
             floor[rows[on_floor], columns[on_floor]] = 1
-            free = _closed(floor) > 0
-            ground[free] = Cell.FREE
-            solid[free] &= ~_ANKLE_DEEP
-        _clear_seen_through(solid, low * CELL_SIZE - position[:2], plane, image, rotation)
+            seen = _closed(floor) > 0
+            solid[seen] &= ~_ANKLE_DEEP
+            _mark_free(ground, seen, sight)
+        _clear_seen_through(solid, sight)
         layers = np.floor(heights / CELL_SIZE).astype(int) + _FLOOR_LAYER
         hit = near & (layers >= 0) & (layers < _LAYERS) & (np.abs(heights) > noise)
         hits = np.zeros((*solid.shape, _LAYERS), bool)
@@ -229,22 +255,27 @@ def _mark_looked_over(ground: Array, offsets: Array, camera: Array) -> None:
     np.maximum(ground, fan, out=ground)
 
 
-def _clear_seen_through(
-    solid: Array, corner: Array, plane: LevelPlane, image: FeatureImage, rotation: Array
-) -> None:
-    """Empties the layers behind which this view measures something. `corner` is from the camera."""
+def _mark_free(ground: Array, floor_seen: Array, sight: _Sight) -> None:
+    """Floor that shows from under a bed is not free: what stands on it is hidden."""
+    rows, columns = np.nonzero(floor_seen & (ground != Cell.FREE))
+    layers = np.arange(_FLOOR_LAYER + 2, _FLOOR_LAYER + round(HEADROOM / CELL_SIZE))
+    cells = np.repeat(np.arange(len(rows)), len(layers))
+    inside, pixels, ranges = sight.locate(rows, columns, cells, np.tile(layers, len(rows)))
+    # The farthest depth beside a pixel forgives the edge of what stands next to the column.
+    depth = cv2.dilate(sight.image.depth, np.ones((1, 3), np.uint8))[pixels]
+    hidden = (depth > 0) & (depth < ranges - _HIDING)
+    free = np.bincount(cells[inside][hidden], minlength=len(rows)) == 0
+    ground[rows[free], columns[free]] = Cell.FREE
+
+
+def _clear_seen_through(solid: Array, sight: _Sight) -> None:
+    """Empties the layers behind which this view measures something."""
     rows, columns = np.nonzero(solid)
     bits = np.unpackbits(solid[rows, columns].astype("<u8").view(np.uint8), bitorder="little")
-    held = np.flatnonzero(bits.view(bool))
-    bases = (np.column_stack([columns, rows]) + 0.5) * CELL_SIZE + corner
-    bases = np.column_stack([bases, bases @ plane.slope - plane.drop]) @ rotation
-    rises = ((held % _LAYERS - _FLOOR_LAYER + 0.5) * CELL_SIZE).astype(np.float32)
-    x, y, z = bases.T.astype(np.float32).take(held // _LAYERS, axis=1) + rotation[2][:, None] * rises
-    camera, ahead = image.camera, np.maximum(z, 0.1)
-    column, row = x / ahead * camera.fx + (camera.cx + 0.5), y / ahead * camera.fy + (camera.cy + 0.5)
-    inside = (z > 0.2) & (column >= 0) & (column < camera.width) & (row >= 0) & (row < camera.height)
+    held, depth = np.flatnonzero(bits.view(bool)), sight.image.depth
+    inside, pixels, ranges = sight.locate(rows, columns, held // _LAYERS, held % _LAYERS)
     # The nearest depth around a pixel spares thin things. Dark ones give holes, which prove nothing.
-    nearest = cv2.erode(np.where(image.depth > 0, image.depth, np.float32(1e3)), np.ones((5, 5), np.uint8))
-    behind, z = (nearest * (image.depth > 0))[row[inside].astype(int), column[inside].astype(int)], z[inside]
-    bits[held[inside][behind > z + CELL_SIZE + 0.008 * z**2]] = 0
+    nearest = cv2.erode(np.where(depth > 0, depth, np.float32(1e3)), np.ones((5, 5), np.uint8))
+    behind = (nearest * (depth > 0))[pixels]
+    bits[held[inside][behind > ranges + CELL_SIZE + 0.008 * ranges**2]] = 0
     solid[rows, columns] = np.packbits(bits, bitorder="little").view("<u8")

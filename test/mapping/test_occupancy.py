@@ -46,6 +46,14 @@ def test_what_goes_leaves_free_floor_and_an_earlier_scene_stays_as_it_was():
     assert transform(looking(), after.space.floor_points(Cell.OCCUPIED))[:, 1].min() > 4.4
 
 
+def test_floor_that_shows_from_under_something_is_not_free():
+    frame, _ = view([], looking())
+    heights = 1.3 + frame.camera.rays @ looking()[2, :3] * 2.0
+    frame.depth[(heights > 0.55) & (heights < 0.7)] = 2.0  # The rail of a bed, whose top gives no depth.
+    space = Occupancy.of([Keyframe(FeatureImage.of(frame), looking())]).space(np.linalg.inv(looking()))
+    assert cells(space, (0, 1.7), (0, 2.6)) == [Cell.FREE, Cell.LOOKED_OVER]
+
+
 def test_a_hole_in_the_depth_frees_nothing():
     frame, _ = view([CRATE], looking())
     dark = replace(frame, depth=np.where(frame.depth < view([], looking())[0].depth, 0, frame.depth))
