@@ -5,7 +5,7 @@
   ros__parameters:
     camera: auto
     prefer_compressed: false
-    rate: 10.0
+    rate: 20.0
 
 /**/perception:
   ros__parameters:

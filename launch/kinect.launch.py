@@ -1,5 +1,6 @@
 """Starts the five nodes, and on request the listener, RViz and a camera driver or a recording."""
 
+import math
 from pathlib import Path
 from uuid import uuid4
 
@@ -40,6 +41,7 @@ ARGUMENTS = {
     "namespace": (PACKAGE, "The namespace of the nodes and their topics; give each camera its own."),
     "params_file": ("", "The nodes' parameter file, which the other arguments override."),
     "use_sim_time": ("", "Take the time from /clock, as a simulator or a bag publishes it."),
+    "cores": ("", "All nodes together keep to this many of the processor's cores."),
     "rviz": ("false", "Open RViz on the map, the goal and the overlay."),
     "speak": ("true", "Start the speech node."),
     "listen": ("false", "Start the listener node, which takes questions from the microphone."),
@@ -96,6 +98,8 @@ def _parameters(given: dict[str, str], values: dict[str, str | bool | float]) ->
 
 
 def _node(given: dict[str, str], name: str, values: dict[str, str | bool | float]) -> Node:
+    if given["cores"]:
+        values = {**values, "cores": math.ceil(_number(given, "cores"))}
     return Node(
         package=PACKAGE,
         executable=name,

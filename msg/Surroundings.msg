@@ -1,6 +1,6 @@
-# What is known beside the Scene that has the same stamp. Lengths are metres in the camera's optical frame.
+# What is known beside the Scene of the same stamp, and those after it. Lengths are metres.
 
-# That of the scene
+# In the scene's fixed frame. While the camera's pose is lost, it is the scene's own, and holds for that scene alone.
 std_msgs/Header header
 
 # Remembered objects of this room that never became sure

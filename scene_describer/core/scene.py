@@ -93,6 +93,10 @@ class SceneObject:
         """A doubtful object is reported but never spoken of."""
         return self.confidence < SURE_OBJECT
 
+    def transformed(self, pose: Array) -> "SceneObject":
+        """With its cuboid after a 4x4 rigid transform."""
+        return replace(self, cuboid=self.cuboid.transformed(pose))
+
 
 @dataclass(frozen=True)
 class Change:

@@ -3,13 +3,16 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from threading import Lock
+from threading import RLock
+
+import numpy as np
 
 from scene_describer.core.arrays import Array
 from scene_describer.core.errors import InputError
 from scene_describer.core.frame import Frame
 from scene_describer.core.recognition import renamed
-from scene_describer.core.scene import Scene
+from scene_describer.core.scene import Scene, Visibility
+from scene_describer.geometry.camera_motion import carried_view
 from scene_describer.mapping.fixed_up import FixedUp
 from scene_describer.mapping.odometry import Odometry
 from scene_describer.mapping.tracker import Tracker
@@ -20,6 +23,7 @@ from scene_describer.perception.region_source import RegionSource
 from scene_describer.pipeline.scale_check import ScaleCheck
 
 Parse = Callable[[Frame], Scene]
+_PATIENCE = 0.01  # Seconds for which a live frame waits for the map.
 
 
 @dataclass(frozen=True)
@@ -55,8 +59,20 @@ def load_parser(settings: EstimatorSettings) -> Parse:
     return lambda frame: parser.parse(frame, sources, learned=not settings.detections_only)
 
 
+@dataclass(frozen=True, eq=False)
+class Placement:
+    pose: Array | None = None
+    """From a frame's optical frame to a fixed one."""
+    leg: int | None = None
+    """With our own odometry's pose, the number of its restarts."""
+
+
 class SceneEstimator:
-    """Follows one camera. One thread estimates; others may save, load and clear the map meanwhile."""
+    """Follows one camera.
+
+    One thread may locate and project frames while a second parses an earlier one, and others save, load and
+    clear the map.
+    """
 
     def __init__(
         self,
@@ -69,13 +85,15 @@ class SceneEstimator:
         self.scale_check = ScaleCheck()
         self._settings, self._load = settings, load
         self._parse: Parse | None = None
-        self._tracker, self._lock = Tracker(settings.live), Lock()
+        self._tracker, self._lock = Tracker(settings.live), RLock()
         self._fixed_up = FixedUp()
         embedder = Embedder(settings.own_names_model, settings.device, settings.live)
         self._namer = Namer(embedder, open_vocabulary=settings.open_vocabulary, live=settings.live)
         self.set_own_names(settings.own_names)
         self._latest: tuple[Frame, Scene] | None = None
         """With the parser's names."""
+        self._keyframe: tuple[Frame, Scene] | None = None
+        self._projected: tuple[Scene, Placement] | None = None
 
     @property
     def naming_problem(self) -> str:
@@ -97,15 +115,50 @@ class SceneEstimator:
 
     def estimate(self, frame: Frame, pose: Array | None = None) -> Scene:
         """A frame with a stamp continues the sequence. `pose` leads from its optical frame to a fixed one."""
-        pose, leg = frame.pose if pose is None else pose, None
+        placement = self.locate(frame, pose)
+        projected = None if self.needs_parsing(frame, placement) else self.project(frame, placement)
+        return projected or self.parse(frame, placement)
+
+    def locate(self, frame: Frame, pose: Array | None = None) -> Placement:
+        pose = frame.pose if pose is None else pose
         if pose is None and frame.stamp is not None and self.odometry:
-            pose, leg = self.odometry.pose(frame), self.odometry.restarts
-        if not (self._settings.every_frame or self._settings.detections_only or frame.detections):
-            with self._lock:
-                due = self._tracker.needs_parsing(frame, pose, leg)
-                if not due and (projected := self._tracker.project(frame, pose, leg)):
-                    self._latest = frame, projected
-                    return self._named()
+            return Placement(self.odometry.pose(frame), self.odometry.restarts)
+        return Placement(pose)
+
+    def needs_parsing(self, frame: Frame, placement: Placement) -> bool:
+        if self._settings.every_frame or self._settings.detections_only or frame.detections:
+            return True
+        with self._lock:
+            return self._tracker.needs_parsing(frame, placement.pose, placement.leg)
+
+    def project(self, frame: Frame, placement: Placement) -> Scene | None:
+        """The map as the frame would show it, without the networks. None if it has no place in the map."""
+        with self._lock:
+            if (scene := self._tracker.project(frame, placement.pose, placement.leg)) is None:
+                return None
+            self._latest = frame, scene
+            return self._named()
+
+    def project_at_once(self, frame: Frame, placement: Placement) -> Scene | None:
+        """While the map is taking in a keyframe, the last projection is carried along with the camera."""
+        if self._lock.acquire(timeout=_PATIENCE):
+            try:
+                scene = self.project(frame, placement)
+            finally:
+                self._lock.release()
+            self._projected = (scene, placement) if scene else None
+            return scene
+        if self._projected is None:
+            return None
+        scene, earlier = self._projected
+        if placement.pose is None or earlier.pose is None or placement.leg != earlier.leg:
+            return None
+        carried = carried_view(scene, np.linalg.solve(placement.pose, earlier.pose), frame.camera)
+        return replace(carried, frame=frame.name, stamp=frame.stamp)
+
+    def parse(self, frame: Frame, placement: Placement) -> Scene:
+        """Runs the networks, and adds what they find to the map. Frames must come in their order."""
+        pose, leg = placement.pose, placement.leg
         if frame.up_hint is None and frame.stamp is not None and (hint := self._fixed_up.hint(pose)):
             frame = replace(frame, up_hint=hint)
         scene = self.load_parser()(frame)
@@ -115,7 +168,7 @@ class SceneEstimator:
             if self.odometry and leg is not None:
                 self.odometry.correction = self._tracker.correction
             self._fixed_up.add(scene)
-            self._latest = frame, scene
+            self._latest = self._keyframe = frame, scene
             self._namer.look(frame, scene)
             scene = self._named()
         if self._namer.listed and self.naming_problem and not self._settings.live:
@@ -128,6 +181,10 @@ class SceneEstimator:
             frame, scene = self._seen()
             if (item := next((one for one in scene.objects if one.id == identity), None)) is None:
                 raise InputError(f"the latest scene has no object {identity}")
+            # Only a parsed frame has the object's own outline.
+            for one in self._keyframe[1].objects if self._keyframe else ():
+                if self._keyframe and one.id == identity and one.visibility is Visibility.VISIBLE:
+                    (frame, scene), item = self._keyframe, one
             self._namer.teach(clean_name(name), frame, scene, item)
             return replace(self._named(), changes=())
 
@@ -155,7 +212,7 @@ class SceneEstimator:
         """A bad file raises InputError and changes nothing."""
         with self._lock:
             self._namer.restore(self._tracker.load(path))
-            self._latest = None
+            self._latest = self._keyframe = self._projected = None
             self._fixed_up = FixedUp()
 
     def clear_memory(self) -> None:
@@ -163,7 +220,7 @@ class SceneEstimator:
         with self._lock:
             self._tracker.clear()
             self._namer.forget_objects()
-            self._latest = None
+            self._latest = self._keyframe = self._projected = None
             self._fixed_up = FixedUp()
 
     def close(self) -> None:

@@ -1,6 +1,5 @@
 """The map for other nodes, in the fixed frame: an occupancy grid, the objects, and a TF frame for each."""
 
-from dataclasses import replace
 from importlib.util import find_spec
 
 from nav_msgs.msg import OccupancyGrid
@@ -56,5 +55,4 @@ class MapPublisher:
 
 
 def _in_fixed_frame(scene: Scene, camera_pose: Array) -> list[SceneObject]:
-    sure = (one for one in scene.known_objects if not one.doubtful)
-    return [replace(one, cuboid=one.cuboid.transformed(camera_pose)) for one in sure]
+    return [one.transformed(camera_pose) for one in scene.known_objects if not one.doubtful]

@@ -1,4 +1,4 @@
-"""Joins each scene on `objects` to the `surroundings` that has its stamp."""
+"""Gives the scenes on `objects` their `surroundings`, and passes on as many as words can use."""
 
 import time
 from collections.abc import Callable
@@ -9,53 +9,53 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from scene_describer import msg
 from scene_describer.core.scene import Scene
 from scene_describer.ros.conversions.scenes import from_scene
-from scene_describer.ros.conversions.surroundings import with_surroundings
-from scene_describer.ros.runtime.base_node import BaseNode
+from scene_describer.ros.conversions.surroundings import Surroundings, from_surroundings
+from scene_describer.ros.runtime.base_node import LATCHED, BaseNode
 
-_EVERY_SCENE = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-_PATIENCE = 0.5  # Seconds for which a scene waits for its surroundings.
+_EVERY_SCENE = QoSProfile(depth=30, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+_INTERVAL = 0.25  # Seconds between scenes that bring no news.
 
 
 class SceneFeed:
-    """Scenes come alone from a bag of an earlier release or from a user's own node, and then never wait."""
+    """Scenes come alone from a bag of an earlier release, or from a user's own node."""
 
     def __init__(self, node: BaseNode, deliver: Callable[[msg.Scene, Scene], None]) -> None:
-        self._deliver = deliver
-        self._surroundings: msg.Surroundings | None = None
-        self._alone: tuple[msg.Scene, Scene] | None = None
-        """The newest scene, while it lacks its surroundings."""
-        self._waiting_since: float | None = None
-        node.listen(msg.Surroundings, "surroundings", self._on_surroundings, _EVERY_SCENE)
+        self.wants_every_scene = False
+        self._health, self._deliver = node.health, deliver
+        self._surroundings: Surroundings | None = None
+        self._waiting: msg.Scene | None = None
+        self._delivered: tuple[msg.Scene, Scene] | None = None
+        self._delivered_at = 0.0
+        self._lacks_surroundings = False
+        node.listen(msg.Surroundings, "surroundings", self._on_surroundings, LATCHED)
         node.listen(msg.Scene, "objects", self._on_scene, _EVERY_SCENE)
 
-    def check(self) -> None:
-        if self._waiting_since is not None and time.monotonic() - self._waiting_since > _PATIENCE:
-            self._surroundings = None
-            self._deliver_alone()
+    def flush(self) -> None:
+        """Delivers what was held back."""
+        message, self._waiting = self._waiting, None
+        if message:
+            with self._health.guard("objects"):
+                self._pass_on(message, from_scene(message))
+        if self._lacks_surroundings and self._delivered:
+            self._pass_on(self._delivered[0], replace(self._delivered[1], changes=()))
 
     def _on_scene(self, message: msg.Scene) -> None:
-        scene = from_scene(message)
-        if self._waiting_since is not None:
-            self._deliver_alone()
-        self._alone, self._waiting_since = (message, scene), time.monotonic()
-        if self._surroundings:
-            self._join(self._surroundings)
+        last = self._delivered and self._delivered[0]
+        # Only a scene with a pose can be a projection of the map, which another follows at once.
+        routine = last and message.camera_pose and message.view == last.view and not message.changes
+        if routine and not self.wants_every_scene and time.monotonic() - self._delivered_at < _INTERVAL:
+            self._waiting = message
         else:
-            self._deliver_alone()
+            self._pass_on(message, from_scene(message))
+            self._waiting = None
 
     def _on_surroundings(self, message: msg.Surroundings) -> None:
-        self._surroundings = message
-        self._join(message)
+        self._surroundings, self._lacks_surroundings = from_surroundings(message), True
 
-    def _join(self, surroundings: msg.Surroundings) -> None:
-        if self._alone and self._alone[0].header.stamp == surroundings.header.stamp:
-            message, scene = self._alone[0], with_surroundings(self._alone[1], surroundings)
-            self._alone = self._waiting_since = None
-            self._deliver(message, scene)
-
-    def _deliver_alone(self) -> None:
-        if self._alone:
-            message, scene = self._alone
-            # Should its surroundings still come, it is delivered again, and is no news then.
-            self._alone, self._waiting_since = (message, replace(scene, changes=())), None
-            self._deliver(message, scene)
+    def _pass_on(self, message: msg.Scene, scene: Scene) -> None:
+        self._delivered, self._delivered_at, self._lacks_surroundings = (
+            (message, scene),
+            time.monotonic(),
+            False,
+        )
+        self._deliver(message, self._surroundings.added_to(scene, message) if self._surroundings else scene)

@@ -14,6 +14,7 @@ class PairingClock:
 
     def __init__(self) -> None:
         self._unstamped: set[Stream] = set()
+        self._skipping: set[Stream] = set()
         self._latest: dict[Stream, float] = {}
         self._periods: dict[Stream, deque[float]] = {}
 
@@ -30,10 +31,15 @@ class PairingClock:
         restarted = was_by_arrival != self.by_arrival or time < self._latest.get(stream, time)
         if restarted:
             self._latest.clear()
-        if time > self._latest.get(stream, time):
+        if time > self._latest.get(stream, time) and stream not in self._skipping:
             self._periods.setdefault(stream, deque(maxlen=9)).append(time - self._latest[stream])
+        self._skipping.discard(stream)
         self._latest[stream] = time
         return time, restarted
+
+    def skip(self) -> None:
+        """Says that messages are being left out, so that the gap is not taken for the camera's period."""
+        self._skipping = set(self._latest)
 
     def tolerance(self, slop: float) -> float:
         """`slop`, narrowed so that an image is not paired with its partner's predecessor."""

@@ -34,7 +34,9 @@ def home():
 
 def show_home(world, namespace, **parameters):
     world.start(LanguageNode, namespace=namespace, mode="on_request", **parameters)
-    world.publisher(msg.Surroundings, f"{namespace}/surroundings").publish(to_surroundings(home(), HEADER))
+    world.publisher(msg.Surroundings, f"{namespace}/surroundings").publish(
+        to_surroundings(home(), HEADER, "map")
+    )
     world.publisher(msg.Scene, f"{namespace}/objects").publish(to_scene(home(), HEADER, "map"))
     world.until(lambda: world.call(srv.Find, f"{namespace}/find", phrase="the sofa").goal)
 

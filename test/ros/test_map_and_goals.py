@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from action_msgs.srv import CancelGoal
 from geometry_msgs.msg import PoseStamped
+from rclpy.qos import QoSProfile
 from std_msgs.msg import Header
 from support.walked import HERE, around, walked
 from support.worlds import Block, looking
@@ -18,8 +19,9 @@ from scene_describer.pipeline.narrator import Narrator
 from scene_describer.ros.conversions.geometry import from_pose, from_xyz, to_time
 from scene_describer.ros.conversions.navigation import to_occupancy
 from scene_describer.ros.conversions.scenes import to_scene
-from scene_describer.ros.conversions.surroundings import to_surroundings, with_surroundings
+from scene_describer.ros.conversions.surroundings import from_surroundings, to_surroundings
 from scene_describer.ros.nodes.language import LanguageNode
+from scene_describer.ros.runtime.base_node import LATCHED
 
 
 def header(seconds=1):
@@ -40,12 +42,13 @@ class Perception:
     def __init__(self, world, **parameters):
         self.world = world
         world.start(LanguageNode, **{"mode": "on_request", **parameters})
-        self.graphs = world.collect(msg.SceneGraph, "scene_graph")
-        self.objects = world.publisher(msg.Scene, "objects")
+        self.objects = world.publisher(
+            msg.Scene, "objects", QoSProfile(depth=20, durability=LATCHED.durability)
+        )
         self.surroundings = world.publisher(msg.Surroundings, "surroundings")
 
     def show(self):
-        self.surroundings.publish(to_surroundings(home(), header()))
+        self.surroundings.publish(to_surroundings(home(), header(), "map"))
         self.objects.publish(to_scene(home(), header(), "map"))
         self.world.until(lambda: self.world.call(srv.Find, "find", phrase="the sofa").goal)
 
@@ -67,17 +70,23 @@ def test_the_nodes_answer_as_the_python_api_does(world):
     assert (list(refused.goal), refused.message.startswith("no goal: no ")) == ([], True)
 
 
-def test_a_scene_is_not_lost_or_repeated_when_its_surroundings_are_late(world):
+def test_surroundings_hold_for_later_scenes_and_no_news_is_lost_or_repeated(world):
     perception = Perception(world, mode="on_change")
     perception.show()
-    reports = world.collect(msg.Description, "description")
-    gone = replace(
-        home(), changes=(Change(ChangeKind.GONE, 2.0, replace(home().objects[0], id=9, name="bed")),)
-    )
-    perception.objects.publish(to_scene(gone, header(2), "map"))
-    world.until(lambda: any("bed" in one.text for one in reports))
-    assert "no map of free space" in world.call(srv.Find, "find", phrase="the sofa").message
-    perception.surroundings.publish(to_surroundings(home(), header(2)))
+    goal = world.call(srv.Find, "find", phrase="the toilet").goal[0].pose.position
+    reports, turned = world.collect(msg.Description, "description"), looking(40)
+    later = replace(home(), objects=(), camera_pose=turned)
+    bed = replace(home().objects[0], id=9, name="bed")
+    for step in range(9):
+        changes = (Change(ChangeKind.GONE, 2.0, bed),) * (step == 4)
+        perception.objects.publish(to_scene(replace(later, changes=changes), header(2 + step / 20), "map"))
+    world.until(lambda: world.call(srv.Find, "find", phrase="the toilet").answer.header.stamp == to_time(2.4))
+    found = world.call(srv.Find, "find", phrase="the toilet")
+    assert from_xyz(found.answer.poses[0].pose.position) == pytest.approx((-2, 3, 0.45))
+    assert from_xyz(found.goal[0].pose.position) == pytest.approx(from_xyz(goal), abs=0.2)
+    perception.objects.publish(to_scene(home(), header(60), "map"))
+    world.until(lambda: "no map of free space" in world.call(srv.Find, "find", phrase="the sofa").message)
+    perception.surroundings.publish(to_surroundings(home(), header(60), "map"))
     world.until(lambda: world.call(srv.Find, "find", phrase="the sofa").goal)
     assert sum("bed" in one.text for one in reports) == 1
 
@@ -134,7 +143,7 @@ def test_the_occupancy_grid_lies_along_the_fixed_frames_axes(yaw):
     ("field", "value"), [("width", 0), ("width", 10**6), ("height", 3), ("data", b"junk")]
 )
 def test_a_damaged_space_is_refused(field, value):
-    message = to_surroundings(home(), header())
+    message = to_surroundings(home(), header(), "map")
     setattr(message.space[0], field, value)
     with pytest.raises(InputError, match="space"):
-        with_surroundings(home(), message)
+        from_surroundings(message)

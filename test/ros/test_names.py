@@ -17,7 +17,7 @@ from scene_describer.ros.nodes.language import LanguageNode
 from scene_describer.ros.nodes.perception import PerceptionNode
 from scene_describer.ros.nodes.rgbd_sync import SyncNode
 
-THING = thing(0, "object", -0.23, 1.6, (0.12, 0.1, 0.1), bottom=1.3, box2d=(40, 30, 40, 30))
+THING = thing(0, "object", -0.23, 1.53, (0.12, 0.1, 0.1), bottom=1.3, box2d=(40, 30, 40, 30))
 
 
 class SeesTheremins(PaintSiglip):
@@ -75,7 +75,7 @@ def test_the_language_node_has_a_new_word_looked_up(world, start, monkeypatch):
     monkeypatch.setattr(embedder, "Siglip", SeesTheremins().load)
     scenes = start()
     world.start(LanguageNode, mode="on_request")
-    world.until(lambda: len(scenes) > 6)
+    world.until(lambda: scenes and world.call(srv.LookUp, "look_up", phrase="theremin").objects)
     assert list(world.call(srv.LookUp, "look_up", phrase="theremin").objects) == [scenes[-1].objects[0].id]
     # The language node waits for the reply, so here, as on a robot, the two cannot share an executor.
     world.observer.node_executor.remove_node(start.node)

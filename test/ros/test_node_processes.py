@@ -6,6 +6,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
+import psutil
 from rcl_interfaces.srv import GetParameters
 from std_srvs.srv import SetBool
 from support.rooms import bedroom
@@ -107,3 +108,11 @@ def test_a_last_save_that_fails_is_an_error(world, tmp_path):
         world.fault("perception", "a place that can be written")
     assert process.returncode == 1
     assert "error: the memory was not saved: /proc/self/room.memory" in process.log
+
+
+def test_all_threads_of_a_node_keep_to_its_cores(world):
+    with running(world, "rgbd_sync", "-p", "cores:=1") as process:
+        threads = psutil.Process(process.pid).threads()
+        used = set().union(*(os.sched_getaffinity(thread.id) for thread in threads))
+    assert used == {max(os.sched_getaffinity(0))}
+    assert "no parameter" not in process.log

@@ -17,6 +17,7 @@ from support.rooms import scene_of, thing
 from scene_describer import msg, srv
 from scene_describer.core.errors import InputError
 from scene_describer.core.scene import View
+from scene_describer.mapping.tracker import Tracker
 from scene_describer.ros import memory_file
 from scene_describer.ros.camera.presets import odometry_frame
 from scene_describer.ros.conversions.geometry import from_pose, from_xyz, to_pose, to_seconds, to_xyz
@@ -78,14 +79,54 @@ def test_a_bare_camera_gets_a_level_fixed_frame_on_the_floor(world, scenes, pars
 
 def test_a_slow_parser_skips_to_the_newest_frame(world, scenes, parser):
     parser.seconds = 0.5
-    world.start(PerceptionNode, lambda _: parser, skip_still_frames=False)
-    world.until(lambda: len(scenes) == 4)
+    world.start(PerceptionNode, lambda _: parser, skip_still_frames=False, every_frame=True)
+    world.until(lambda: len(scenes) >= 4)
     assert np.diff([to_seconds(scene.header.stamp) for scene in scenes]).mean() > 0.3
+
+
+def test_scenes_go_on_while_a_keyframe_is_parsed_and_stamps_never_run_backwards(world, scenes, parser):
+    parsing, finish = Event(), Event()
+
+    def parse(frame):
+        if parser.frames:
+            parsing.set()
+            finish.wait(60)
+        return parser(frame)
+
+    extras = world.collect(msg.Surroundings, "surroundings")
+    world.start(PerceptionNode, lambda _: parse, skip_still_frames=False)
+    world.until(lambda: parsing.is_set() and extras)
+    before = len(scenes)
+    world.until(lambda: len(scenes) > before + 3)
+    assert (len(parser.frames), [one.name for one in scenes[-1].objects]) == (1, ["box"])
+    finish.set()
+    world.until(lambda: len(extras) > 1)
+    assert to_seconds(extras[1].header.stamp) > parser.frames[1].stamp
+    assert np.diff([to_seconds(scene.header.stamp) for scene in scenes]).min() >= 0
+
+
+def test_scenes_go_on_while_the_map_takes_a_keyframe_in(world, scenes, parser, monkeypatch):
+    busy, finish, update = Event(), Event(), Tracker.update
+
+    def slow_update(*arguments):
+        if len(scenes) > 2:
+            busy.set()
+            finish.wait(60)
+        return update(*arguments)
+
+    monkeypatch.setattr(Tracker, "update", slow_update)
+    world.start(PerceptionNode, lambda _: parser, skip_still_frames=False)
+    world.until(busy.is_set)
+    before = scenes[-1]
+    after = next_scene(world, scenes)
+    finish.set()
+    assert to_seconds(after.header.stamp) > to_seconds(before.header.stamp)
+    assert [one.id for one in after.objects] == [one.id for one in before.objects] != []
 
 
 def test_a_still_view_is_parsed_only_now_and_then(world, scenes, parser):
     world.start(PerceptionNode, lambda _: parser)
-    world.until(lambda: len(parser.frames) > 1 and time.time() - parser.frames[-1].stamp > 1.0)
+    world.until(lambda: scenes and time.time() - to_seconds(scenes[-1].header.stamp) > 1.0)
     assert not world.observer.fault("rgbd_sync")
 
 
@@ -240,7 +281,8 @@ def test_detections_are_published_as_vision_msgs(world, scenes, parser):
 def test_the_map_is_published_in_the_fixed_frame(world, scenes, parser):
     grids, extras = world.collect(OccupancyGrid, "occupancy"), world.collect(msg.Surroundings, "surroundings")
     world.start(PerceptionNode, lambda _: parser)
-    world.until(lambda: grids and scenes and extras and extras[-1].header == scenes[-1].header)
+    world.until(lambda: grids and scenes and extras)
+    assert extras[-1].header.frame_id == scenes[-1].fixed_frame
     assert (grids[-1].header.frame_id, len(extras[-1].space)) == (scenes[-1].fixed_frame, 1)
     assert set(grids[-1].data) == {-1, 100}  # It faces a wall, and sees no floor.
 

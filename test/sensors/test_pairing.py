@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from scene_describer.sensors.pairing import Pairer
+from scene_describer.sensors.pairing import Pairer, PairingClock
 
 
 def pairs_of(events, slop=0.05):
@@ -42,3 +42,12 @@ def test_lost_and_late_images_never_pair_neighbouring_frames(seed):
     pairs = pairs_of(sorted(kept, key=lambda event: event[2] + delay * (event[0] == "depth")))
     whole = [number for number in range(100) if sum(event[1] == number for event in kept) == 2]
     assert pairs == [(number, number) for number in whole]
+
+
+def test_frames_that_are_left_unread_do_not_widen_the_tolerance():
+    clock = PairingClock()
+    for stamp in (1.0, 1.03, 1.06, *(2 + step / 5 for step in range(20))):
+        clock.tick("color", stamp, stamp)
+        if stamp > 1.05:
+            clock.skip()
+    assert clock.tolerance(0.1) < 0.03

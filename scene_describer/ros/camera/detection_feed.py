@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from importlib.util import find_spec
+from threading import Lock
 from typing import Any
 
 from rclpy.qos import qos_profile_sensor_data
@@ -16,7 +17,7 @@ from scene_describer.ros.camera.localisation import ReceivedFrame
 from scene_describer.ros.conversions.geometry import to_seconds
 from scene_describer.ros.runtime.base_node import SILENCE_TIMEOUT, BaseNode
 
-_HELD = 30
+_HELD = 60
 """Frames, and messages of detections: at the usual rate, the detector may lag by three seconds."""
 _OVERHANG = 1.15
 _MAX_SKEW_SECONDS = 0.05
@@ -24,7 +25,7 @@ _MAX_SKEW_SECONDS = 0.05
 
 
 class DetectionFeed:
-    """While the detector is silent, frames go on without it."""
+    """While the detector is silent, frames go on without it. Frames may come from any thread."""
 
     def __init__(
         self,
@@ -40,15 +41,16 @@ class DetectionFeed:
         from vision_msgs.msg import Detection2DArray
 
         self._health, self._topic, self._classes, self._deliver = node.health, topic, classes, deliver
-        self._width, self._misfit = width, False
+        self._width, self._misfit, self._lock = width, False, Lock()
         self._frames: deque[ReceivedFrame] = deque(maxlen=_HELD)
         self._detections: deque[tuple[float, tuple[Detection, ...]]] = deque(maxlen=_HELD)
         self._heard_at = self._paired_at = time.monotonic()
         node.listen(Detection2DArray, topic, self._on_detections, qos_profile_sensor_data)
 
     def offer(self, received: ReceivedFrame) -> None:
-        self._frames.append(received)
-        self._pair()
+        with self._lock:
+            self._frames.append(received)
+            self._pair()
         now, fault = time.monotonic(), None
         if now - self._paired_at > SILENCE_TIMEOUT:
             silent = now - self._heard_at > SILENCE_TIMEOUT
@@ -68,8 +70,10 @@ class DetectionFeed:
         from scene_describer.ros.conversions.detections import from_detections
 
         self._heard_at = time.monotonic()
-        self._detections.append((to_seconds(message.header.stamp), from_detections(message, self._classes)))
-        self._pair()
+        found = from_detections(message, self._classes)
+        with self._lock:
+            self._detections.append((to_seconds(message.header.stamp), found))
+            self._pair()
 
     def _rescaled(self, detections: Sequence[Detection], camera: Camera) -> tuple[Detection, ...]:
         """rgbd_sync shrinks a wide image, and the detector may have read the camera's own."""

@@ -10,7 +10,7 @@ from typing import Any
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from scene_describer.ros.camera.discovery import CameraTopics
-from scene_describer.ros.camera.matched_subscription import MatchedSubscription, ThrottledGroup
+from scene_describer.ros.camera.matched_subscription import MatchedSubscription, PausableGroup, ThrottledGroup
 from scene_describer.ros.camera.synchronizer import make_pairer
 from scene_describer.ros.runtime.base_node import SILENCE_TIMEOUT, BaseNode
 from scene_describer.sensors.bag_topics import base_topic
@@ -53,10 +53,12 @@ class CameraFeed:
         self._stamps: dict[Stream, float] = {"color": 0.0, "depth": 0.0}
         self._infos: dict[str | None, CameraInfo] = {}
         self._first_pair_at = math.inf
+        self._images = PausableGroup()
 
         def images(topic: str, stream: Stream) -> MatchedSubscription:
             kind = kinds.get(topic, Image if topic == base_topic(topic) else CompressedImage)
-            return MatchedSubscription(node, kind, topic, partial(self._on_image, stream), reliability)
+            take = partial(self._on_image, stream)
+            return MatchedSubscription(node, kind, topic, take, reliability, self._images)
 
         def infos(topic: str) -> MatchedSubscription:
             keep, group = partial(self._infos.__setitem__, topic), ThrottledGroup(_INFO_INTERVAL)
@@ -105,6 +107,14 @@ class CameraFeed:
             f" {abs(self._skew):.2g} s {'ahead' if self._skew > 0 else 'behind'}"
             f" and slop is {self._slop:g} s; turn on the driver's synchronisation, or set pair_by_arrival"
         )
+
+    def pause(self) -> None:
+        """Leaves the images alone until `resume`."""
+        self._images.paused = True
+        self._pairer.clock.skip()
+
+    def resume(self) -> None:
+        self._images.paused = False
 
     def close(self) -> None:
         for subscription in self._inputs.values():

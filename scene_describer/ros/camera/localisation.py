@@ -1,6 +1,7 @@
 """Where the camera is and which way is up: from TF on a robot, from odometry and an IMU on a bare camera."""
 
-from dataclasses import dataclass, replace
+import time
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from threading import Timer
 from typing import Protocol
@@ -15,10 +16,10 @@ from scene_describer.core.poses import up_in_camera
 from scene_describer.core.scene import Scene, View
 from scene_describer.geometry.upright import upright_rotation
 from scene_describer.mapping.odometry import Odometry
+from scene_describer.pipeline.estimator import Placement
 from scene_describer.ros.camera.imu import ImuUp
 from scene_describer.ros.camera.presets import odometry_frame
 from scene_describer.ros.runtime.base_node import BaseNode
-from scene_describer.ros.runtime.newest_worker import NewestWorker
 from scene_describer.ros.runtime.transforms import TransformReader, TransformWriter
 
 _UPRIGHT_TO_X_FORWARD = np.array([[0, 1, 0], [-1, 0, 0], [0, 0, 1]])
@@ -29,13 +30,15 @@ _PRELOAD_DELAY_SECONDS = 1.0
 class ReceivedFrame:
     frame: Frame
     header: Header
+    placement: Placement = field(default_factory=Placement)
+    arrived: float = field(default_factory=time.monotonic)
 
 
 class Localisation(Protocol):
     fixed_frame: str
 
     def follow(self, received: ReceivedFrame) -> None:
-        """Is shown every frame, on the executor's thread."""
+        """Is shown every frame that has been placed."""
 
     def locate(self, received: ReceivedFrame) -> tuple[Array | None, Vector | None]:
         """The pose and the up vector, where the robot gives them. It may take a while."""
@@ -44,8 +47,6 @@ class Localisation(Protocol):
         """The scene with its camera pose in `fixed_frame`."""
 
     def check(self, camera_frame: str) -> None: ...
-
-    def close(self) -> None: ...
 
 
 class TfLocalisation:
@@ -75,9 +76,6 @@ class TfLocalisation:
     def check(self, camera_frame: str) -> None:
         pass
 
-    def close(self) -> None:
-        pass
-
 
 class OdometryLocalisation:
     """The fixed frame lies on the floor below the first view, with x forward and z up."""
@@ -88,11 +86,12 @@ class OdometryLocalisation:
         self._odometry, self._imu = odometry, ImuUp(node, imu_topic)
         self._transforms = TransformWriter(node)
         self._level: Array | None = None
-        self._worker: NewestWorker[ReceivedFrame] = NewestWorker(self._follow)
-        self._worker.start()
 
     def follow(self, received: ReceivedFrame) -> None:
-        self._worker.offer(received)
+        if (pose := received.placement.pose) is not None and self._level is not None:
+            # The camera's frame already has a parent in the driver's tree, so ours hangs below it.
+            to_camera = np.linalg.inv(self._level @ self._odometry.correction @ pose)
+            self._transforms.send(received.header, self.fixed_frame, to_camera)
 
     def locate(self, received: ReceivedFrame) -> tuple[Array | None, Vector | None]:
         return None, self._imu.up(received.header.frame_id)
@@ -116,14 +115,3 @@ class OdometryLocalisation:
             "the camera's pose is lost, so no change is reported; move slowly, or set fixed_frame to use TF"
         )
         self._health.warning("pose", lost if self._odometry.lost else None)
-
-    def close(self) -> None:
-        self._worker.close()
-
-    def _follow(self, received: ReceivedFrame) -> float:
-        with self._health.guard("odometry"):
-            pose = self._odometry.follow(received.frame)
-            if pose is not None and self._level is not None:
-                # The camera's frame already has a parent in the driver's tree, so ours hangs below it.
-                self._transforms.send(received.header, self.fixed_frame, np.linalg.inv(self._level @ pose))
-        return 0.0

@@ -39,6 +39,15 @@ class ThrottledGroup(MutuallyExclusiveCallbackGroup):
         super().ending_execution(entity)
 
 
+class PausableGroup(MutuallyExclusiveCallbackGroup):
+    """While paused, the middleware keeps only the newest message of each topic, at no cost to Python."""
+
+    paused = False
+
+    def can_execute(self, entity: Any) -> bool:
+        return not self.paused and super().can_execute(entity)
+
+
 class MatchedSubscription:
     """Reliable wherever that is offered, because best effort loses most large images."""
 

@@ -47,7 +47,7 @@ def _report_unknown_parameters(node: Any) -> None:
         with suppress(InputError):  # ROS has read it.
             shared.update(*(keys for section, keys in read_sections(file).items() if section.endswith("*")))
     for name in node.unknown_parameters():
-        close = get_close_matches(name, [*vars(node.settings), "use_sim_time"], 1, cutoff=0.75)
+        close = get_close_matches(name, [*vars(node.settings), "use_sim_time", "cores"], 1, cutoff=0.75)
         if name.partition(".")[0] not in shared or (close and not _is_anyones(name)):
             advice = f"did you mean {close[0]}?" if close else f"there are {', '.join(vars(node.settings))}"
             node.health.warning(
@@ -119,6 +119,9 @@ def main() -> None:
     name = sys.argv[1] if len(sys.argv) > 1 else ""
     if name not in _CLASSES:
         sys.exit(f"error: name a node: {', '.join(_CLASSES)}")
+    # Idle BLAS threads spin, and a thread that waits 5 ms for the interpreter at each step misses frames.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    sys.setswitchinterval(0.001)
     logging.basicConfig(format="%(message)s")
     logging.getLogger("scene_describer").setLevel(logging.INFO)
     failure = ""

@@ -133,7 +133,8 @@ class LanguageNode(BaseNode[LanguageSettings]):
 
     def check(self) -> None:
         self.expect_publisher("objects", "perception")
-        self._feed.check()
+        self._feed.wants_every_scene = bool(self._graphs.get_subscription_count())
+        self._feed.flush()
         self.health.warning("navigation", self._navigation.problem if self._navigation else None)
         self.health.warning("scene", self._staleness())
         self._publish_graph()
@@ -148,6 +149,8 @@ class LanguageNode(BaseNode[LanguageSettings]):
         # The changes in a first scene may be old ones, latched before this node started.
         for narrator in (self._narrator, self._for_programs):
             narrator.observe(scene if self._scene else replace(scene, changes=()))
+        if message is self._scene:  # It has only gained its surroundings.
+            return
         self._scene, self._received_at, self._graph_published = message, time.monotonic(), False
         self._publish_graph()
         self._describe_periodically()
@@ -165,6 +168,7 @@ class LanguageNode(BaseNode[LanguageSettings]):
             self._describe(self._scene, msg.Utterance.NARRATION)
 
     def _on_describe(self, request: srv.Describe.Request, response: srv.Describe.Response) -> None:
+        self._feed.flush()
         if self._scene is None:
             raise InputError(
                 "nothing has been seen yet; see what rgbd_sync and perception say on /diagnostics"
@@ -217,6 +221,7 @@ class LanguageNode(BaseNode[LanguageSettings]):
         return to_answer(answer, words, self._scene, self._narrator.graph.scene.known_objects)
 
     def _answer(self, respond: Callable[..., Answer], words: str, guess: bool = False) -> Answer:
+        self._feed.flush()
         settings = self.settings
         listener = Listener(settings.directions, settings.units, settings.facing_robot)
         self._narrator.listener = self._for_programs.listener = listener

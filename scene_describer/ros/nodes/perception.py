@@ -1,21 +1,17 @@
 """The node around the scene estimator."""
 
-import math
+import os
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from importlib.util import find_spec
+from dataclasses import dataclass
 from threading import Event, Thread
 from typing import Any
 
-from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 
 from scene_describer import msg, srv
 from scene_describer.core.errors import InputError
-from scene_describer.core.scene import Scene, View
 from scene_describer.mapping.odometry import Odometry
-from scene_describer.mapping.stillness import Stillness
 from scene_describer.perception.naming.own_names import clean_names
 from scene_describer.perception.network.presets import PRESETS
 from scene_describer.perception.network.runtime import DEVICES
@@ -28,25 +24,14 @@ from scene_describer.ros.camera.localisation import (
     TfLocalisation,
 )
 from scene_describer.ros.conversions.images import from_rgbd
-from scene_describer.ros.conversions.scenes import to_scene
-from scene_describer.ros.conversions.surroundings import to_surroundings
-from scene_describer.ros.map_publisher import MapPublisher
 from scene_describer.ros.memory_file import MemoryFile
-from scene_describer.ros.runtime.base_node import LATCHED, NEWEST, SILENCE_TIMEOUT, BaseNode
-from scene_describer.ros.runtime.newest_worker import NewestWorker
+from scene_describer.ros.runtime.base_node import NEWEST, SILENCE_TIMEOUT, BaseNode
 from scene_describer.ros.runtime.settings import optional_path, setting
+from scene_describer.ros.scene_publisher import ScenePublisher
+from scene_describer.ros.scene_stream import SceneStream
 
 _RETRY_SECONDS = 10.0
-_STUCK_SECONDS = 15.0
-"""No frame takes this long, once the first has tuned the network."""
-_REFRESH_SECONDS = 10.0
-"""After this long even a view that has not changed is parsed again."""
-_NAMING_REFRESH_SECONDS = 2.0
-"""The same while names are on their way."""
-_VIEW_FAULTS = {
-    View.DARK: "the image is too dark to read; turn on a light, or check the camera's exposure",
-    View.NO_DEPTH: "the depth image is nearly empty; uncover the sensor, or move it back from the obstacle",
-}
+_NETWORK_NICENESS = 5
 
 
 @dataclass(frozen=True)
@@ -95,8 +80,13 @@ class PerceptionSettings:
         "", "The folder that holds SigLIP's weights. If it is empty, they are downloaded once.", fixed=True
     )
     rate: float = setting(4.0, "At most this many frames are parsed in a second.", within=(0.1, 60))
+    every_frame: bool = setting(
+        False,
+        "If true, each scene is of a parsed frame. If not, frames between keyframes show the map.",
+        fixed=True,
+    )
     skip_still_frames: bool = setting(
-        True, "If true, a view that does not change is parsed only every ten seconds."
+        True, "If true, a view that does not change gives a scene only every ten seconds."
     )
     fixed_frame: str = setting(
         "",
@@ -104,8 +94,8 @@ class PerceptionSettings:
         fixed=True,
     )
     odometry_budget: float = setting(
-        0.15,
-        "Between parsed frames, RGB-D odometry may use this share of one core.",
+        0.5,
+        "RGB-D odometry may use this share of one core. Beyond it, frames are skipped.",
         within=(0.01, 1),
         fixed=True,
     )
@@ -135,6 +125,7 @@ class PerceptionSettings:
             own_names_model=optional_path(self.own_names_model),
             open_vocabulary=self.open_vocabulary,
             detections_only=self.detections_only,
+            every_frame=self.every_frame,
             live=True,
         )
 
@@ -145,27 +136,18 @@ class PerceptionNode(BaseNode[PerceptionSettings]):
         settings = self.settings
         if settings.detections_only and not settings.detector_topic:
             raise InputError("detections_only needs a detector_topic")
-        odometry = None if settings.fixed_frame else Odometry(settings.odometry_budget)
+        odometry = None if settings.fixed_frame else Odometry()
         self._estimator = SceneEstimator(settings.for_estimator(), odometry, load)
         self._memory = MemoryFile(optional_path(settings.memory_file), self._estimator, self.health)
-        self._stillness = Stillness()
         self._localisation: Localisation = (
             OdometryLocalisation(self, odometry, settings.imu_topic)
             if odometry
             else TfLocalisation(self, settings.fixed_frame)
         )
         self._camera_frame = ""
-        self._busy_since = math.inf
         self.health.await_output("the models are being loaded, and the first frame parsed")
         self._heard = self.started
-        self._objects = self.create_publisher(msg.Scene, "objects", LATCHED)
-        self._surroundings = self.create_publisher(msg.Surroundings, "surroundings", LATCHED)
-        self._map = MapPublisher(self)
-        self._detections = None
-        if find_spec("vision_msgs"):
-            from vision_msgs.msg import Detection3DArray
-
-            self._detections = self.create_publisher(Detection3DArray, "detections", NEWEST)
+        self._outputs = ScenePublisher(self, self._localisation.fixed_frame)
         self.listen(msg.Rgbd, "rgbd", self._on_rgbd, NEWEST)
         self.serve(srv.MemoryFile, "save_memory", self._save)
         self.serve(srv.MemoryFile, "load_memory", self._load)
@@ -173,19 +155,16 @@ class PerceptionNode(BaseNode[PerceptionSettings]):
         self.serve(srv.Teach, "teach", self._teach)
         self.serve(srv.Forget, "forget", self._forget)
         self.serve(srv.LookUp, "look_up", self._look_up)
-        self._name_kinds = self.create_publisher(msg.NameKinds, "name_kinds", LATCHED)
-        self._published_kinds: dict[str, str] = {}
         self._own_names = settings.own_names
         self._closed = Event()
-        self._worker: NewestWorker[ReceivedFrame] = NewestWorker(self._on_frame)
-        self._offer: Callable[[ReceivedFrame], None] = self._worker.offer
+        self._stream = SceneStream(self, self._estimator, self._localisation, self._outputs.publish)
         if settings.detector_topic:
-            self._offer = DetectionFeed(
+            self._stream.pass_on = DetectionFeed(
                 self,
                 settings.detector_topic,
                 settings.detector_classes,
                 settings.detector_image_width,
-                self._offer,
+                self._stream.parser.offer,
             ).offer
         Thread(target=self._load_parser, daemon=True).start()
 
@@ -195,27 +174,28 @@ class PerceptionNode(BaseNode[PerceptionSettings]):
             f"no frames on {self.resolve_topic_name('rgbd')}; see whether rgbd_sync runs, and what it says"
         )
         self.health.error("frames", advice if silent else None)
-        stuck = f"one frame has taken over {_STUCK_SECONDS:g} s, so nothing is published; restart the node"
-        self.health.error("progress", stuck if time.monotonic() - self._busy_since > _STUCK_SECONDS else None)
+        self._stream.check()
         self._memory.autosave()
-        self._map.publish(self.settings.object_frames)
+        self._outputs.map.publish(self.settings.object_frames)
         self.health.warning("names", self._estimator.naming_problem)
         if self._own_names != self.settings.own_names:
-            self._own_names, self._stillness = self.settings.own_names, Stillness()
+            self._own_names = self.settings.own_names
             self._estimator.set_own_names(self._own_names)
+            self._stream.refresh()
         if self._camera_frame:
             self._localisation.check(self._camera_frame)
 
     def close(self) -> None:
         self._closed.set()
-        self._worker.close()
-        self._localisation.close()
+        self._stream.close()
         try:
             self._memory.close()
         finally:
             self._estimator.close()
 
     def _load_parser(self) -> None:
+        # On Linux this lowers one thread, and the networks' threads inherit it. Following frames comes first.
+        os.nice(_NETWORK_NICENESS)
         self.health.values["models"] = "loading"
         while not self._closed.is_set():
             try:
@@ -229,68 +209,29 @@ class PerceptionNode(BaseNode[PerceptionSettings]):
             else:
                 self.health.error("models", None)
                 self.health.values["models"] = "loaded"
-                self._worker.start()
+                self._stream.parser.start()
                 return
 
     def _on_rgbd(self, message: msg.Rgbd) -> None:
         self._heard = time.monotonic()
         received = ReceivedFrame(from_rgbd(message), message.header)
         self._camera_frame = message.header.frame_id
-        self._offer(received)
-        self._localisation.follow(received)
-
-    def _on_frame(self, received: ReceivedFrame) -> float:
-        period = _NAMING_REFRESH_SECONDS if self._estimator.naming_is_busy else _REFRESH_SECONDS
-        refresh = period if self.settings.skip_still_frames else 0.0
-        with self.health.guard("comparing frames"):
-            if not self._stillness.passes(received.frame, received.frame.stamp or time.monotonic(), refresh):
-                return 0.0
-        started = time.monotonic()
-        self._busy_since = started if "frames" in self.health.values else math.inf
-        with self.health.guard("parsing", until_success=True):
-            self._publish(self._perceive(received), received)
-            self.health.values["frame time (s)"] = f"{time.monotonic() - started:.3f}"
-            self.health.count("frames")
-            self.health.await_output(None)
-        self._busy_since = math.inf
-        return 1 / self.settings.rate
-
-    def _perceive(self, received: ReceivedFrame) -> Scene:
-        pose, up = self._localisation.locate(received)
-        scene = self._estimator.estimate(replace(received.frame, up_hint=up), pose)
-        self.health.warning("depth scale", self._estimator.scale_check.problem)
-        self.health.warning("view", _VIEW_FAULTS.get(scene.view))
-        return self._localisation.in_fixed_frame(scene)
-
-    def _publish(self, scene: Scene, received: ReceivedFrame) -> None:
-        kinds = {one.name: one.parent for one in scene.objects if one.parent}
-        if not kinds.items() <= self._published_kinds.items():
-            self._published_kinds = kinds
-            self._name_kinds.publish(msg.NameKinds(names=[*kinds], kinds=[*kinds.values()]))
-        message = to_scene(scene, received.header, self._localisation.fixed_frame)
-        self._surroundings.publish(to_surroundings(scene, received.header))
-        self._objects.publish(message)
-        self._map.offer(scene, Header(stamp=received.header.stamp, frame_id=message.fixed_frame))
-        self.health.values["objects"] = len(scene.objects)
-        if self._detections and self._detections.get_subscription_count():
-            from scene_describer.ros.conversions.detections import to_detections
-
-            self._detections.publish(to_detections(message))
+        self._stream.follower.offer(received)
 
     def _save(self, request: srv.MemoryFile.Request, response: srv.MemoryFile.Response) -> None:
         response.message = f"saved {self._memory.save(request.path)}"
 
     def _load(self, request: srv.MemoryFile.Request, response: srv.MemoryFile.Response) -> None:
         response.message = f"loaded {self._memory.load(request.path)}"
-        self._stillness = Stillness()
+        self._stream.refresh()
 
     def _teach(self, request: srv.Teach.Request, _: srv.Teach.Response) -> None:
         self._estimator.teach(request.name, request.object_id)
-        self._stillness = Stillness()
+        self._stream.refresh()
 
     def _forget(self, request: srv.Forget.Request, _: srv.Forget.Response) -> None:
         self._estimator.forget(request.name)
-        self._stillness = Stillness()
+        self._stream.refresh()
 
     def _look_up(self, request: srv.LookUp.Request, response: srv.LookUp.Response) -> None:
         try:
@@ -300,4 +241,4 @@ class PerceptionNode(BaseNode[PerceptionSettings]):
 
     def _clear(self, _: Trigger.Request, __: Trigger.Response) -> None:
         self._estimator.clear_memory()
-        self._stillness = Stillness()
+        self._stream.refresh()

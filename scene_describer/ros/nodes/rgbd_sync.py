@@ -36,6 +36,7 @@ from scene_describer.sensors.registration import make_frame
 
 _REDISCOVER_AFTER = 1.0  # Seconds without a frame before the topics are chosen again.
 _IDLE_RATE = 2.0  # Frames a second that are still checked for faults while nobody subscribes.
+_WATCH_RATE = 6.0  # Frames a second that are compared while the view does not change.
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ class SyncSettings:
         "The depth sensor's pose in the colour frame (x, y, z, qx, qy, qz, qw); read from TF if empty.",
         items=float,
     )
-    rate: float = setting(10.0, "The most rgbd messages that are published a second.", within=(0.1, 60))
+    rate: float = setting(20.0, "The most rgbd messages that are published a second.", within=(0.1, 60))
     still_rate: float = setting(
         2.0, "The most rgbd messages a second while the view does not change.", within=(1, 60)
     )
@@ -98,7 +99,8 @@ class SyncNode(BaseNode[SyncSettings]):
         self.health.await_output("no frame has come yet")
         self._stillness = Stillness()
         self._due = 0.0
-        self._last_frame_at = -np.inf
+        self._last_frame_at = self._published_at = -np.inf
+        self.every(1 / _WATCH_RATE, self._resume)
 
     def check(self) -> None:
         now, problem = time.monotonic(), None
@@ -165,10 +167,18 @@ class SyncNode(BaseNode[SyncSettings]):
         with self.health.guard("frame", until_success=True), suppress(CalibrationPending):
             frame = self._frame(synced)
             self._last_frame_at = now
-            if self._stillness.passes(frame, now, 1 / self.settings.still_rate - period / 2):
+            moving = self._stillness.passes(frame, now, np.inf)
+            if moving or now - self._published_at >= 1 / self.settings.still_rate - period / 2:
+                self._published_at = now
                 self._publisher.publish(to_rgbd(frame, self._header(synced), self.settings.compress))
                 self.health.count("frames")
                 self.health.await_output(None)
+            if self._feed and not moving and self.settings.still_rate <= _WATCH_RATE:
+                self._feed.pause()
+
+    def _resume(self) -> None:
+        if self._feed:
+            self._feed.resume()
 
     def _frame(self, synced: SyncedMessages) -> Frame:
         topics = synced.topics

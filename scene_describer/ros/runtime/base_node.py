@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import dataclass, fields
 from typing import Any, Generic
 
 from rclpy.callback_groups import CallbackGroup
@@ -12,8 +13,9 @@ from rclpy.subscription import Subscription
 from rclpy.timer import Timer
 
 from scene_describer.core.errors import InputError
+from scene_describer.ros.runtime.cores import keep_to_cores
 from scene_describer.ros.runtime.health import Health
-from scene_describer.ros.runtime.settings import LiveSettings, Settings
+from scene_describer.ros.runtime.settings import LiveSettings, Settings, declare, setting
 
 NAMESPACE = "scene_describer"
 NEWEST = QoSProfile(depth=1)
@@ -21,6 +23,13 @@ LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 """A node that starts late, or starts again, gets the last message."""
 SILENCE_TIMEOUT = 3.0  # Seconds of silence that count as a fault.
 _STARTUP_TIMEOUT = 4.0  # Seconds that the other nodes get to start.
+
+
+@dataclass(frozen=True)
+class SharedSettings:
+    cores: int = setting(
+        0, "The node keeps to this many of the processor's cores; 0 means all.", within=(0, 1024), fixed=True
+    )
 
 
 class _ClosedGroup(CallbackGroup):
@@ -34,6 +43,9 @@ class _ClosedGroup(CallbackGroup):
 class BaseNode(Node, Generic[Settings]):
     def __init__(self, name: str, defaults: Settings, **options: Any) -> None:
         super().__init__(name, **{"namespace": NAMESPACE, **options})
+        shared = SharedSettings(*(declare(self, entry) for entry in fields(SharedSettings)))
+        if shared.cores:
+            keep_to_cores(shared.cores)
         self._settings: LiveSettings[Settings] = LiveSettings(self, defaults)
         self.health = Health(self)
         self.started = time.monotonic()

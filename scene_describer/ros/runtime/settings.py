@@ -91,6 +91,16 @@ def _descriptor(entry: Field) -> ParameterDescriptor:
     return descriptor
 
 
+def declare(node: Node, entry: Field) -> Any:
+    """Gives the parameter's value."""
+    default = list(entry.default) if isinstance(entry.default, tuple) else entry.default
+    try:
+        return _checked(entry, node.declare_parameter(entry.name, default, _descriptor(entry)).value)
+    except ParameterException as error:
+        reason = str(error).rpartition("Reason: ")[2]
+        raise InputError(f"bad parameter {entry.name}: {reason}") from None
+
+
 class LiveSettings(Generic[Settings]):
     """Declares the fields of `defaults` on a node, and keeps `current` in step with the parameters."""
 
@@ -100,13 +110,8 @@ class LiveSettings(Generic[Settings]):
         self._node = node
         self._state: RespawnState | None = None
         node.add_on_set_parameters_callback(self._on_set)
-        for name, entry in self._entries.items():
-            default = list(entry.default) if isinstance(entry.default, tuple) else entry.default
-            try:
-                node.declare_parameter(name, default, _descriptor(entry))
-            except ParameterException as error:
-                reason = str(error).rpartition("Reason: ")[2]
-                raise InputError(f"bad parameter {name}: {reason}") from None
+        for entry in self._entries.values():
+            declare(node, entry)
         state = RespawnState(node.get_fully_qualified_name(), vars(self.current))
         for name, value in state.changes.items():
             if node.set_parameters([Parameter(name, value=value)])[0].successful:

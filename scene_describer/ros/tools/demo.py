@@ -147,7 +147,11 @@ def run_demo(output: Path, source: Path | None = None) -> None:
     started = time.time()
     parameters: dict[str, dict[str, object]] = {
         "rgbd_sync": {**PLAYER_TOPICS},
-        "perception": {"imu_topic": "none", "skip_still_frames": source is not None},
+        "perception": {
+            "imu_topic": "none",
+            "skip_still_frames": source is not None,
+            "every_frame": not source,
+        },
         "speech": {"wav_folder": str(output.resolve())},
     }
     with observing("demo") as observer, NodeProcesses(observer.get_namespace(), quiet=True) as nodes:

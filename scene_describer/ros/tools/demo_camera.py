@@ -33,6 +33,7 @@ class DemoCamera(BaseNode[_NoSettings]):
         self._messages: CameraMessages | None = None
         self._shown_since = self.get_clock().now()
         self._publisher, self._feed = FramePublisher(self), SceneFeed(self, self._on_scene)
+        self._feed.wants_every_scene = True
         self._timer = self.every(_PERIOD, self._publish)
 
     @property
@@ -47,7 +48,7 @@ class DemoCamera(BaseNode[_NoSettings]):
         self._timer.reset()
 
     def check(self) -> None:
-        self._feed.check()
+        self._feed.flush()
 
     def _publish(self) -> None:
         if self._messages:

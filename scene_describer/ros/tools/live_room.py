@@ -60,7 +60,7 @@ class LiveRoom(Room):
         self._frames: deque[msg.Rgbd] = deque(maxlen=_FRAMES_KEPT)
         self._picture_due = 0.0
         self._clients = {name: node.create_client(kind, name) for name, (kind, _) in _SERVICES.items()}
-        node.every(0.5, SceneFeed(node, self._on_scene).check)
+        node.every(0.5, SceneFeed(node, self._on_scene).flush)
         if pictures:
             node.listen(msg.Rgbd, "rgbd", self._frames.append, NEWEST)
 

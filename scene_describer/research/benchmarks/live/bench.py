@@ -24,21 +24,23 @@ class Bench:
         self.texts: list[String] = []
         self.ages: list[float] = []
         """Of each scene when it arrived: the seconds since its frame was stamped."""
-        self.scene = msg.Scene()
+        self.stamps: set[float] = set()
+        self.changes: list[msg.Change] = []
+        self.scene, self.cores = msg.Scene(), 0
         self.parameters: dict[str, dict[str, object]] = {
             "rgbd_sync": {**PLAYER_TOPICS},
             "perception": {"preset": preset},
             "speech": {"device": "null"},
         }
         observer.create_subscription(String, "text", self.texts.append, LATCHED)
-        observer.create_subscription(msg.Scene, "objects", self._on_scene, LATCHED)
+        observer.create_subscription(msg.Scene, "objects", self._on_scene, 30)
 
     def start(self) -> float:
         """The seconds until the first description."""
         started = time.monotonic()
         self.texts.clear()
         for node in NODES:
-            self.nodes.start(node, self.parameters.get(node))
+            self.nodes.start(node, {"cores": self.cores, **self.parameters.get(node, {})})
         self.wait("the first description", lambda: self.texts)
         return time.monotonic() - started
 
@@ -62,6 +64,8 @@ class Bench:
 
     def _on_scene(self, scene: msg.Scene) -> None:
         self.scene = scene
+        self.stamps.add(to_seconds(scene.header.stamp))
+        self.changes += scene.changes
         self.ages.append(time.time() - to_seconds(scene.header.stamp))
 
 
