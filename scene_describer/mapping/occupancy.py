@@ -32,6 +32,8 @@ _LOWER_FLOOR_VIEWS = 3  # Views in a row that it takes to show that the floor wa
 _FLOOR_NOISE = 0.035, 0.012  # Metres, and more for each metre of range. Anything lower is floor.
 _UNLEVELLED_NOISE = 0.08, 0.03  # Likewise, in a view with too little floor to level it by.
 _HIDING = 0.1  # Metres before a place from which a surface hides it.
+_STRAY_SHARE = 0.3  # Of the pixels around a measurement that have one too. A black chair has a few more.
+_SPECK = 6  # Layers of cells: less than a litre.
 _BEARINGS = 180
 _ONE = np.uint64(1)
 
@@ -117,6 +119,8 @@ class Occupancy:
         noise = base + growth * ranges
         _mark_looked_over(ground, offsets, position[:2] / CELL_SIZE - low)
         sight = _Sight(image, rotation, plane, low * CELL_SIZE - position[:2])
+        # Stray measurements amid holes do not outweigh a view that has seen the place free.
+        stray = (_measured_share(image.depth)[usable] < _STRAY_SHARE) & (ground[rows, columns] == Cell.FREE)
         if levelled:
             on_floor = near & (np.abs(heights) < noise)
             floor = np.zeros(ground.shape, np.uint8)
@@ -126,7 +130,7 @@ class Occupancy:
             _mark_free(ground, seen, sight)
         _clear_seen_through(solid, sight)
         layers = np.floor(heights / CELL_SIZE).astype(int) + _FLOOR_LAYER
-        hit = near & (layers >= 0) & (layers < _LAYERS) & (np.abs(heights) > noise)
+        hit = near & (layers >= 0) & (layers < _LAYERS) & (np.abs(heights) > noise) & ~stray
         hits = np.zeros((*solid.shape, _LAYERS), bool)
         hits[rows[hit], columns[hit], layers[hit]] = True
         solid |= np.packbits(hits, bitorder="little").view("<u8").reshape(solid.shape)
@@ -135,7 +139,7 @@ class Occupancy:
     def space(self, to_camera: Array) -> Space:
         """As it is now, for a scene whose optical frame `to_camera` leads to."""
         if self._flattened is None:
-            blocking = self.solid & _IN_THE_WAY
+            blocking = _without_specks(self.solid & _IN_THE_WAY)
             occupied, heights = blocking > 0, np.zeros(blocking.shape, np.uint8)
             top_layers = np.frexp(blocking[occupied].astype(float))[1] - _FLOOR_LAYER
             heights[occupied] = top_layers * round(100 * CELL_SIZE)
@@ -241,6 +245,20 @@ def _without_flying_pixels(depth: Array) -> Array:
     for row, column in np.ndindex(3, 3):
         agreeing += cv2.absdiff(padded[row : row + rows, column : column + columns], depth) < slack
     return (depth > 0) & (agreeing >= 3)
+
+
+def _measured_share(depth: Array) -> Array:
+    return cv2.blur((depth > 0).astype(np.float32), (7, 7))
+
+
+def _without_specks(solid: Array) -> Array:
+    """A few layers that hang in the air, with nothing near to hold them, are the sensor's noise."""
+    filled = solid > 0
+    count, pieces = cv2.connectedComponents(cv2.dilate(filled.astype(np.uint8), np.ones((3, 3), np.uint8)))
+    held, owners = solid[filled], pieces[filled]
+    layers = np.unpackbits(held.view(np.uint8)).reshape(-1, _LAYERS).sum(axis=1)
+    standing = np.bincount(owners, (held & _ANKLE_DEEP) > 0, count) > 0
+    return solid * (standing | (np.bincount(owners, layers, count) > _SPECK))[pieces]
 
 
 def _mark_looked_over(ground: Array, offsets: Array, camera: Array) -> None:

@@ -54,6 +54,16 @@ def test_floor_that_shows_from_under_something_is_not_free():
     assert cells(space, (0, 1.7), (0, 2.6)) == [Cell.FREE, Cell.LOOKED_OVER]
 
 
+def test_a_speck_in_the_air_is_no_obstacle_but_a_thin_pole_and_a_small_thing_on_the_floor_are():
+    frame, _ = view(
+        [Block("", 0.8, 2.5, (0.04, 0.04, 1)), Block("", -0.8, 2.5, (0.08, 0.08, 0.12))], looking()
+    )
+    frame.depth[116:122, 158:164] = 2.0
+    space = Occupancy.of([Keyframe(FeatureImage.of(frame), looking())]).space(np.linalg.inv(looking()))
+    x, y, _ = transform(looking(), space.floor_points(Cell.OCCUPIED)).T
+    assert set(np.round(x[(y < 3) & (abs(x) < 2)] / 0.8)) == {-1, 1}
+
+
 def test_a_hole_in_the_depth_frees_nothing():
     frame, _ = view([CRATE], looking())
     dark = replace(frame, depth=np.where(frame.depth < view([], looking())[0].depth, 0, frame.depth))

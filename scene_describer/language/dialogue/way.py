@@ -1,5 +1,6 @@
 """What is in the way, and how to get around it. Only floor that was seen to be free is called clear."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -26,6 +27,9 @@ _AT_THE_SUPPORT = 1.0
 """Metres. From this near a table, the way to a thing on it is that of a hand, and not of the feet."""
 _ARRIVED = 0.5  # Metres from a thing, at which the way to it ends.
 _STEP = 0.7  # Metres. A shorter stretch is said as this much, since "less than a step" does not fit.
+_EDGE = (
+    0.3  # Metres at the end of the floor that was seen. Dark furniture, which gives no depth, overhangs it.
+)
 _WALKER = Robot(radius=0.3)  # A route that is spoken is for a person.
 _POINTS_PER_SIDE = 24
 _MOST_LEGS, _SHORTEST_LEG = 3, 0.4  # Of a route that a listener can keep in mind; and metres.
@@ -206,11 +210,12 @@ def _nothing_in_the_way(
         return Reply([node("way-unseen", place)], status=Status.NOT_SEEN)
     start, end = stretch
     if start > _ARRIVED:
-        return Reply(
-            [node("way-start-unseen", place, Word(distance(max(start, _STEP)).removeprefix("about ")))],
-            status=Status.NOT_SEEN,
-        )
+        unseen = re.sub(r"^(about )?(one (?!and))?", "", distance(max(start, _STEP)))
+        return Reply([node("way-start-unseen", place, Word(unseen))], status=Status.NOT_SEEN)
     whole = not where and end > length - UNDERFOOT / 2
+    end -= _EDGE
+    if not whole and end < _STEP:
+        return Reply([node("way-unseen", place)], status=Status.NOT_SEEN)
     said = node("way-there-clear") if whole else node("way-clear", place, Word(distance(end)))
     return Reply([said], confidence=1.0)
 

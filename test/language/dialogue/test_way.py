@@ -32,9 +32,9 @@ def talk(scene, *utterances, robot=None, listener=None, **options):
         (
             None,
             "is the way clear",
-            "The floor straight ahead looks clear for about four and a half meters, but",
+            "The floor straight ahead looks clear for about four meters, but",
         ),
-        (None, "can I back up", "The floor behind me looks clear for about two meters"),
+        (None, "can I back up", "The floor behind me looks clear for about one and a half meters"),
         (None, "how do I get to the door", "The floor on the way there looks clear"),
         (None, "is anything on the floor", "I don't see anything on the floor"),
         (SOFA, "what is in my way", "There is a sofa in the way, about one and a half meters from me."),
