@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import os
 import sys
 import tempfile
 import warnings
@@ -19,6 +20,8 @@ from scene_describer.core.errors import InputError
 
 Runner = Callable[..., Sequence[Array]]
 DEVICES = ("auto", "cpu", "cpu-bf16", "cpu-fp32", "cpu-torch", "cuda")
+MAX_INSTRUCTIONS = "ONEDNN_MAX_CPU_ISA"
+"""The environment variable that holds OpenVINO to an older instruction set."""
 
 _CONVERTED = ("model.xml", "model.bin")
 
@@ -88,10 +91,18 @@ def has_bfloat16() -> bool:
 
 def _has_cpu_flag(flag: str) -> bool:
     features = Path("/proc/cpuinfo")
-    return features.exists() and flag in features.read_text()
+    return not _held_to() and features.exists() and flag in features.read_text()
+
+
+def _held_to() -> str:
+    """The instruction set that the user has chosen, if it has neither VNNI nor bf16."""
+    chosen = os.environ.get(MAX_INSTRUCTIONS, "").upper()
+    return chosen if chosen in ("SSE41", "AVX", "AVX2", "AVX512_CORE") else ""
 
 
 def _native_precision() -> str:
+    if _held_to():
+        return "f32"  # OpenVINO would still choose bf16, and then find no kernels for it.
     return import_openvino().Core().get_property("CPU", "INFERENCE_PRECISION_HINT").get_type_name()
 
 
@@ -135,7 +146,7 @@ def _compile(folder: Path, precision: str) -> Any:
         "INFERENCE_PRECISION_HINT": precision,
     }
     # A compiled network keeps its precision, and the cache may have come from another processor.
-    compiled = folder / precision
+    compiled = folder / f"{precision}{_held_to()}"
     intact = {blob for blob in compiled.glob("*.blob") if is_intact(blob)}
     if is_writable(compiled):
         for damaged in set(compiled.glob("*.blob")) - intact:
