@@ -25,6 +25,7 @@ _DETECTION_DELAY = 3.0
 """Seconds for which a new object may stand in view before the parser finds it."""
 _WITNESSES = 2  # The earlier views that are tried for a proof, the nearest first.
 _ANNOUNCE_FROM, _RETRACT_UNDER = 0.55, 0.25  # Confidences, with hysteresis between them.
+_PLAIN_PERSON = 0.8  # A confidence from which a person is announced without a second look.
 _UNNAMED_AFTER, _UNNAMED_OBSERVATIONS, _UNNAMED_POINTS = 1.4, 3, 25
 _DOUBTFUL_THICKNESS = 0.08  # Metres. What is doubtful and thinner may be a reflection.
 _MOVE_MEMORY = 120.0
@@ -162,6 +163,8 @@ def _is_established(track: Track, observation: Observation, now: float) -> bool:
     age = now - track.first_seen
     if track.is_slight:
         return False
+    if track.is_person and track.confidence >= _PLAIN_PERSON:
+        return True
     named = track.name != ROOT or track.own_name
     if named and track.notable and track.best_confidence >= _ANNOUNCE_FROM:
         return age >= _ARRIVED_AFTER

@@ -17,6 +17,8 @@ _SURFACE_POINTS = 300
 _BORDER = 0.02  # The share of the image within which a box counts as touching its edge.
 _CUT_OFF_WEIGHT = 0.2  # Relative to a whole observation.
 _FLAT = 0.012  # Of its length: the median distance of its points from one plane.
+_NEVER_FLUSH = ("seat", "plant", "lamp", "keyboard", "laptop")
+_OFF_THE_WALLS = 0.3  # Of its points, the least share.
 _IMPLAUSIBLE = 0.4  # Times its confidence.
 _WALL_CLEARANCE = 0.05  # Metres. Nearer points are the wall, which stays when the object goes.
 
@@ -68,19 +70,25 @@ def observations_of(scene: Scene, image: FeatureImage, pose: Array) -> list[Obse
         box = replace(box, size=np.maximum(box.size, 0.01))
         whole = min(left, top, 1 - left - width, 1 - top - height) > _BORDER
         surface = transform(pose, surface[:: len(surface) // _SURFACE_POINTS + 1]).astype(np.float32)
-        confidence = max(source.confidence * (1.0 if _is_plausible(source, surface) else _IMPLAUSIBLE), 0.01)
+        plausible = not (_is_flat_plant(source, surface) or _is_in_a_wall(source, off_the_walls[window][own]))
+        confidence = max(source.confidence * (1.0 if plausible else _IMPLAUSIBLE), 0.01)
         supported = Surface(surface, np.full(len(surface), confidence, np.float32))
         observations.append(Observation(source, box, supported, confidence, bool(whole), outline, pixels))
     return observations
 
 
-def _is_plausible(source: SceneObject, points: Array) -> bool:
-    """A plant that is flat is a picture of one, or has the depth of the wall behind it."""
+def _is_in_a_wall(source: SceneObject, off_the_walls: Array) -> bool:
+    """What is black or thin has holes for depth, and the few points in its region are the wall's."""
+    return source.kind.is_a(*_NEVER_FLUSH) and off_the_walls.sum() < _OFF_THE_WALLS * off_the_walls.size
+
+
+def _is_flat_plant(source: SceneObject, points: Array) -> bool:
+    """It is a picture of one, or has the depth of the wall behind it."""
     if not source.kind.is_a("plant") or len(points) < 20:
-        return True
+        return False
     offsets = points - points.mean(axis=0)
     normal = np.linalg.eigh(offsets.T @ offsets)[1][:, 0]
-    return bool(np.median(np.abs(offsets @ normal)) > _FLAT * np.ptp(points, axis=0).max())
+    return bool(np.median(np.abs(offsets @ normal)) < _FLAT * np.ptp(points, axis=0).max())
 
 
 def _in_cuboid(points: Array, source: SceneObject) -> tuple[Array, Array]:

@@ -1,9 +1,5 @@
 """The pose of a bare camera, from its images alone."""
 
-import threading
-import time
-from collections import deque
-
 import numpy as np
 
 from scene_describer.core.arrays import Array
@@ -20,60 +16,35 @@ _MIN_SAMPLES = 100  # Of some 1,200. With less depth, nothing can be aligned.
 _RESTART_AFTER = 1.0  # Seconds of being lost.
 _PREDICTABLE = 0.11  # Seconds in which a camera's speed hardly changes.
 _COASTING = 0.5  # Seconds for which its last speed is still the best guess.
-_MAX_RATE = 10.0  # Hz. A hand-held camera moves little in between.
 
 
 class Odometry:
-    """Its fixed frame is the optical frame of the first usable image. Thread-safe.
+    """Its fixed frame is the optical frame of the first usable image.
 
     Each frame is aligned to the latest keyframe, so drift does not grow while the camera stays in one place.
     When lost, it searches its few keyframes; after a second of that it goes on from the last known pose.
     """
 
-    def __init__(self, budget: float = 0.15) -> None:
-        """`budget` is the share of one core that `follow` may use."""
+    def __init__(self) -> None:
         self.restarts = 0
         """How often it has gone on from a guess, so that earlier and later poses are unrelated."""
         self.correction = np.eye(4)
-        """What the map has learned of the drift. `follow` applies it, and `pose` does not."""
-        self._budget = budget
-        self._lock = threading.Lock()
+        """What the map has learned of the drift. `pose` does not apply it."""
         self._keyframes: list[Keyframe] = []
         """The one in use is last."""
         self._latest: Keyframe | None = None
         self._velocity = np.zeros(6)
         """Radians and metres a second, in the latest frame."""
         self._thumbnail: Thumbnail | None = None
-        self._answers: deque[tuple[float | None, Array | None]] = deque(maxlen=64)
         self._lost_at: float | None = None
         self._searches = 0
-        self._resting_until = 0.0
 
     @property
     def lost(self) -> bool:
         return self._lost_at is not None
 
-    def follow(self, frame: Frame) -> Array | None:
-        """The corrected pose, but None for a frame that is skipped to keep within the budget."""
-        started = time.monotonic()
-        if started < self._resting_until:
-            return None
-        pose = self.pose(frame)
-        cost = min(time.monotonic() - started, 0.05)  # One slow frame must not earn a long rest.
-        self._resting_until = started + max(cost / self._budget, 1 / _MAX_RATE)
-        return None if pose is None else self.correction @ pose
-
     def pose(self, frame: Frame) -> Array | None:
         """From the frame's optical frame to the fixed frame; None while the camera is lost."""
-        with self._lock:
-            for stamp, pose in self._answers:
-                if stamp is not None and stamp == frame.stamp and pose is not None:
-                    return pose
-            pose = self._estimate(frame)
-            self._answers.append((frame.stamp, pose))
-            return pose
-
-    def _estimate(self, frame: Frame) -> Array | None:
         thumbnail = Thumbnail.of(frame)
         if self._latest and self._thumbnail and not self.lost and not thumbnail.differs_from(self._thumbnail):
             return self._latest.pose

@@ -71,6 +71,12 @@ def mean_pose(estimates: Sequence[tuple[Array, Motion]]) -> Array:
     return first @ small_motion(np.linalg.solve(information, pull))
 
 
+def combined(first: Motion, second: Motion) -> Motion:
+    """From two measurements of one motion."""
+    information = np.linalg.inv(first.covariance) + np.linalg.inv(second.covariance)
+    return Motion(mean_pose([(np.eye(4), first), (np.eye(4), second)]), np.linalg.inv(information))
+
+
 def small_motion(step: Array) -> Array:
     """The transform of a rotation vector and a translation."""
     matrix = np.eye(4)

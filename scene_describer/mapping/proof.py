@@ -44,7 +44,7 @@ def proves_change(filled: Keyframe, empty: Keyframe, track: Track) -> bool:
         return False
 
     own = filled.probe(track.points)
-    if own.solid > own.empty:
+    if own.solid > own.empty and not track.is_person:
         pixels = np.unique((own.rows * image.camera.width + own.columns)[own.is_solid])
         pixels = pixels[(measured & (outside < _SURROUNDINGS[0])).ravel()[pixels]]
         surface, brightness = points.reshape(-1, 3)[pixels], image.gray.ravel()[pixels]

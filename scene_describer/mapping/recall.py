@@ -3,6 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from scene_describer.core.arrays import as_vector
 from scene_describer.core.errors import InputError
 from scene_describer.core.recognition import renamed
@@ -19,5 +21,6 @@ def recalled_scene(path: Path) -> Scene:
     memory = stored.memories[-1]
     view = replace(memory.views.keyframes[-1], time=stored.clock)
     up, stamp = as_vector(view.to_camera[:3, 2]), stored.stamp or stored.clock
-    bare = Scene(path.name, memory.rooms.current.fused, up, (), stamp=stamp)
+    pose = None if stored.anchor is None else np.linalg.solve(stored.anchor, view.pose)
+    bare = Scene(path.name, memory.rooms.current.fused, up, (), stamp=stamp, camera_pose=pose)
     return renamed(Reporter(view, bare, {}).scene(memory, {}), stored.names.namings)

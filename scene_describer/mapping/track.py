@@ -151,7 +151,8 @@ class Track:
         # Finding it by its shape alone is no vote against a name that it is sure of.
         if seen.name != ROOT or self.name == ROOT or self.confidence < SURE_OBJECT:
             votes = {seen.name: observation.confidence**2 * (1.0 if observation.whole else 0.5)}
-            self._vote(votes, {seen.name: seen.label}, {seen.name: [observation.confidence]})
+            telling = observation.whole or observation.confidence > min(self.best_views.get(seen.name, [0]))
+            self._vote(votes, {seen.name: seen.label}, {seen.name: [observation.confidence] * telling})
         if seen.likely_color:
             self.color_votes = _voted(self.color_votes, {seen.likely_color: observation.weight})
         rate = max(share, 1 / self.observation_count if observation.whole else 0.0)

@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 from scipy.linalg import block_diag
 
-from scene_describer.core.arrays import Array, as_vector
+from scene_describer.core.arrays import Array
 from scene_describer.core.frame import Frame
 from scene_describer.core.recognition import NameMemory, Naming
-from scene_describer.core.scene import Change, ChangeKind, Scene, View, Wall
+from scene_describer.core.scene import Change, ChangeKind, Scene, View
+from scene_describer.geometry.camera_motion import carried_room
 from scene_describer.geometry.upright import upright_rotation
 from scene_describer.mapping.association import associate
 from scene_describer.mapping.atlas import Atlas
@@ -75,9 +76,8 @@ class Tracker:
         memories = [memory for memory in (*atlas.suspended, atlas.memory) if memory.rooms.known]
         ids = {track.id for memory in memories for track in (*memory.tracks, *memory.departed)}
         kept = (names or NameMemory()).only(ids)
-        write_memory(
-            Path(path), Stored(memories, atlas.anchor, self._clock, self._stamp, self._next_id, kept)
-        )
+        anchor = atlas.memory.origin if self._own_poses else atlas.anchor
+        write_memory(Path(path), Stored(memories, anchor, self._clock, self._stamp, self._next_id, kept))
 
     def load(self, path: Path | str) -> NameMemory:
         """Replace the memory with a saved one. A bad file raises InputError and changes nothing."""
@@ -114,7 +114,7 @@ class Tracker:
         if view is None or last is None or pose is None:
             return None
         scene = replace(
-            _carried(last.scene, view.to_camera @ last.view.pose),
+            carried_room(last.scene, view.to_camera @ last.view.pose),
             frame=frame.name,
             stamp=frame.stamp,
             camera_pose=self._reported(pose),
@@ -162,7 +162,11 @@ class Tracker:
             view, observations_of(scene, view.image, view.pose), self._identities()
         )
         probes = in_sight(memory.tracks, view)
-        stirring = last is None or shows_motion(view, last.view) or any(one.is_person for one in observed)
+        stirring = (
+            last is None
+            or shows_motion(view, last.view)
+            or any(one.is_person and not one.announced for one in observed)
+        )
         until = view.time + _SETTLE_TIME if last is None or stirring else last.unsettled_until
         if any(track.empty_frames and probe.conclusive for track, probe in probes.items()):
             until = max(until, view.time + 0.1)
@@ -194,15 +198,3 @@ class Tracker:
         while True:
             self._next_id += 1
             yield self._next_id - 1
-
-
-def _carried(scene: Scene, motion: Array) -> Scene:
-    """Its up vector, floor and walls, in the optical frame that `motion` leads to."""
-    up, shift = motion[:3, :3] @ scene.up, motion[:3, 3]
-    normals = [motion[:3, :3] @ wall.normal for wall in scene.walls]
-    walls = (
-        Wall(as_vector(n), float(wall.distance - n @ shift))
-        for wall, n in zip(scene.walls, normals, strict=True)
-    )
-    height = None if scene.camera_height is None else float(scene.camera_height - up @ shift)
-    return replace(scene, up=as_vector(up), walls=tuple(walls), camera_height=height)

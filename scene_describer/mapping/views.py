@@ -13,9 +13,11 @@ from scene_describer.mapping.keyframe import FeatureImage, Keyframe
 from scene_describer.mapping.pose_graph import (
     Link,
     Motion,
+    combined,
     drift_from,
     mean_pose,
     optimised,
+    step_of,
     without_keyframe,
 )
 
@@ -29,6 +31,8 @@ _MAX_TURN = np.cos(np.radians(60))  # Seen from further round, surfaces look too
 _RECENT = 8.0  # Seconds. A link to an older view closes a loop.
 _DRIFT = (0.004, 0.02)  # Of any source of poses: metres at rest, and more for each metre of `separation`.
 _GATE = (0.12, 5.0)  # Metres, and multiples of the drift, beyond which an alignment is a jump.
+_FEATURELESS_GATE = (0.08, 2.0)
+_TOP_SPEED, _LONGEST_STEP = (2.0, 1.5), 1.0  # Radians and metres a second, and seconds.
 _WORTH_CLOSING = 0.06  # Metres of `separation` between two estimates of a pose.
 _SEVERE_CONFLICT = 0.25  # More than moved furniture explains.
 _LEVEL = np.cos(np.radians(20))  # A pose that is tilted further from the measured up vector is wrong.
@@ -55,6 +59,7 @@ class Views:
     links: list[Link] = field(default_factory=list)
     _tether: tuple[int, Motion] | None = field(default=None, init=False)
     """The latest pose, as a motion from a keyframe."""
+    _tethered_at: float = field(default=0.0, init=False)
     _searches: int = field(default=0, init=False)
 
     @classmethod
@@ -80,23 +85,28 @@ class Views:
                 checks.append(compare(view.image, kept.image, guess))
                 found = align(view.image, kept.image, guess)
             if found:
-                near = separation(found.motion, guess) < _GATE[0] + _GATE[1] * drifts[index]
+                gate = _GATE if found.features else _FEATURELESS_GATE
+                near = separation(found.motion, guess) < gate[0] + gate[1] * drifts[index]
                 (agreeing if near else jumps)[index] = found
         if agreeing:
-            measured = {index: found.measured for index, found in agreeing.items()}
-            return self._fused(measured if start in measured else {start: odometry} | measured, drifts)
+            motions = {start: odometry} | {index: found.measured for index, found in agreeing.items()}
+            if motions[start].error_at() > odometry.error_at():  # It may have slid along a plain wall.
+                motions[start] = combined(motions[start], odometry)
+            return self._fused(motions, drifts)
         checks = [check for check in checks if check.tested > 0.2]
+        # Brightness may differ because the light has, but then the shapes must agree all the better.
+        fits = any(one.conflict < _SEVERE_CONFLICT / (1 if one.likeness > 0.5 else 2) for one in checks)
+        given = Fix(view.pose, {start: odometry}) if fits or not checks else None
+        # Walls and floors look alike all over, so a likeness elsewhere is no reason to doubt a pose.
+        if given and self._is_within_reach(view):
+            return given
         if jumps:
             index, found = max(jumps.items(), key=lambda pair: pair[1].quality)
-            if found.clean or found.quality > max((check.quality for check in checks), default=0) + 0.3:
+            better = found.quality > max((check.quality for check in checks), default=0) + 0.3
+            if found.features and (found.clean or better):
                 return self._fix_by(index, found)
-        if checks:
-            # Brightness may differ because the light has, but then the shapes must agree all the better.
-            fits = any(one.conflict < _SEVERE_CONFLICT / (1 if one.likeness > 0.5 else 2) for one in checks)
-            return Fix(view.pose, {start: odometry}) if fits else self.recognise(view.image)
-        # Either nobody has looked this way yet, or the fixed frame has jumped.
         level = view.up is None or view.pose[2, :3] @ view.up > _LEVEL
-        return self.recognise(view.image) or (Fix(view.pose, {start: odometry}) if level else None)
+        return given if fits else self.recognise(view.image) or (given if level else None)
 
     def recognise(self, image: FeatureImage) -> Fix | None:
         """From the images alone. Tries the views that look most alike, and two more in turn."""
@@ -111,6 +121,7 @@ class Views:
     def add(self, view: Keyframe, fix: Fix) -> tuple[Array, list[tuple[Keyframe, Array]]]:
         """Keeps the view if it is worth it. Gives its pose, and each keyframe that moved with its shift."""
         view, count, moved = replace(view, pose=fix.pose), len(self.keyframes), []
+        self._tethered_at = view.time
         beside = np.flatnonzero(self._separations(fix.pose) < _SPACING).tolist()
         if beside and view.time - self.keyframes[beside[-1]].time < _RENEW_AFTER and not fix.closes_loop:
             index, motion = min(fix.motions.items(), key=lambda pair: pair[1].error_at())
@@ -137,6 +148,16 @@ class Views:
             replace(view, pose=shift @ view.pose, room=rooms.get(view.room, -1)) for view in other.keyframes
         ]
         self.links += [Link(one.reference + count, one.view + count, one.motion) for one in other.links]
+
+    def _is_within_reach(self, view: Keyframe) -> bool:
+        """Whether a camera can have got there since its latest view, with no jump of the fixed frame."""
+        if self._tether is None:
+            return False
+        step = step_of(
+            np.linalg.solve(self.keyframes[self._tether[0]].pose @ self._tether[1].matrix, view.pose)
+        )
+        seconds = min(view.time - self._tethered_at, _LONGEST_STEP) + 0.2
+        return bool((np.linalg.norm(step.reshape(2, 3), axis=1) < np.multiply(_TOP_SPEED, seconds)).all())
 
     def _odometry_to(self, pose: Array) -> tuple[int, Motion]:
         index, tether = self._tether or (int(self._separations(pose).argmin()), _UNKNOWN)

@@ -6,7 +6,6 @@ from support.worlds import CAMERA, Block, looking, view
 
 from scene_describer.core.errors import InputError
 from scene_describer.core.poses import rigid_transform, separation, up_in_camera
-from scene_describer.mapping import odometry as module
 from scene_describer.mapping.odometry import Odometry
 
 ROOM = [Block("chair", -0.7, 3.0), Block("desk", 0.7, 3.6, (1.0, 0.6, 0.75)), Block("box", -2.2, 2.0)]
@@ -60,17 +59,6 @@ def test_a_looping_recording_and_a_new_resolution_keep_the_fixed_frame():
         odometry.pose(frame_at(looking(10 * step), 10 + step))
     assert error(odometry.pose(frame_at(looking(), 10.0, camera=CAMERA.resized(640, 480))), looking()) < 0.03
     assert error(odometry.pose(frame_at(looking(5), 10.5)), looking(5)) < 0.05
-
-
-def test_following_skips_frames_to_keep_its_budget(monkeypatch):
-    now = [0.0]
-    monkeypatch.setattr(module.time, "monotonic", lambda: now[0])
-    odometry, frame = Odometry(), frame_at(looking(), 0.0)
-    followed = 0
-    for index in range(30):
-        now[0] = index / 30
-        followed += odometry.follow(replace(frame, stamp=now[0])) is not None
-    assert 2 <= followed <= 10
 
 
 def test_transforms_are_validated():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from support.worlds import CAMERA, Block, Robot, ids, looking, view
 
-from scene_describer.core.poses import transform
+from scene_describer.core.poses import separation, transform
 from scene_describer.core.recognition import Naming
 from scene_describer.core.scene import View, Visibility
 from scene_describer.mapping import memory
@@ -357,3 +357,27 @@ def test_only_a_thing_thicker_than_the_poses_error_is_missed(size, news):
     robot.watch([Block("box", 0.0, 2.2, size)])
     assert robot.watch([], 6).objects == ()
     assert robot.news == news
+
+
+def test_a_robot_that_turns_past_walls_that_look_alike_is_believed():
+    robot, (frame, scene) = Robot(), view([], looking(), bounds=((-9, -9, -9), (9, 1.5, 9)))
+    for step in range(4):
+        robot.tracker.update(replace(frame, stamp=step), scene, looking(90 * step))
+    path = robot.tracker.trajectory()
+    assert [separation(pose, looking(90 * index)) for index, (_, pose) in enumerate(path)] == pytest.approx(
+        [0] * 4, abs=0.02
+    )
+
+
+def test_a_person_leaves_though_a_stored_view_holds_their_fringe():
+    def tightly(scene):
+        def cut(one):
+            left, top, width, height = one.box2d
+            return replace(one, box2d=(left + 3, top, width - 3, height))
+
+        return scene.with_each_object(cut)
+
+    robot = Robot()
+    for people in ([], [PERSON], []):
+        robot.watch([DESK, *people], 9, parse=tightly)
+    assert robot.news == [("person-came", "person"), ("person-left", "person")]

@@ -184,14 +184,14 @@ def _print_inventory(run: tracking.Run) -> None:
         f"  {last.room.label}, with {names.total()} sure objects:",
         ", ".join(f"{n} {name}" for name, n in names.most_common()),
     )
-    keyframes = [
-        index for index in run.parsed if (pose := run.poses[index]) is not None and np.isfinite(pose).all()
-    ]
-    if keyframes:
-        parsed, tracked, poses = (
-            [group[index] for index in keyframes] for group in (run.parsed, run.scenes, run.poses)
-        )
-        identities = largest_identities(parsed, tracked, poses)
+    poses = {
+        index: pose
+        for index in run.parsed
+        if (pose := run.poses[index]) is not None and np.isfinite(pose).all()
+    }
+    if poses:
+        parsed, tracked = [run.parsed[index] for index in poses], [run.scenes[index] for index in poses]
+        identities = largest_identities(parsed, tracked, list(poses.values()))
         print("  ids kept:", ", ".join(f"{one.name} {one.kept}/{one.seen}" for one in identities))
 
 

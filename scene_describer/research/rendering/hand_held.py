@@ -28,7 +28,7 @@ def shaken(
         camera.project(one) for one in (points, transform(small_motion(velocity * _INSTANT), points))
     )
     flow = (after - before).reshape(*depth.shape, 2) / _INSTANT
-    pixels = np.dstack(np.indices(depth.shape)[::-1])
+    pixels = np.moveaxis(np.indices(depth.shape)[::-1], 0, -1)
     read_at = (pixels[..., 1:] / camera.height - 0.5) * _READOUT
 
     def taken(image: Array, delay: float, interpolation: int, offset: Array | float = 0.0) -> Array:
