@@ -29,7 +29,9 @@ class Boxes:
     @classmethod
     def stacked(cls, boxes: Sequence["Boxes"]) -> "Boxes":
         """Single boxes as the rows of one."""
-        return cls.from_array(np.reshape([box.to_array() for box in boxes], (-1, 7)))
+        centers, sizes = [box.center for box in boxes], [box.size for box in boxes]
+        yaws = np.array([box.yaw for box in boxes], float).reshape(-1)
+        return cls(np.array(centers, float).reshape(-1, 3), np.array(sizes, float).reshape(-1, 3), yaws)
 
     def to_array(self) -> Array:
         return np.concatenate([self.center, self.size, np.asarray(self.yaw)[..., None]], axis=-1)

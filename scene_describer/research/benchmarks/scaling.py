@@ -1,9 +1,12 @@
 """How time and memory grow with ten times the pixels, objects or frames."""
 
+import tempfile
 import tracemalloc
 from collections.abc import Callable, Iterator, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, replace
-from itertools import cycle, islice
+from itertools import count, cycle, islice, product
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -15,8 +18,11 @@ from scene_describer.graph.build import build_graph
 from scene_describer.language.descriptions.describer import describe
 from scene_describer.language.dialogue.answerer import Answerer
 from scene_describer.mapping.odometry import Odometry
+from scene_describer.mapping.storage import read_memory, write_memory
 from scene_describer.mapping.tracker import Tracker
 from scene_describer.perception.parser import VisualParser
+from scene_describer.pipeline.estimator import EstimatorSettings, SceneEstimator
+from scene_describer.pipeline.narrator import Narrator, Wording
 from scene_describer.research.evaluation.reporting import Stopwatch
 from scene_describer.sensors.user_arrays import frame_from_arrays
 
@@ -24,6 +30,7 @@ TIMES = 10
 
 _FRAME_INTERVAL = 0.2
 _ROOM_SPACING = 6.0
+_MAPPED = 200
 
 
 @dataclass(frozen=True)
@@ -40,6 +47,7 @@ def measure_scaling(parser: VisualParser, frames: Sequence[Frame]) -> Iterator[t
     yield "pixels", _with_pixels(parser, frames[0], 1), _with_pixels(parser, frames[0], TIMES)
     yield "objects", _with_objects(scenes[0], 1), _with_objects(scenes[0], TIMES)
     yield "frames", _with_frames(frames, scenes, 1), _with_frames(frames, scenes, TIMES)
+    yield "mapped objects", _with_map(frames, scenes, _MAPPED), _with_map(frames, scenes, TIMES * _MAPPED)
 
 
 def _cost(size: int, work: Callable[[], object], repeats: int = 9) -> Cost:
@@ -83,12 +91,44 @@ def _with_objects(scene: Scene, times: int) -> Cost:
 
 def _with_frames(frames: Sequence[Frame], scenes: Sequence[Scene], times: int) -> Cost:
     """Odometry and memory, which are all that is kept from one frame to the next."""
-    count = times * len(frames)
+    length = times * len(frames)
 
     def work() -> None:
         odometry, tracker = Odometry(), Tracker()
-        for number, (frame, scene) in enumerate(islice(cycle(zip(frames, scenes, strict=True)), count)):
+        for number, (frame, scene) in enumerate(islice(cycle(zip(frames, scenes, strict=True)), length)):
             stamped = replace(frame, stamp=number * _FRAME_INTERVAL)
             tracker.update(stamped, scene, odometry.pose(stamped))
 
-    return _cost(count, work, repeats=1)
+    return _cost(length, work, repeats=1)
+
+
+def _with_map(frames: Sequence[Frame], scenes: Sequence[Scene], size: int) -> Cost:
+    """The mean frame, to text but without the networks, in one hall that holds copies of the room."""
+    parsed, stamps = {scene.frame: scene for scene in scenes}, count(0, _FRAME_INTERVAL)
+    settings, narrator = EstimatorSettings(open_vocabulary=False), Narrator()
+    estimator = SceneEstimator(settings, Odometry(), lambda _: lambda frame: parsed[frame.name])
+
+    def lap() -> None:
+        for frame in frames:
+            narrator.observe(estimator.estimate(replace(frame, stamp=next(stamps))))
+            narrator.description(Wording())
+
+    lap()
+    with tempfile.TemporaryDirectory() as folder:
+        estimator.save_memory(path := Path(folder, "memory"))
+        _fill(path, size)
+        estimator.load_memory(path)
+    cost = _cost(size, lap, repeats=2)
+    return replace(cost, milliseconds=cost.milliseconds / len(frames))
+
+
+def _fill(path: Path, size: int) -> None:
+    stored = read_memory(path)
+    tracks = stored.memories[-1].tracks
+    originals, shift = [one for one in tracks if one.notable], np.eye(4)
+    places = sorted(product(range(-20, 21), repeat=2), key=np.linalg.norm)[1:]
+    for (x, y), original in islice(product(places, originals), size - len(tracks)):
+        shift[:2, 3] = x * _ROOM_SPACING, y * _ROOM_SPACING
+        tracks.append(replace(deepcopy(original), id=stored.next_id + len(tracks)))
+        tracks[-1].shift(shift)
+    write_memory(path, replace(stored, next_id=stored.next_id + size))
