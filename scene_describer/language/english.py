@@ -24,6 +24,8 @@ _MASS = frozenset(
     {"paper", "furniture", "equipment", "luggage", "clothing", "bedding", "laundry", "food", "fruit", "bread"}
     | {"soap", "cutlery", "silverware", "trash", "garbage", "rubbish", "artwork", "shelving", "tape", "wood"}
     | {"mail", "money", "water", "milk", "detergent", "shampoo", "toothpaste", "medicine", "jewelry", "foil"}
+    | {"sugar", "salt", "oil", "coffee", "tea", "juice", "rice", "cereal", "flour", "butter", "jam", "glue"}
+    | {"chocolate", "cheese", "wine", "beer", "soup", "cash", "string", "candy", "honey", "yoghurt", "pasta"}
 )
 _SINGULAR_IN_S = re.compile(r"(ss|us|(?<!sk)is|'s|^lens|^canvas|^atlas|^thermos|^gas)$")
 _AFTER_HEAD = re.compile(r" (?:of|for|with|on|in) .*")

@@ -52,12 +52,12 @@ def talk(*questions, scene=HOME, listener=None):
 
 def test_the_room_is_told_by_its_groups_of_furniture():
     assert talk("describe the room").text.endswith(
-        "a bedroom. What I know of the room measures about six by four meters. "
+        "a bedroom. The part of the room that I have seen is about six by four meters. "
         "Straight ahead, about two meters away, is a white bed with a nightstand beside it. "
         "On the bed are two pillows. Above the bed is a picture. "
         "On my right, about one and a half meters away, is a desk with a chair at it. "
         "On the desk is a laptop. "
-        "On my left, about one and a half meters away, is a door. There is also a window and a lamp. "
+        "There is a door on my left, about one and a half meters away. There is also a window and a lamp. "
         "Elsewhere I know of a kitchen. Some of this is from memory."
     )
 
@@ -112,7 +112,7 @@ def test_it_knows_where_another_room_lies():
 @pytest.mark.parametrize("question", ["is there a sofa", "where is the couch", "how many sofas are there"])
 def test_a_glimpse_is_never_denied(question):
     answer = talk(question)
-    assert re.fullmatch(r"I may have seen one \w+ the window\.", answer.text), answer.text
+    assert re.match(r"I may have seen one \w+ the window\. That was behind me", answer.text), answer.text
     assert (answer.status, answer.answers, answer.objects) == (Status.NOT_SEEN, (), ())
 
 

@@ -12,7 +12,7 @@ from scene_describer.language import noun_phrases as phrases
 from scene_describer.language.descriptions.content import PLAUSIBLE, bulk
 from scene_describer.language.descriptions.discourse import Statement, room_name, telling_color
 from scene_describer.language.descriptions.furniture_groups import FurnitureGroup, furniture_groups
-from scene_describer.language.grouping import VAGUE, Group, by_name
+from scene_describer.language.grouping import VAGUE, Group, by_name, is_counted
 from scene_describer.language.listener import Listener
 from scene_describer.language.tree import Node, Tree, Word, node
 
@@ -76,7 +76,7 @@ def room_size(scene: Scene, listener: Listener) -> Node | None:
     if len(fixed) < 3 or all(one.visibility is Visibility.VISIBLE for one in fixed):
         return None
     extent = scene.space.room_extent() if scene.space else None
-    if extent and extent.enclosed > _ENCLOSED_SHARE:
+    if extent and extent.enclosed > _ENCLOSED_SHARE and extent.width >= _SMALLEST_ROOM_METRES:
         return node("room-size", Word(listener.area(extent.length, extent.width)))
     boxes = upright_boxes([one.cuboid for one in fixed], scene.up)
     turn = np.exp(-1j * np.angle((np.exp(4j * boxes.yaw) * boxes.size[:, :2].max(axis=1) ** 2).sum()) / 4)
@@ -85,16 +85,21 @@ def room_size(scene: Scene, listener: Listener) -> Node | None:
     return node("known-size", Word(listener.area(long, short))) if short >= _SMALLEST_ROOM_METRES else None
 
 
-def _opening(scene: Scene, known: Sequence[SceneObject], listener: Listener) -> list[Statement]:
-    present = {one.kind for one in known}
+def room_by_furniture(objects: Sequence[SceneObject]) -> str:
+    """Empty unless they point to just one kind of room."""
+    present = {one.kind for one in objects if one.confidence >= PLAUSIBLE}
     likely = [name for name, signs in _SIGNS.items() if any(kind.is_a(*signs) for kind in present)]
+    return likely[0] if len(likely) == 1 else ""
+
+
+def _opening(scene: Scene, known: Sequence[SceneObject], listener: Listener) -> list[Statement]:
     statements = []
     if not scene.room.doubtful:
         statements = [
             Statement(node("scene", node("indet", Word(room_name(scene.room)))), ("it", "there", "see"))
         ]
-    elif len(likely) == 1:
-        statements = [Statement(node("room-seems", node("indet", Word(likely[0]))))]
+    elif likely := room_by_furniture(known):
+        statements = [Statement(node("room-seems", node("indet", Word(likely))))]
     size = room_size(scene, listener)
     return [*statements, Statement(size)] if size else statements
 
@@ -143,18 +148,21 @@ class _Telling:
             if objects
         ]
         what = node("with", what, phrases.conjoined(company)) if company else what
-        if len(alike) > 1:
+        scattered = len(alike) > 1 and is_counted(main)
+        if scattered:
             trees = [node("exists", what)]
             self._direction = ""
         else:
             trees = [self._from_here(what, nearest.metres, nearest.degrees)]
         target: Tree = phrases.definite(main) if company else it
         if on := [one for group in alike for one in group.on]:
+            if scattered and sum(bool(group.on) for group in alike) == 1:
+                target = node("one-of", target)
             trees.append(node("bearing", self._listed(on, self._kinds), target))
             target = phrases.definite(main)
         if first.above and len(alike) == 1:
             trees.append(node("overhung", self._listed(first.above, _KINDS_BESIDE), target))
-        if len(alike) > 1:
+        if scattered:
             who = node("det", node("nearest", Word(main[0].name, tuple(one.id for one in nearest.main))))
             direction = self._towards(nearest.degrees)
             trees.append(node("lies", who, Word(direction), Word(self._listener.away(nearest.metres))))
@@ -167,7 +175,7 @@ class _Telling:
         for one in nearest_first(objects)[:_MOST_DOORS]:
             box = upright_boxes([one.cuboid], self._scene.up)
             if (direction := self._towards(bearings(box)[0])) not in directions:
-                tree = self._from_here(self._introduced((one,)), ranges(box)[0], bearings(box)[0])
+                tree = self._from_here(self._introduced((one,)), ranges(box)[0], bearings(box)[0], True)
                 statements.append(Statement(tree))
             directions.add(direction)
         return statements
@@ -183,11 +191,12 @@ class _Telling:
         tree = node("exists" if alone else "also", self._listed(left, self._kinds + 1))
         return [Statement(tree, ("see", "we", "you"))]
 
-    def _from_here(self, what: Tree, metres: float, degrees: float) -> Node:
+    def _from_here(self, what: Tree, metres: float, degrees: float, thing_first: bool = False) -> Node:
+        """The direction leads, unless it has just been heard."""
         direction, before = self._towards(degrees), self._direction
         self._direction = direction
-        where = f"also {direction}" if direction == before else direction
-        return node("from-here", what, Word(where), Word(self._listener.away(metres)))
+        relation = "over-there" if thing_first or direction == before else "from-here"
+        return node(relation, what, Word(direction), Word(self._listener.away(metres)))
 
     def _towards(self, degrees: float) -> str:
         return self._listener.direction(-degrees if self._listener.facing_robot else degrees)

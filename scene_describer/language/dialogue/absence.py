@@ -8,7 +8,7 @@ from scene_describer.core.ontology import Kind, Trait, kind_named
 from scene_describer.core.scene import SceneObject
 from scene_describer.geometry.upright import upright_rotation
 from scene_describer.graph.attention import nearest_first
-from scene_describer.graph.measurements import bearings, upright_boxes
+from scene_describer.graph.measurements import bearings, ranges, upright_boxes
 from scene_describer.language import noun_phrases
 from scene_describer.language.descriptions.changes import place_phrase, telling_place
 from scene_describer.language.descriptions.discourse import Statement, overstating_words
@@ -34,7 +34,11 @@ _SIDES = {"behind-camera": 180, "left-of-room": -90, "right-of-room": 90}
 def not_seen(reference: Reference, grounding: Grounding, *, asked_whether: bool = False) -> Reply:
     """Tells apart: it is not there, it has not looked there, it cannot see in there, and it may miss one."""
     situation = grounding.situation
-    if unseen := _unseen_place(reference, grounding):
+    if (reference.without or reference.excluded) and grounding.find(
+        replace(reference, without=(), excluded=())
+    ).any():
+        return Reply([node("nothing-else")], status=Status.NOT_SEEN)
+    if unseen := unseen_place(reference, grounding):
         return Reply([unseen], status=Status.NOT_SEEN)
     missing = _innermost_missing(reference, grounding)
     thing, elsewhere = wording.echoed(missing), situation.members(grounding.described(missing, exactly=True))
@@ -44,15 +48,19 @@ def not_seen(reference: Reference, grounding: Grounding, *, asked_whether: bool 
     names = situation.lexicon.names(missing.nouns)
     glimpses = glimpsed(situation, lambda one: is_called(one, names))
     if glimpses and not grounding.named(missing).any():
-        return may_have_seen(glimpses[0], situation, by_name=missing is not reference)
+        return may_have_seen(glimpses[0], situation, by_name=missing is not reference or missing.implied)
     if rivals and not looked:
         return _may_be(thing, rivals, grounding)
     if missing.nouns and not any(meanings) and not looked:
         return Reply([node("unlearned", thing)], status=Status.NOT_SEEN)
 
+    if reference.other and not rivals:
+        return Reply([node("not-seen", thing)], status=Status.NOT_SEEN)
     kinds = [kind for noun in missing.nouns if (kind := kind_named(noun))]
+    if any(kind.is_a("stairs") for kind in kinds) and not elsewhere:
+        return Reply([node("no-steps")], status=Status.NOT_SEEN)
     statements = [node("not-seen", thing)]
-    if missing.nouns and len(elsewhere) == 1 and missing.constraints:
+    if (missing.nouns or missing.pronoun) and len(elsewhere) == 1 and missing.constraints:
         asked = [
             one
             for target in missing.constraints[0].targets
@@ -63,6 +71,14 @@ def not_seen(reference: Reference, grounding: Grounding, *, asked_whether: bool 
         ]
         subject = noun_phrases.definite(elsewhere)
         statements += [node("is", subject, wording.placed(place, situation)) for place in places]
+    elif (
+        missing.adjectives
+        and len(alike := situation.members(grounding.named(missing))) == 1
+        and missing.nouns
+    ):
+        colors = [word for word in alike[0].attributes if word in COLORS]
+        other = node(wording.verb(alike), wording.introduced(alike, colors))
+        return Reply([*statements, other], status=Status.NOT_SEEN, mentioned=alike)
     elif any(map(_is_small, kinds)) or (
         not missing.nouns
         and (asked_whether or any(one.relation == "on-floor" for one in missing.constraints))
@@ -73,7 +89,11 @@ def not_seen(reference: Reference, grounding: Grounding, *, asked_whether: bool 
     elif not elsewhere and not _has_looked_around(situation):
         return Reply([node("not-everywhere", thing)], status=Status.NOT_SEEN)
 
-    if asked_whether and missing is reference and not (rivals or glimpses or missing.unchecked):
+    # Where a thing is not can be told only from what it does stand on.
+    deniable = (
+        _stands_elsewhere(missing, elsewhere, situation) if elsewhere else all(map(hard_to_miss, kinds))
+    )
+    if asked_whether and missing is reference and not (rivals or glimpses or missing.unchecked) and deniable:
         return Reply(
             [node("no", statements[0]), *statements[1:]],
             ["no"],
@@ -81,6 +101,14 @@ def not_seen(reference: Reference, grounding: Grounding, *, asked_whether: bool 
             mentioned=elsewhere if statements[1:] else (),
         )
     return Reply(statements, status=Status.NOT_SEEN, mentioned=elsewhere if statements[1:] else ())
+
+
+def _stands_elsewhere(reference: Reference, found: list[SceneObject], situation: Situation) -> bool:
+    asked_on = [one.relation for one in reference.constraints] == ["on-top-of"]
+    row = situation.index(found[0])
+    return (
+        len(found) == 1 and asked_on and situation.relations["on-top-of"].strictly[row, situation.sure].any()
+    )
 
 
 def glimpsed(situation: Situation, fits: Callable[[SceneObject], bool]) -> list[SceneObject]:
@@ -96,12 +124,21 @@ def may_have_seen(one: SceneObject, situation: Situation, *, by_name: bool = Tru
     sure = [other for other in situation.members(situation.sure & ~situation.vague) if not other.kind.moves]
     landmarks = nearest_first(sure, one.cuboid.center)[:_LANDMARKS]
     place = telling_place(one, landmarks, situation.scene)
-    direction = Word(listener.direction(bearings(upright_boxes([one.cuboid], situation.scene.up))[0]))
-    where = (place_phrase(place, sure, situation.scene) if place[1] else None) or direction
+    box = upright_boxes([one.cuboid], situation.scene.up)
+    direction = Word(listener.direction(bearings(box)[0]))
+    where = place_phrase(place, sure, situation.scene) if place[1] else None
     countable = noun_phrases.noun([one]).number is Number.SINGULAR
     what = noun_phrases.indefinite([one]) if by_name else Word("one" if countable else "some")
-    statement = Statement(node("glimpsed", node("which", what, where)), overstating_words(*place))
-    return Reply([statement], status=Status.NOT_SEEN)
+    statement = Statement(
+        node("glimpsed", node("which", what, where or direction)), overstating_words(*place)
+    )
+    there = [node("glimpsed-at", direction, Word(listener.away(ranges(box)[0])))] if where else []
+    return Reply([statement, *there], status=Status.NOT_SEEN)
+
+
+def hard_to_miss(kind: Kind) -> bool:
+    """Of other things, such as a mirror or a lamp, the parser misses too many for a "No"."""
+    return kind.is_person or kind.is_a("bed", "sofa", "chair", "table", "desk", "toilet", "bathtub", "pillow")
 
 
 def could_be(reference: Reference, grounding: Grounding) -> list[SceneObject]:
@@ -136,7 +173,7 @@ def _may_be(thing: Node | Word, rivals: list[SceneObject], grounding: Grounding)
     return Reply([node("may-be", thing, found)], status=Status.NOT_SEEN, mentioned=rivals)
 
 
-def _unseen_place(reference: Reference, grounding: Grounding) -> Node | None:
+def unseen_place(reference: Reference, grounding: Grounding) -> Node | None:
     situation = grounding.situation
     for constraint in reference.constraints:
         degrees = _SIDES.get(constraint.relation)
@@ -145,6 +182,8 @@ def _unseen_place(reference: Reference, grounding: Grounding) -> Node | None:
                 return node("never-looked", wording.echoed_place(constraint))
             if degrees == _SIDES["behind-camera"] and not situation.whole.space:
                 return node("not-looked", wording.echoed_place(constraint))
+        if constraint.relation in ("by-wall", "corner-of-room") and not situation.scene.walls:
+            return node("wall-unmeasured")
         if constraint.relation in ("in", "inside") and constraint.targets:
             holders = situation.members(grounding.find(constraint.targets[0]))
             if (
@@ -175,6 +214,9 @@ def _has_looked_around(situation: Situation) -> bool:
 
 def _innermost_missing(reference: Reference, grounding: Grounding) -> Reference:
     """With no bed, there is no lamp beside it to look for."""
+    if reference.nouns and reference.constraints and not grounding.described(reference).any():
+        bare = all(grounding.described(one).any() for one in reference.with_targets()[1:])
+        return reference if bare else replace(reference, constraints=())
     for constraint in reference.constraints:
         for target in constraint.targets:
             if not grounding.described(target).any():

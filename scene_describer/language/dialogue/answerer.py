@@ -6,44 +6,43 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
-from scene_describer.core.scene import Scene, View, Visibility
+from scene_describer.core.scene import Scene, Visibility
 from scene_describer.geometry.goals import Robot
 from scene_describer.graph.scene_graph import SceneGraph
-from scene_describer.language import noun_phrases
 from scene_describer.language.description import Sentence
 from scene_describer.language.descriptions.discourse import Statement
-from scene_describer.language.dialogue import clarifying, facts, overviews, requests, way, wording
+from scene_describer.language.dialogue import clarifying, overviews, requests, way, wording
 from scene_describer.language.dialogue.answer import Answer, Outage, Status
+from scene_describer.language.dialogue.consulting import RANKED, consult, guessed
 from scene_describer.language.dialogue.finding.finder import Finder, load_finder
 from scene_describer.language.dialogue.knowledge import Knowledge
-from scene_describer.language.dialogue.lexicon import is_vague, lexicon_for, parser_name
-from scene_describer.language.dialogue.needs import meet_need
+from scene_describer.language.dialogue.lexicon import lexicon_for
 from scene_describer.language.dialogue.query import Intent, Query, Reference
 from scene_describer.language.dialogue.ranker import Ranker, load_ranker
 from scene_describer.language.dialogue.reply import Ambiguity, Reply
 from scene_describer.language.dialogue.resemblance import LookUp, looked_up
-from scene_describer.language.dialogue.search import search
 from scene_describer.language.dialogue.situation import Grounding, Situation
+from scene_describer.language.dialogue.thread import Thread
 from scene_describer.language.dialogue.understanding import MAX_CHARACTERS, interpreter_for
 from scene_describer.language.grammar import Grammar, load_grammar
-from scene_describer.language.grouping import by_name, is_counted
 from scene_describer.language.listener import Listener
 from scene_describer.language.realiser import Realiser
 from scene_describer.language.tree import Word, node
 
 _CHANGES_KEPT = 3
-_RANKED = (Intent.WHAT, Intent.COUNT, Intent.COLOR)
-_MEASURED = (
-    Intent.WHERE,
-    Intent.FIND,
-    Intent.DISTANCE,
-    Intent.SIZE,
-    Intent.HEIGHT,
+_NEVER_GUESSED = (
+    Intent.ROW,
+    Intent.EXTENT,
+    Intent.WALL,
+    Intent.REST,
     Intent.NEED,
     Intent.WAY,
-    Intent.GO,
+    Intent.OVERVIEW,
+    Intent.SURROUNDINGS,
+    Intent.ROOM,
+    Intent.CHANGES,
 )
-_NEVER_GUESSED = (Intent.NEED, Intent.WAY, Intent.OVERVIEW, Intent.SURROUNDINGS, Intent.ROOM, Intent.CHANGES)
+_REPLIES = (Intent.PHRASE, Intent.AGAIN, Intent.FIND, Intent.DETAIL, Intent.INSTEAD)
 _SCENELESS = (Intent.REMARK, Intent.REPEAT, Intent.STOP, Intent.SILENCE, Intent.SETTING)
 
 
@@ -77,11 +76,11 @@ class Answerer:
         self.last_said: Answer | None = None
         self._knowledge: Knowledge | None = None
         self._changed: deque[Scene] = deque(maxlen=_CHANGES_KEPT)
-        self._focus: tuple[int, ...] = ()
-        self._nouns: tuple[str, ...] = ()
-        self._last: Query | None = None
+        self._thread = Thread()
         self._open: _OpenQuestion | None = None
         self._preferences: dict = {}
+        self._dated: set[int] = set()
+        """The objects that the last reply was about, if it is known that they are only remembered."""
 
     def observe(self, graph: SceneGraph) -> Knowledge:
         """Call with every graph of a sequence, so that "what changed?" knows of those between questions."""
@@ -104,19 +103,21 @@ class Answerer:
         interpreter = interpreter_for(self.observe(graph).lexicon)
         if self.addressed.facing_robot:
             question = re.sub(r"(?i)\byour (left|right)\b(?! and)", _opposite_side, question)
-        query = interpreter.read(question)
-        if self._open and (reply := interpreter.parse(question)).kind is Intent.PHRASE and reply.literal:
-            query = reply  # After a question back, "right" is a side, and no mere nod.
+        queries = [interpreter.read(question)] if guess else interpreter.read_all(question)
+        reply = interpreter.parse(question) if self._open and queries[0].kind not in _REPLIES else None
+        if reply and reply.kind is Intent.PHRASE and reply.literal:
+            queries = [reply]  # After a question back, "right" is a side, and no mere nod.
+        query = queries[0]
         if guess and (
             query.kind not in (*_NEVER_GUESSED, *_SCENELESS)
             or query.topic.startswith(("cannot", "unfinished"))
         ):
             parsed = interpreter.parse(question)
-            if (parsed.kind in _RANKED and query.kind is not Intent.WHERE) or (
+            if (parsed.kind in RANKED and query.kind is not Intent.WHERE) or (
                 parsed.words and not query.understood
             ):
                 return self._answer(query if query.literal else parsed, graph, outage, guess=True)
-        return self._answer(query, graph, outage)
+        return self._answer_each(queries, graph, outage)
 
     def find(
         self, graph: SceneGraph, phrase: str, *, guess: bool = False, outage: Outage | None = None
@@ -130,30 +131,77 @@ class Answerer:
     def warning(self, outage: Outage) -> tuple[Sentence, ...]:
         return tuple(map(Realiser(self._grammar, Random(self._seed)).sentence, wording.outage(outage)))
 
-    def _answer(self, query: Query, graph: SceneGraph, outage: Outage | None, guess: bool = False) -> Answer:
+    def _answer_each(self, queries: list[Query], graph: SceneGraph, outage: Outage | None) -> Answer:
+        """A question back comes last, so that the next utterance may be the reply to it."""
+        answers: list[Answer] = []
+        put_off: list[Query] = []
+        for index, query in enumerate(queries):
+            answer = self._answer(query, graph, outage, warned=bool(answers))
+            if answer.status is Status.AMBIGUOUS and (later := queries[index + 1 :]):
+                if later[0].subject.has_pronoun:
+                    return _joined([*answers, answer])
+                put_off, self._open = put_off or [query], None
+            else:
+                answers.append(answer)
+        if put_off and not self._open:
+            answers.append(self._answer(put_off[0], graph, outage, warned=True))
+        answer = _joined(answers)
+        self.last_said = answer if answer.text else self.last_said
+        return answer
+
+    def _answer(
+        self,
+        query: Query,
+        graph: SceneGraph,
+        outage: Outage | None,
+        guess: bool = False,
+        warned: bool = False,
+    ) -> Answer:
+        """`warned` says that the outage has just been told."""
         self._preferences |= query.preferences
         if query.kind is Intent.REPEAT and self.last_said:
             return replace(self.last_said, go=False)
         ordering = query.kind is Intent.GO or self._open is not None  # A mere follow-up moves no robot.
-        if query.kind is Intent.SETTING and self._last and self._last.kind in _MEASURED and self._focus:
-            query = replace(self._last, kind=Intent.WHERE) if self._last.kind is Intent.FIND else self._last
-            query = replace(query, subject=Reference(pronoun=True)) if query.kind is Intent.WHERE else query
-        # A reply to a question back is about the same room as that question.
-        meant = self._open.query if self._open and query.kind is Intent.PHRASE else query
-        meant = meant.continuing(self._last, self._focus, self._nouns)
-        situation = self.observe(graph).situation(meant, self._focus, self.addressed, bool(outage))
-        grounding = Grounding(situation, situation.sure, self._focus, robot=self.robot)
+        asked, knowledge = self._open, self.observe(graph)
+        if asked and query.kind in _REPLIES:
+            situation = knowledge.situation(asked.query, self.addressed, bool(outage))
+            grounding = Grounding(
+                situation, situation.sure, self._thread.focus, asked.settled, robot=self.robot
+            )
+            if reply := self._resume(asked, query, grounding):
+                return self._said(reply, asked.query, grounding, outage, ordering, warned)
+        if query.kind is not Intent.FIND or not guess:
+            query = self._thread.completed(query)
+        situation = knowledge.situation(query, self.addressed, bool(outage))
+        grounding = Grounding(situation, situation.sure, self._thread.focus, robot=self.robot)
         if query.understood and query.kind not in (*_SCENELESS, Intent.ROOM, Intent.NEED):
-            grounding, query = looked_up(query, grounding, self.look_up)
+            grounding, query = looked_up(query, grounding, self.look_up, self._thread.aliases)
+            self._thread.aliases = grounding.resembling
         reply = self._respond(query, grounding, guess)
         if guess and query.kind not in (Intent.FIND, Intent.REMARK):
-            reply = self._guess(query, grounding, reply)
-        if spoken_of := reply.objects or reply.mentioned:
-            # After "a lamp and two books", "it" is the lamp.
-            self._focus = tuple(one.id for one in by_name(spoken_of)[0])
-        elif reply.status is Status.NOT_SEEN and not query.subject.has_pronoun:
-            self._focus = ()
-        answer = self._worded(self._qualified(reply, query, grounding, outage), situation)
+            seen, reply = reply, guessed(query, grounding, reply, self._ranker)
+            self._open = self._open if reply is seen else None
+        return self._said(reply, query, grounding, outage, ordering, warned)
+
+    def _said(
+        self,
+        reply: Reply,
+        query: Query,
+        grounding: Grounding,
+        outage: Outage | None,
+        ordering: bool,
+        warned: bool,
+    ) -> Answer:
+        if query.subject.pronoun and query.kind is not Intent.LAST_SEEN and reply.objects:
+            reply = replace(
+                reply, tells_age=reply.tells_age or self._dated >= {one.id for one in reply.objects}
+            )
+        self._dated = {one.id for one in reply.objects if one.visibility is not Visibility.VISIBLE}
+        self._thread.note(query, reply, grounding.situation.lexicon)
+        reply = _qualified(reply, query, grounding, outage)
+        if outage and not warned and (query.kind not in _SCENELESS or reply.objects):
+            reply = replace(reply, statements=[*wording.outage(outage), *reply.statements])
+        answer = self._worded(reply, grounding.situation)
         self.last_said = answer if answer.text else self.last_said
         return replace(answer, go=reply.go and ordering)
 
@@ -169,108 +217,46 @@ class Answerer:
             return Reply([], ["stop"] * stop, status=Status.ANSWERED if stop else Status.NOT_UNDERSTOOD)
         if query.kind in (Intent.REPEAT, Intent.SETTING):
             return Reply([node("nothing-said" if query.kind is Intent.REPEAT else "noted")])
-        asked, self._open = self._open, None
-        if asked and (resumed := self._resume(asked, query, grounding)):
-            return resumed
+        self._open = None
         if query.kind is Intent.FIND and guess:
             return self._settle(query, grounding, guess)
-        query = query.continuing(self._last, self._focus, self._nouns)
         if query.kind is Intent.REMARK or not query.understood:
             return requests.remark(query, grounding)
-        if query.subject.has_pronoun and not self._focus:
+        if any(one.pronoun and not one.ids for one in query.references):
             return Reply([node("no-referent")], status=Status.NOT_UNDERSTOOD)
-        return self._settle(query, requests.narrowed(query, grounding, self._finder))
+        grounding = requests.narrowed(query, grounding, self._finder)
+        return self._settle(query, grounding if guess else requests.as_before(query, grounding))
 
     def _settle(self, query: Query, grounding: Grounding, guess: bool = False) -> Reply:
-        self._last = query
-        self._nouns = next((one.nouns for one in query.subject.with_targets() if one.nouns), self._nouns)
-        outcome = self._consult(query, grounding, guess)
+        situation = grounding.situation
+        if query.kind is not Intent.SURE:
+            self._thread.last = query
+        if query.kind is Intent.CHANGES:
+            reports = (situation.listener.reporting(one) for one in reversed(self._changed))
+            return overviews.changes(reports, situation.scene, self._grammar, self._seed)
+        outcome = consult(query, grounding, self._ranker, self._finder, self._seed, guess)
         if isinstance(outcome, Reply):
-            return way.with_litter(outcome, query, grounding.situation)
+            return way.with_litter(outcome, query, situation)
         return self._ask_back(query, outcome, grounding)
 
     def _ask_back(self, query: Query, ambiguity: Ambiguity, grounding: Grounding) -> Reply:
         offers = clarifying.make_offers(ambiguity.candidates, grounding.situation)
         self._open = _OpenQuestion(query, grounding.settled, ambiguity, offers)
-        return clarifying.question_back(ambiguity.candidates, offers, grounding.situation)
+        return clarifying.question_back(ambiguity.candidates, offers)
 
     def _resume(self, asked: _OpenQuestion, reply: Query, grounding: Grounding) -> Reply | None:
         """None if this is no reply to the question that was asked back."""
-        reference, grounding = asked.ambiguity.reference, replace(grounding, settled=asked.settled)
-        left = clarifying.chosen(reply, asked.ambiguity.candidates, asked.offers, grounding)
-        if len(left) > 1:
+        reference, candidates, self._open = asked.ambiguity.reference, asked.ambiguity.candidates, None
+        left = clarifying.chosen(reply, candidates, asked.offers, grounding)
+        if 1 < len(left) < len(candidates):
             return self._ask_back(asked.query, Ambiguity(reference, left), grounding)
-        if left:
+        if len(left) == 1:
             return self._settle(asked.query, grounding.settling(reference, left[0]))
-        if reply.kind is Intent.PHRASE and not (reply.subject.nouns and grounding.named(reply.subject).any()):
-            return self._ask_back(asked.query, asked.ambiguity, grounding)
-        return None
-
-    def _consult(self, query: Query, grounding: Grounding, guess: bool) -> Reply | Ambiguity:
-        situation, kind = grounding.situation, query.kind
-        if kind is Intent.CHANGES:
-            reports = (situation.listener.reporting(one) for one in reversed(self._changed))
-            return overviews.changes(reports, situation.scene, self._grammar, self._seed)
-        to_the_room = kind is Intent.WHERE and query.subject == Reference()
-        if situation.elsewhere and (to_the_room or kind in (Intent.GO, Intent.WAY)):
-            return requests.other_room(query, grounding)
-        if kind is Intent.OVERVIEW or (situation.scene.view is not View.CLEAR and not grounding.pool.any()):
-            return overviews.overview(situation, query.topic or "brief", self._seed)
-        if kind is Intent.SURROUNDINGS:
-            return overviews.surroundings(situation)
-        if kind is Intent.ROOM:
-            return overviews.room(query, situation.scene.room)
-        if kind is Intent.WHAT:
-            return search(query, grounding, self._ranker)
-        if kind is Intent.FIND:
-            return requests.find(query, grounding, self._finder, guess)
-        if kind in (Intent.COMMAND, Intent.GO, Intent.WAY) or (query.room and query.subject == Reference()):
-            return requests.command(
-                query if kind in (Intent.COMMAND, Intent.GO) else replace(query, kind=Intent.WAY), grounding
-            )
-        handler = {Intent.EXISTS: facts.exists, Intent.COUNT: facts.count, Intent.NEED: meet_need}.get(
-            kind, facts.about
-        )
-        outcome = handler(query, grounding)
-        if isinstance(outcome, Reply) and outcome.answers and _is_rankable(query, grounding, outcome):
-            chances = self._ranker.rank(query, grounding).answers
-            chance = chances.get(",".join(sorted(outcome.answers)), 0)
-            return outcome.weighed(chance, self._ranker.threshold, measured=kind is Intent.COUNT)
-        return outcome
-
-    def _guess(self, query: Query, grounding: Grounding, seen: Reply) -> Reply:
-        chances = self._ranker.rank(query, grounding).answers
-        best = max(chances, key=chances.__getitem__)
-        words = best.split(",")
-        # The ranker knows nothing of remembered objects, of "it", or of names that users give.
-        unranked = query.subject.has_pronoun or any(
-            one.visibility is not Visibility.VISIBLE for one in seen.objects
-        )
-        unranked |= (
-            bool(seen.answers) and seen.answers[0] not in chances and not any(map(is_vague, seen.objects))
-        )
-        if seen.answers and (set(seen.answers) == set(words) or unranked):
-            return seen
-        self._open = None
-        said = noun_phrases.conjoined([wording.guessed(word) for word in words])
-        return Reply([node("guess", said)], words, confidence=chances[best])
-
-    def _qualified(self, reply: Reply, query: Query, grounding: Grounding, outage: Outage | None) -> Reply:
-        """Yes and no need every word understood, a working camera, and the room that was asked about."""
-        room = grounding.situation.scene.room
-        elsewhere = bool(query.room) and (room.doubtful or not overviews.is_room(query.room, room))
-        if grounding.situation.elsewhere:
-            reply = reply.without_verdict().within(wording.room_words(room))
-        if grounding.resembling and reply.objects:
-            reply = reply.hedged()
-        denied = grounding.situation.partial and "no" in reply.answers
-        if outage or elsewhere or denied or not query.literal:
-            reply = reply.without_verdict()
-        if elsewhere and query.subject.nouns and not room.doubtful:
-            reply = replace(reply, statements=[node("other-room", Word(query.room)), *reply.statements])
-        if outage and (query.kind not in _SCENELESS or reply.objects):
-            reply = replace(reply, statements=[*wording.outage(outage), *reply.statements], tells_age=True)
-        return reply
+        new_subject = reply.subject.nouns and reply.subject.nouns != reference.nouns
+        if new_subject or reply.kind in (Intent.AGAIN, Intent.FIND):
+            return None
+        again = self._ask_back(asked.query, asked.ambiguity, grounding)
+        return replace(again, statements=[node("cannot-tell-apart"), *again.statements])
 
     def _worded(self, reply: Reply, situation: Situation) -> Answer:
         realiser = Realiser(self._grammar, Random(self._seed))
@@ -292,11 +278,35 @@ class Answerer:
         )
 
 
-def _is_rankable(query: Query, grounding: Grounding, reply: Reply) -> bool:
-    """The ranker has learned nothing of conversations, of free speech, or of names that the parser lacks."""
-    alone = query.literal and not grounding.settled and not query.subject.has_pronoun
-    alone &= query.kind is not Intent.COUNT or is_counted(reply.objects)
-    return query.kind in _RANKED and alone and all(map(parser_name, reply.objects))
+def _qualified(reply: Reply, query: Query, grounding: Grounding, outage: Outage | None) -> Reply:
+    """Yes and no need every word understood, a working camera, and the room that was asked about."""
+    situation, room = grounding.situation, grounding.situation.scene.room
+    elsewhere = bool(query.room) and (room.doubtful or not overviews.is_room(query.room, room))
+    if situation.elsewhere:
+        reply = reply.without_verdict().within(wording.room_words(room))
+    if reply.objects and grounding.resembling and not query.subject.has_pronoun:
+        reply = reply.hedged()
+    if outage or elsewhere or not query.literal or (situation.partial and "no" in reply.answers):
+        reply = reply.without_verdict()
+    if elsewhere and query.subject.nouns and not room.doubtful:
+        reply = replace(reply, statements=[node("other-room", Word(query.room)), *reply.statements])
+    return replace(reply, tells_age=True) if outage else reply
+
+
+def _joined(answers: Sequence[Answer]) -> Answer:
+    """An order to go puts its object first."""
+    if len(answers) == 1:
+        return answers[0]
+    answered = [one for one in answers if one.status is Status.ANSWERED]
+    ids = (id_ for one in sorted(answers, key=lambda one: not one.go) for id_ in one.objects)
+    return Answer(
+        " ".join(one.text for one in answers if one.text),
+        tuple(word for one in answers for word in one.answers),
+        min((one.confidence for one in answered), default=0.0),
+        tuple(dict.fromkeys(ids)),
+        Status.ANSWERED if answered and answers[-1].status is not Status.AMBIGUOUS else answers[-1].status,
+        go=any(one.go for one in answers),
+    )
 
 
 def _opposite_side(words: re.Match[str]) -> str:

@@ -34,7 +34,15 @@ class Offer:
 
 
 def make_offers(candidates: Sequence[SceneObject], situation: Situation) -> list[Offer]:
-    trees = ((one, distinguished(one, candidates, situation, Word("one", (one.id,)))) for one in candidates)
+    alike = len({one.name for one in candidates}) == 1
+    heads = (
+        Word("one", (one.id,)) if alike and at else noun_phrases.noun([one])
+        for at, one in enumerate(candidates)
+    )
+    trees = (
+        (one, distinguished(one, candidates, situation, head))
+        for one, head in zip(candidates, heads, strict=True)
+    )
     return list(islice((Offer(one, tree) for one, tree in trees if tree), _MOST_OFFERED))
 
 
@@ -53,7 +61,7 @@ def distinguished(
     )
 
 
-def question_back(candidates: Sequence[SceneObject], offers: Sequence[Offer], situation: Situation) -> Reply:
+def question_back(candidates: Sequence[SceneObject], offers: Sequence[Offer]) -> Reply:
     statements = [node("which-one")]
     if len(offers) > 1:
         listed = offers[0].tree
@@ -61,8 +69,7 @@ def question_back(candidates: Sequence[SceneObject], offers: Sequence[Offer], si
             listed = node("list", listed, offer.tree)
         statements = [node("choice", listed, offers[-1].tree)]
     if len(offers) < len(candidates):
-        in_view = all(situation.visible[situation.index(one)] for one in candidates)
-        statements.insert(0, node("seen" if in_view else "known", wording.counted(candidates)))
+        statements.insert(0, node(wording.verb(candidates), wording.counted(candidates)))
     return Reply(statements, objects=candidates, confidence=0.0, status=Status.AMBIGUOUS)
 
 
@@ -74,11 +81,13 @@ def chosen(
     rivals = situation.having(one.id for one in candidates) & grounding.pool
     if _INDIFFERENT.search(" ".join(reply.words)):
         return situation.members(grounding.extreme(Reference(extreme="nearest"), rivals))
-    if reply.kind not in (Intent.PHRASE, Intent.AGAIN, Intent.FIND) or not reply.understood:
+    if not reply.understood:
         return []
     if reply.kind is Intent.FIND and subject.nouns:
         return []  # A whole phrase is a new search.
-    if subject.other and not subject.constraints:  # Any but the one that was offered first.
+    if subject.other and not (
+        subject.constraints or subject.excluded
+    ):  # Any but the one that was offered first.
         subject = Reference(extreme=ORDINALS[1])
     if subject.extreme in ORDINALS:
         return [
@@ -94,7 +103,11 @@ def _fitting(reference: Reference, rivals: Array, grounding: Grounding) -> Array
     sides = [_SIDES[one.relation] for one in reference.constraints if one.relation in _SIDES]
     constraints = tuple(one for one in reference.constraints if one.relation not in _SIDES)
     reference = replace(
-        reference, constraints=constraints, extreme=next(iter(sides), reference.extreme), pronoun=False
+        reference,
+        constraints=constraints,
+        extreme=next(iter(sides), reference.extreme),
+        pronoun=False,
+        other=False,
     )
     return grounding.find(reference, among=rivals)
 

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 from scene_describer.core.ontology import key_of
 from scene_describer.language.dialogue import phrases
-from scene_describer.language.dialogue.lexicon import Lexicon
+from scene_describer.language.dialogue.lexicon import Lexicon, nouns_by_sound
 from scene_describer.language.dialogue.mentions import spot_mentions
-from scene_describer.language.dialogue.spelling import mended
+from scene_describer.language.dialogue.spelling import mended, sound_of
 
 _NOISE = re.compile(r"\[[^\]]*\]|\([^)]*\)|\*[^*]*\*|<\|?\w+\|?>|♪[^♪]*♪?")
 _CONTRACTIONS = (
@@ -19,19 +19,20 @@ _CONTRACTIONS = (
     (r"\b(what|where|who|there|that|how|here)s\b|\b(what|where|who|there|that|how|here|it|colou?r|far|big|which) s\b", r"\1\2 is"),
     (r"\b(?:i m|im)\b", "i am"),
     (r"\b(?:i ve|ive)\b", "i have"),
-    (r"\b(\w+) s (?=(?:still|on|in|by|not|under|next|near|gone|here|there|behind|missing|\w+ is ?n)\b)", r"\1 is "),
+    (r"\b(\w+) s (?=(?:still|on|in|by|to|a|an|the|not|under|next|near|gone|here|there|behind|missing|lying|sitting|\w+ is ?n)\b)", r"\1 is "),
     (r"\b(\w+) re\b", r"\1 are"),
     (r"\b(i|you|we) d\b", r"\1 would"),
     (r"\bwhere d\b", "where did"),
     (r"\bwhereabouts\b", "where"),
     (r"\bwanna\b", "want to"),
+    (r"\b(near|behind|under|beside) of\b", r"\1"),
     (r"\bnot (?:that|this) one$", "the other one"),
     (r"\bno (?:, )?not the \w+ (?=(?:, )?the )", "no "),
     (r"\bgimme\b", "give me"),
     (r"\b(?:u+[hm]+|e+r+m*|a+h+|h+m+|m+h*m+|oh+|eh)\b", ""),
 )  # fmt: skip
 _OPENING = re.compile(
-    r"^(?:(?:hey|hi|hiya|hello|(?:good )?(?:morning|afternoon|evening)|ok|okay|alright|right(?= (?:wh|how|is |so ))|yes|yeah|so|well|now|robot|please|excuse me|sorry|thanks|thank you(?! very| so)|like|just|no(?= the | not | i mean)|i meant?(?= the )|and(?= (?:wh|how|is |are )))\b )*"
+    r"^(?:(?:hey|hi|hiya|hello|(?:good )?(?:morning|afternoon|evening)|ok|okay|alright|right(?= (?:wh|how|is |so ))|yes|yeah|so|well|now(?: then)?|ooh|aw+|robot|please|excuse me|sorry|thanks|thank you(?! very| so)|like|just|no(?= the | not | i mean)|i meant?(?= the )|and(?= (?:wh|how|is |are )))\b )*"
     r"(?:(?:can|could|would|will|may) you (?:please |just |possibly |kindly |mind )*(?!see |hear |read $|reach |move $|walk $|still )|do you (?:happen to )?know (?=wh|how|if)|i (?:want|need|would like) to know |i (?:was wondering|wonder) (?:if you could )?|i (?:want|need|would like) you to )?"
     r"(?:(?:(?:tell|show|remind) me|let me know|check|see) (?=wh|how|if))?"
 )  # fmt: skip
@@ -39,6 +40,9 @@ _CLOSING = re.compile(
     r"(?: (?:please|thanks|thank you|robot|mate|love|dear|right now|for me|by any chance|you know|(?:would|will|could|can|do) you(?: not)?"
     r"|(?:is|are) not (?:it|there|they)))+$"
 )  # fmt: skip
+_AFTERTHOUGHT = re.compile(
+    r"^((?:wh\w+|how|is|are) \w+ .+?)(?: (?:then|though|again|anyway|by the way|at the moment))+$"
+)
 _CORRECTION = re.compile(
     r"(?P<before>.*?)(?<!\bis)(?<!\bare)(?<!\bhave)(?<!\bhas)(?<!\bwith)(?<!\bsee)(?<!\bgot)(?:^| )"
     r"(?:(?:no|sorry|wait|actually|i mean|i meant|i said|or rather|scratch that|make that) )+(?P<after>.+)"
@@ -53,13 +57,28 @@ def words_of(text: str, lexicon: Lexicon, expected: frozenset[str] = frozenset()
         plain = re.sub(pattern, full, plain)
     plain = re.sub(r"\b((?:\w+ ){1,4}?)(?:, )*(?:\1)+", r"\1", " ".join(plain.split()) + " ")
     known = phrases.FUNCTION_WORDS | lexicon.words | expected
-    return lexicon.joined([mended(word, known) for word in plain.split()])
+    return lexicon.joined(_reheard([mended(word, known) for word in plain.split()], lexicon))
+
+
+def _reheard(words: list[str], lexicon: Lexicon) -> list[str]:
+    """Mends a noun that was heard as two other words: "the key bored", "the so far"."""
+    for at in range(1, len(words) - 1):
+        first, second = words[at : at + 2]
+        as_meant = first in phrases.ADJECTIVES or f"{first} {second}" in lexicon.forms
+        as_meant |= first in lexicon.forms and (second in phrases.FUNCTION_WORDS or len(second) < 4)
+        as_meant |= first in phrases.FUNCTION_WORDS
+        if words[at - 1] in phrases.ARTICLES and not as_meant:
+            noun = nouns_by_sound().get(sound_of(first + second, roughly=True))
+            if noun and noun != first:
+                return [*words[:at], *noun.split(), *words[at + 2 :]]
+    return words
 
 
 def without_courtesies(words: Sequence[str]) -> list[str]:
     """Without greetings, politeness and question tags, unless they are all that was said."""
     text = " ".join(word for word in words if word != ",")
-    return _CLOSING.sub("", _OPENING.sub("", text + " ").strip()).split() or text.split()
+    bare = _CLOSING.sub("", _OPENING.sub("", text + " ").strip())
+    return _AFTERTHOUGHT.sub(r"\1", bare).split() or text.split()
 
 
 def corrected(words: Sequence[str], lexicon: Lexicon) -> list[str]:

@@ -1,10 +1,10 @@
 """Answers about objects that the question names: where, whether, how many, what colour."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-import numpy as np
-
+from scene_describer.core.ontology import Trait
 from scene_describer.core.scene import SceneObject
 from scene_describer.language import noun_phrases
 from scene_describer.language.descriptions.discourse import (
@@ -12,12 +12,12 @@ from scene_describer.language.descriptions.discourse import (
     overstating_words,
 )
 from scene_describer.language.dialogue import measures, wording
-from scene_describer.language.dialogue.absence import could_be, not_seen
+from scene_describer.language.dialogue.absence import could_be, hard_to_miss, not_seen
 from scene_describer.language.dialogue.answer import Status
 from scene_describer.language.dialogue.phrases import COLORS
 from scene_describer.language.dialogue.query import Intent, Query, Reference
 from scene_describer.language.dialogue.reply import Ambiguity, Reply
-from scene_describer.language.dialogue.situation import Grounding, Situation, color_of
+from scene_describer.language.dialogue.situation import Grounding, Situation, color_of, has_quality
 from scene_describer.language.english import plural, spell
 from scene_describer.language.grouping import by_name, is_counted, likely_count
 from scene_describer.language.tree import Node, Number, Tree, Word, node
@@ -25,10 +25,13 @@ from scene_describer.language.tree import Node, Number, Tree, Word, node
 _MOST_PLACES = _MOST_TO_CHOOSE_FROM = 3
 _OF_THE_NEAREST, _NEVER_ASKED_BACK = (Intent.WHERE, Intent.DISTANCE), (Intent.REACH, Intent.HEIGHT)
 _MOST_COUNTED_KINDS = 4
+_SURE_OF_A_YES = 0.7
+"""Below this confidence, it only thinks that it sees one."""
 _DOMINANT = 4.0
 """An object with this many times the image area of its rivals is the one meant."""
 _UNSURE_COLOR = 0.5
 """What is left of the confidence when a colour is only the likeliest."""
+_ABOUT_ONE = re.compile(r"is (?:the|my)\b")
 _BEARINGS = ("left-of-room", "right-of-room", "front-of-camera", "far-away-from-camera")
 
 
@@ -39,43 +42,55 @@ def exists(query: Query, grounding: Grounding) -> Reply:
         if not grounding.find(part, exactly=True).any():
             return exists(replace(query, subject=part), grounding)
     found = situation.members(grounding.find(subject, exactly=True))
+    if not subject.nouns and [one.relation for one in subject.constraints] == ["on-floor"]:
+        found = [one for one in found if not one.kind.has(Trait.FURNISHING)]  # Furniture goes without saying.
+        if not found:
+            return not_seen(subject, grounding, asked_whether=True)
     if 0 < len(found) < subject.count and not subject.unchecked:
-        if not likely_count(found) or could_be(subject, grounding):
-            return measures.cannot_tell(found, "how many")
+        if not likely_count(found) or could_be(subject, grounding) or not hard_to_miss(found[0].kind):
+            seen = node(wording.verb(found), wording.introduced(found, subject.adjectives))
+            return Reply([node("only", seen)], objects=found)
         return Reply([node("no", _counted(found, subject, situation))], ["no"], found)
     alike = situation.members(grounding.find(replace(subject, adjectives=())))
-    if found and not query.literal and len(found) == 1 and not subject.unchecked:
-        seen = node(verb(found, situation), wording.introduced(found, subject.adjectives))
-        return Reply([seen, *whereabouts(found, situation, again=True)], objects=found)
+    if found and not query.literal and (len(found) == 1 or subject.nouns) and not subject.unchecked:
+        seen = node(wording.verb(found), wording.introduced(found, subject.adjectives))
+        return Reply([seen, *nearest_of(found, situation)], objects=found)
     colors = [word for word in subject.adjectives if word in COLORS]
     if found and not subject.unchecked:
-        seen = node(verb(found, situation), wording.introduced(found, subject.adjectives))
+        seen = node(wording.verb(found), wording.introduced(found, subject.adjectives))
         about_a_side = any(not one.targets for one in subject.constraints)
-        reply = Reply(
-            [node("yes", seen), *(whereabouts if about_a_side else _placed)(found, situation, True)],
-            ["yes"],
-            found,
+        where = (
+            nearest_of(found, situation)
+            if about_a_side or len(found) > _MOST_PLACES
+            else _placed(found, situation, True)
         )
+        if len(found) == len(subject.constraints) == 1 and _ABOUT_ONE.match(" ".join(query.words)):
+            place = wording.echoed_place(subject.constraints[0])
+            seen, where = node("is", noun_phrases.definite(found), place), []
+        reply = Reply([node("yes", seen), *where], ["yes"], found)
         rows = situation.having(one.id for one in found)
         strict = all(grounding.link(one).strictly[rows].any() for one in grounding.constraints_of(subject))
+        if max(one.confidence for one in found) < _SURE_OF_A_YES:
+            return reply.hedged()
         return reply if strict else reply.without_verdict()
     if not alike:
         return not_seen(subject, grounding, asked_whether=True)
     if colors and not subject.unchecked and all(color_of(one) not in ("", *colors) for one in alike):
-        actual = _color(query, alike, situation)
-        return replace(actual, statements=[node("no", _color_tree(alike, situation))], answers=["no"])
-    return _only_alike(alike)
+        actual, tree = _color(query, alike, situation), _color_tree(alike, situation)
+        denied = replace(actual, statements=[node("no", tree)], answers=["no"])
+        return denied if tree.relation == "is" and hard_to_miss(alike[0].kind) else denied.without_verdict()
+    return _only_alike(alike, situation)
 
 
 def count(query: Query, grounding: Grounding) -> Reply:
     subject, situation = query.subject, grounding.situation
     found = situation.members(grounding.find(subject, exactly=True))
     if not grounding.named(subject).any() and (alike := situation.members(grounding.find(subject))):
-        return _only_alike(alike)
+        return _only_alike(alike, situation)
     if not found:
         return not_seen(subject, grounding)
     if subject.unchecked:
-        return _only_alike(found)
+        return _only_alike(found, situation)
     groups = by_name(found)
     counts = [likely_count(group) for group in groups]
     if not all(counts) or situation.partial:
@@ -84,48 +99,59 @@ def count(query: Query, grounding: Grounding) -> Reply:
     tree = _counted(found, subject, situation)
     if len(groups) > _MOST_COUNTED_KINDS:
         things = Word(plural(subject.nouns[0]) if subject.nouns else "things", number=Number.PLURAL)
-        tree = node(verb(found, situation), node("count", things, Word(spell(total))))
+        tree = node(wording.verb(found), node("count", things, Word(spell(total))))
     return Reply([node("at-least", tree) if could_be(subject, grounding) else tree], [str(total)], found)
 
 
 def _uncounted(query: Query, found: Sequence[SceneObject], situation: Situation) -> Reply:
-    """ "I see several chairs, but I'm not sure how many"."""
-    groups = by_name(found)[:_MOST_COUNTED_KINDS]
-    tree = noun_phrases.listed(groups, lambda group: noun_phrases.uncounted(group, query.subject.adjectives))
-    for constraint in query.subject.constraints:
+    """ "I see several chairs, perhaps five, but I'm not sure how many"."""
+    groups, subject = by_name(found), query.subject
+    rough = len(found) > 1 and not situation.partial
+    if len(groups) > _MOST_COUNTED_KINDS:
+        things = Word(plural(subject.nouns[0]) if subject.nouns else "things", number=Number.PLURAL)
+        tree: Tree = node("count", things, Word("many"))
+    else:
+        tree = noun_phrases.listed(groups, lambda group: noun_phrases.uncounted(group, subject.adjectives))
+        rough &= all(map(is_counted, groups))
+    for constraint in subject.constraints:
         tree = node("which", tree, wording.echoed_place(constraint))
-    return Reply([node("uncertain-count", node(verb(found, situation), tree))], objects=found, confidence=0.0)
+    tree = node(wording.verb(found), tree)
+    tree = node("rough-count", tree, Word(spell(len(found)))) if rough else node("uncertain-count", tree)
+    return Reply([tree], objects=found, confidence=0.0)
 
 
-def _only_alike(alike: Sequence[SceneObject]) -> Reply:
-    return replace(measures.cannot_tell(alike, "whether that is what you mean"), status=Status.NOT_SEEN)
+def _only_alike(alike: Sequence[SceneObject], situation: Situation) -> Reply:
+    reply = measures.cannot_tell(alike, "whether that is what you mean")
+    where = _placed(alike, situation, again=True) if len(alike) == 1 else []
+    return replace(reply, statements=[*reply.statements, *where], status=Status.NOT_SEEN)
 
 
 def _counted(found: Sequence[SceneObject], subject: Reference, situation: Situation) -> Node:
     tree = wording.counted(found, subject.adjectives)
     for constraint in subject.constraints:
         tree = node("which", tree, wording.echoed_place(constraint))
-    return node(verb(found, situation), tree)
+    return node(wording.verb(found), tree)
 
 
 def about(query: Query, grounding: Grounding, asks_back: bool = False) -> Reply | Ambiguity:
     """A question whose subject must be settled first. Of many it takes the nearest, unless it `asks_back`."""
     subject, situation = query.subject, grounding.situation
-    if query.kind is Intent.DISTANCE and (len(subject.nouns) == 2 or _from(subject)):
-        return _apart(subject, grounding)
     found = situation.members(grounding.find(subject))
     if not found:
         return not_seen(subject, grounding)
     if query.kind is Intent.COLOR and not subject.plural:
         found = dominant(found, situation)
-    standing_in = query.kind is not Intent.COLOR and not grounding.named(subject).any()
+    colors = [word for word in subject.adjectives if word in COLORS]
+    unconfirmed = not any(all(has_quality(one, word) for word in colors) for one in found)
+    standing_in = query.kind is not Intent.COLOR and (unconfirmed or not grounding.named(subject).any())
     single = not subject.plural and not subject.pronoun and len(subject.nouns) < 2
     several = single and len(found) > 1 and is_counted(found)
     preface: list[Node] = []
     if standing_in:
-        preface = [node("instead", wording.introduced(found))]
-    elif several and len(found) > _MOST_TO_CHOOSE_FROM and query.kind in _OF_THE_NEAREST and not asks_back:
-        preface = [node(verb(found, situation), wording.counted(found))]
+        relation = "instead" if wording.verb(found) == "seen" else "instead-known"
+        preface = [node(relation, wording.introduced(found))]
+    elif several and _are_many(found) and query.kind in _OF_THE_NEAREST and not asks_back:
+        preface = [node(wording.verb(found), wording.counted(found))]
     elif (
         several
         and query.kind not in _NEVER_ASKED_BACK
@@ -136,6 +162,10 @@ def about(query: Query, grounding: Grounding, asks_back: bool = False) -> Reply 
     if query.kind in _NEVER_ASKED_BACK or (preface and several):
         found = [min(found, key=lambda one: situation.ranges[situation.index(one)])]
     reply = _ABOUT[query.kind](query, found, situation)
+    if preface and several and query.kind is Intent.DISTANCE:
+        reply = replace(
+            reply, statements=[measures.located(Word("the nearest", (found[0].id,)), found[0], situation)]
+        )
     if preface and query.kind is Intent.WHERE:
         nearest = [measures.located(Word("the nearest", (found[0].id,)), found[0], situation)]
         placed = _placed(found, situation, again=True, skipping=_BEARINGS)
@@ -144,6 +174,10 @@ def about(query: Query, grounding: Grounding, asks_back: bool = False) -> Reply 
         )
     reply = replace(reply, statements=[*preface, *reply.statements])
     return reply if sure else replace(reply, status=Status.NOT_SEEN, answers=())
+
+
+def _are_many(found: Sequence[SceneObject]) -> bool:
+    return len(found) > (_MOST_TO_CHOOSE_FROM if likely_count(found) else 2)
 
 
 def dominant(found: Sequence[SceneObject], situation: Situation) -> list[SceneObject]:
@@ -157,17 +191,26 @@ def whereabouts(
 ) -> list[Node | Statement]:
     """By their landmarks, and then the distance and direction of the nearest."""
     statements = _placed(found, situation, again, skipping=_BEARINGS)
+    if not again and is_counted(found) and len(found) > (2 if statements else 1):
+        return [node(wording.verb(found), wording.introduced(found)), *nearest_of(found, situation)]
     return [
         *statements,
         *measures.distance(Query(Intent.DISTANCE), found, situation, again or bool(statements)).statements,
     ]
 
 
+def nearest_of(found: Sequence[SceneObject], situation: Situation) -> list[Node | Statement]:
+    """Where they are, after they have been named. Of many, only where the nearest is."""
+    if len(found) <= _MOST_PLACES:
+        return whereabouts(found, situation, again=True)
+    return [*measures.distance(Query(Intent.DISTANCE), found, situation, again=True).statements]
+
+
 def _where(query: Query, found: Sequence[SceneObject], situation: Situation) -> Reply:
     relation, target = next(iter(wording.places_of(found[0], situation)), ("", None))
     word = wording.answer_word(target) if target else relation
     statements = whereabouts(found, situation)
-    if query.kind is Intent.LAST_SEEN and verb(found, situation) == "seen":
+    if query.kind is Intent.LAST_SEEN and wording.verb(found) == "seen":
         statements = [
             node("in-view", wording.referred(found, situation)),
             *whereabouts(found, situation, True),
@@ -216,58 +259,43 @@ def _more(query: Query, found: Sequence[SceneObject], situation: Situation) -> R
     return Reply(statements, [wording.answer_word(found[0])], found)
 
 
-def _apart(subject: Reference, grounding: Grounding) -> Reply | Ambiguity:
-    situation = grounding.situation
-    ends = [replace(subject, nouns=(noun,)) for noun in subject.nouns]
-    if other := _from(subject):
-        ends = [replace(subject, constraints=()), other]
-    chosen = []
-    for reference in ends:
-        found = situation.members(grounding.find(reference))
-        if not found:
-            return not_seen(reference, grounding)
-        if len(found) > 1 and not reference.plural and is_counted(found):
-            return Ambiguity(reference, found)
-        chosen.append([situation.index(one) for one in found])
-    gaps = situation.pairs.apart[np.ix_(*chosen)]
-    row, column = np.unravel_index(gaps.argmin(), gaps.shape)
-    first, second = situation.objects[chosen[0][row]], situation.objects[chosen[1][column]]
-    gap = Word(situation.listener.distance(gaps.min()))
-    tree = node("apart", wording.referred([first], situation), gap, wording.referred([second], situation))
-    return Reply([tree], [f"{gaps.min():.1f}"], [first, second])
-
-
 def _placed(
     found: Sequence[SceneObject], situation: Situation, again: bool = False, skipping: Sequence[str] = ()
 ) -> list[Node | Statement]:
     """One sentence for each place that holds some of them."""
+    if len(by_name(found)) == 1 and not is_counted(found):  # Its pieces need not be placed one by one.
+        nearest = min(found, key=lambda one: situation.ranges[situation.index(one)])
+        places = [place for place in wording.places_of(nearest, situation) if place[0] not in skipping]
+        who = measures.subject_of(found, situation, again)
+        return [
+            Statement(node("is", who, wording.placed(place, situation)), overstating_words(*place))
+            for place in places[:1]
+        ]
     groups: dict[wording.Place, list[SceneObject]] = {}
     for one in found:
         if places := [place for place in wording.places_of(one, situation) if place[0] not in skipping]:
             groups.setdefault(places[0], []).append(one)
+    for relation, target in [*groups]:
+        if relation == "next-to" and ("near", target) in groups:
+            groups["near", target] += groups.pop((relation, target))
     statements: list[Node | Statement] = []
-    for (relation, target), group in list(groups.items())[:_MOST_PLACES]:
-        who = (
-            measures.subject_of(group, situation, again) if len(group) == len(found) else _part(group, found)
-        )
+    said: list[SceneObject] = []
+    for (relation, target), group in sorted(groups.items(), key=lambda item: -len(item[1]))[:_MOST_PLACES]:
+        whole = len(group) == len(found)
+        who = measures.subject_of(group, situation, again) if whole else _part(group, found, said)
+        said += group
         where = wording.placed((relation, target), situation)
         statements.append(Statement(node("is", who, where), overstating_words(relation, target)))
     return statements
 
 
-def _part(group: Sequence[SceneObject], found: Sequence[SceneObject]) -> Tree:
+def _part(group: Sequence[SceneObject], found: Sequence[SceneObject], said: Sequence[SceneObject]) -> Tree:
     """ "Two chairs" of several, but "the bed" if no other bed was found."""
     if [one for one in found if one.name == group[0].name] == list(group):
         return noun_phrases.definite(group)
+    if all(one.name == group[0].name for one in group) and any(one.name == group[0].name for one in said):
+        return noun_phrases.indefinite(group, further=True)
     return wording.counted(group)
-
-
-def verb(found: Sequence[SceneObject], situation: Situation) -> str:
-    return "seen" if all(situation.visible[situation.index(one)] for one in found) else "known"
-
-
-def _from(subject: Reference) -> Reference | None:
-    return next((one.targets[0] for one in subject.constraints if one.relation == "from"), None)
 
 
 _ABOUT: dict[Intent, Callable[[Query, Sequence[SceneObject], Situation], Reply]] = {

@@ -1,76 +1,77 @@
-"""Guesses what an utterance is after, by a linear model over its word pairs and its words' meanings."""
+"""Guesses what an utterance is after, and which of its words name the thing that it is about."""
 
 import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
-from itertools import pairwise
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
 from safetensors import safe_open
 from safetensors.numpy import save_file
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
 from scene_describer.core.arrays import Array
-from scene_describer.language.dialogue.lexicon import Lexicon
-from scene_describer.language.dialogue.mentions import spot_mentions
+from scene_describer.language.dialogue.sentence_encoder import Pieces, encode
+from scene_describer.perception.threads import with_one_blas_thread
 
 SHIPPED_INTENTS = Path(__file__).parents[2] / "models" / "intents.safetensors"
-MEANING = "~"
-"""Marks the feature that stands for a word's embedding, already multiplied by the model's weights."""
-_OPENING_WEIGHT = 0.35
-"""The first words say most of what kind of sentence it is, however long it goes on."""
-
-
-def features_of(words: Sequence[str], lexicon: Lexicon) -> dict[str, float]:
-    """Nouns are all alike in the word pairs, so that what is learned of a mug holds for a drill."""
-    words = [word for word in words if word != ","]
-    pattern = list(words)
-    for mention in reversed(spot_mentions(words, lexicon)):
-        pattern[mention.start : mention.end] = ["NOUN"]
-    grams = {*pattern, *map(" ".join, pairwise(["^", *pattern, "$"]))}
-    meanings = {MEANING + part for word in words for part in word.split("_")}
-    return {
-        "": 1.0,
-        **{f"^ {' '.join(pattern[:length])} ...": _OPENING_WEIGHT for length in (1, 2, 3)},
-        **dict.fromkeys(grams, len(grams) ** -0.5),
-        **dict.fromkeys(meanings, max(len(meanings), 1) ** -0.5),
-    }
+_SEEKING = re.compile("where|exists|need|command|distance|detail|last-seen")
+_STEP = ".step"
+"""Ends the name of the scales by which the rows of an 8-bit matrix are multiplied."""
 
 
 @dataclass(frozen=True, eq=False)
+class Guess:
+    label: str
+    probability: float
+    topical: Array
+    """For each word, the probability that it names what the utterance is about."""
+    seeking: float
+    """The probability that it is after a thing, in one way or another."""
+
+
 class IntentModel:
-    labels: Sequence[str]
-    rows: Mapping[str, int]
-    weights: Array
-    """(features, labels)"""
+    """A tuned sentence encoder, with one head on the mean of its pieces and one on each piece."""
 
-    def classify(self, words: Sequence[str], lexicon: Lexicon, allowed: str = "") -> tuple[str, float]:
+    def __init__(self, labels: Sequence[str], pieces: Pieces, weights: Mapping[str, Array]) -> None:
+        self.labels, self._pieces, self._weights = labels, pieces, weights
+        self._scores = lru_cache(maxsize=64)(self._run)
+
+    def guess(self, words: Sequence[str], allowed: str = "") -> Guess:
         """The likeliest label that matches the pattern `allowed`, and its probability among those."""
-        known = {
-            self.rows[name]: value for name, value in features_of(words, lexicon).items() if name in self.rows
-        }
-        scores = np.array([*known.values()]) @ self.weights[np.array([*known], int)]
-        probabilities = softmax(
-            np.where([bool(re.match(allowed, label)) for label in self.labels], scores, -np.inf)
-        )
-        return self.labels[probabilities.argmax()], float(probabilities.max())
-
-    def knows_any(self, words: Sequence[str]) -> bool:
-        return any(MEANING + part in self.rows for word in words for part in word.split("_"))
+        scores, topical = self._scores(tuple(words))
+        possible = [bool(re.match(allowed, label)) for label in self.labels]
+        probabilities = softmax(np.where(possible, scores, -np.inf))
+        seeking = probabilities[[bool(_SEEKING.match(label)) for label in self.labels]].sum()
+        return Guess(self.labels[probabilities.argmax()], float(probabilities.max()), topical, float(seeking))
 
     def save(self, path: Path) -> None:
-        step = float(np.abs(self.weights).max() / 127)
-        about = {"labels": list(self.labels), "features": list(self.rows), "step": step}
-        tensors = {"weights": np.round(self.weights / step).astype(np.int8)}
+        tensors = {}
+        for name, values in self._weights.items():
+            if values.ndim == 2:
+                step = tensors[name + _STEP] = np.abs(values).max(axis=1, keepdims=True) / 127 + 1e-12
+                values = np.round(values / step).astype(np.int8)
+            tensors[name] = np.ascontiguousarray(values)
+        about = {"labels": list(self.labels), "pieces": self._pieces.vocabulary}
         save_file(tensors, path, {"version": "1", "about": json.dumps(about, separators=(",", ":"))})
+
+    @with_one_blas_thread
+    def _run(self, words: tuple[str, ...]) -> tuple[Array, Array]:
+        weights, (rows, owners) = self._weights, self._pieces.split(words)
+        states = encode(weights, rows)
+        mean = states.mean(axis=0)
+        topical = np.zeros(len(words) + 1)
+        np.maximum.at(topical, owners, expit(states @ weights["topic.weight"][0] + weights["topic.bias"]))
+        return weights["intent.weight"] @ (mean / np.linalg.norm(mean)), topical[:-1]
 
 
 @cache
 def load_intents(path: Path = SHIPPED_INTENTS) -> IntentModel:
     with safe_open(path, "numpy") as file:
-        about, weights = json.loads(file.metadata()["about"]), file.get_tensor("weights")
-    rows = {name: row for row, name in enumerate(about["features"])}
-    return IntentModel(about["labels"], rows, weights * np.float32(about["step"]))
+        about, names = json.loads(file.metadata()["about"]), file.keys()
+        weights = {name: file.get_tensor(name) for name in names}
+    for name in [name for name in weights if name.endswith(_STEP)]:
+        weights[name.removesuffix(_STEP)] = weights[name.removesuffix(_STEP)] * weights.pop(name)
+    return IntentModel(about["labels"], Pieces(about["pieces"]), weights)

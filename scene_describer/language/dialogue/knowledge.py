@@ -32,12 +32,18 @@ class Knowledge:
         lists = (scene.objects, scene.glimpsed, *(room.objects for room in scene.other_rooms))
         return lexicon_for({one.name for objects in lists for one in objects})
 
-    def situation(self, query: Query, focus: Sequence[int], listener: Listener, blind: bool) -> Situation:
+    def situation(self, query: Query, listener: Listener, blind: bool) -> Situation:
         """If it is `blind`, everything is only remembered."""
-        room = self._room_meant(query, focus)
+        room = self._room_meant(query)
         whole = self.scene if room is None else _as_scene(room, self.scene)
-        sought = self._sought(query, focus, whole.objects) if len(whole.objects) > MOST_RELATED else []
-        key = room and room.id, [one.id for one in sought], listener, blind
+        sought = self._sought(query, whole.objects) if len(whole.objects) > MOST_RELATED else []
+        key = (
+            room and room.id,
+            [one.id for one in sought],
+            bool(sought and query.subject.nouns),
+            listener,
+            blind,
+        )
         if self._last is None or self._last[0] != key:
             scene = attended(whole, sought)
             if blind:  # Floor that was free then may not be now.
@@ -46,10 +52,11 @@ class Knowledge:
             situation = Situation(self.graph if scene is self.scene else build_graph(scene), listener)
             situation.whole, situation.lexicon, situation.elsewhere = whole, self.lexicon, room is not None
             situation.partial = not {one.id for one in sought} <= {one.id for one in scene.objects}
+            situation.partial |= len(scene.objects) < len(whole.objects) and not query.subject.nouns
             self._last = key, situation
         return self._last[1]
 
-    def _room_meant(self, query: Query, focus: Sequence[int]) -> OtherRoom | None:
+    def _room_meant(self, query: Query) -> OtherRoom | None:
         """The one that it names, else the nearest that has what this one lacks."""
         scene = self.scene
         rooms = sorted(scene.other_rooms, key=lambda room: sum(part**2 for part in room.position))
@@ -59,34 +66,35 @@ class Knowledge:
             here = is_room(query.room, scene.room) and not scene.room.doubtful
             named = (room for room in rooms if is_room(query.room, room.room) and not room.room.doubtful)
             return None if here else next(named, None)
-        for coarsely, exactly in zip(self._tests(query, focus, True), self._tests(query, focus), strict=True):
+        for coarsely, exactly in zip(self._tests(query, True), self._tests(query), strict=True):
             if _has(scene.objects, exactly) or _has(scene.objects, coarsely):
                 return None
             if found := next((room for room in rooms if _has(room.objects, exactly)), None):
                 return found
         return None
 
-    def _sought(
-        self, query: Query, focus: Sequence[int], objects: Sequence[SceneObject]
-    ) -> list[SceneObject]:
+    def _sought(self, query: Query, objects: Sequence[SceneObject]) -> list[SceneObject]:
         """The nearest of each thing that it speaks of, in turn."""
         sure = [one for one in objects if not one.doubtful]
-        lists = [nearest_first([*filter(test, sure)]) for test in self._tests(query, focus)]
+        lists = [nearest_first([*filter(test, sure)]) for test in self._tests(query)]
         return list({one.id: one for row in zip_longest(*lists) for one in row if one}.values())
 
-    def _tests(self, query: Query, focus: Sequence[int], coarser: bool = False) -> list[_Test]:
+    def _tests(self, query: Query, coarser: bool = False) -> list[_Test]:
         """For each thing that it speaks of, whether an object may be that."""
         if query.kind is Intent.NEED:
             return [lambda one: NEEDS[query.topic].rank(one) is not None]
+
+        def among(ids: Sequence[int]) -> _Test:
+            return lambda one: one.id in ids
 
         def called(nouns: Sequence[str]) -> _Test:
             names = self.lexicon.coarser_names(nouns) if coarser else self.lexicon.names(nouns)
             return lambda one: is_called(one, names)
 
         return [
-            (lambda one: one.id in focus) if reference.pronoun else called(reference.nouns)
-            for reference in query.subject.with_targets()
-            if reference.nouns or reference.pronoun
+            among(reference.ids) if reference.ids else called(reference.nouns)
+            for reference in query.references
+            if reference.nouns or reference.ids
         ]
 
 

@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 from scene_describer.core.ontology import key_of, kind_of, kinds
 from scene_describer.core.scene import SceneObject
 from scene_describer.language.dialogue.phrases import FUNCTION_WORDS
+from scene_describer.language.dialogue.spelling import sound_of
 from scene_describer.language.english import plural
 from scene_describer.perception.vocabulary import read_categories
 
@@ -130,6 +131,11 @@ def _kind_names() -> frozenset[str]:
 def _ontology_forms() -> dict[str, str]:
     nouns = _ontology_meanings()
     return {plural(noun): noun for noun in nouns} | {noun: noun for noun in nouns}
+
+
+@cache
+def nouns_by_sound() -> dict[str, str]:
+    return {sound_of(form.replace(" ", ""), roughly=True): form for form in _ontology_forms()}
 
 
 @cache

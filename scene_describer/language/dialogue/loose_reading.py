@@ -4,54 +4,85 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from scene_describer.core.arrays import Array
 from scene_describer.core.ontology import kind_of
 from scene_describer.language.dialogue import forms, phrases
 from scene_describer.language.dialogue.finding.clauses import read_phrase
 from scene_describer.language.dialogue.lexicon import Lexicon
-from scene_describer.language.dialogue.mentions import Mention, spot_mentions
+from scene_describer.language.dialogue.mentions import Mention, is_governed, spot_mentions, topical_mention
 from scene_describer.language.dialogue.parsing import Parser
 from scene_describer.language.dialogue.query import Constraint, Intent, Query, Reference
 
 _OF_ONE_THING = (Intent.COLOR, Intent.SIZE, Intent.MORE, Intent.WHERE, Intent.DISTANCE)
+_OF_ALL = (Intent.OVERVIEW, Intent.SURROUNDINGS)
 _SEEKING = (Intent.WHERE, Intent.COMMAND, Intent.GO, Intent.FIND)
+_PLACED = (Intent.EXISTS, Intent.COUNT, Intent.NEED, Intent.KINDS)
+"""The intents for which a place after the noun is kept."""
 _PRONOUN = re.compile(r"\b(?:it|them|they|that|those|one)\b")
+_PLURAL_PRONOUN = re.compile(r"\b(?:them|they|those)\b")
 _PRONOUN_FIRST = re.compile(r"\w+ (?:\w+ )?(?:it|they|them)\b|\w+ i reach that\b")
+_PRONOUN_SUBJECT = re.compile(
+    r"\b(?:is|are) (?:it|they|that(?= (?:on|in|to|left|right|next|near|far|from)))\b"
+)
+_ALL_THINGS = re.compile(r"\b(?:objects|things|items|everything|what you)\b")
+_SUPERLATIVES = {word: extreme for word, extreme in phrases.EXTREMES.items() if word not in ("left", "right")}
+_DENIED_COLOR = re.compile(rf"\bnot (?:the |a )?({'|'.join(phrases.COLORS)})\b")
+_LONGEST_LINK = 7
+"""In words, with the adjectives of the noun after it."""
 
 
-def guessed_query(kind: Intent, topic: str, words: Sequence[str], lexicon: Lexicon) -> Query:
+def guessed_query(kind: Intent, topic: str, words: Sequence[str], lexicon: Lexicon, topical: Array) -> Query:
     text = " ".join(words)
     if kind in (Intent.COMMAND, Intent.GO):
         kind = Intent.COMMAND if forms.HANDLING.search(text) else kind
-        words = _object_of_command(text, lexicon)
-    query = replace(loose_query(kind, words, lexicon), topic=topic)
-    nouns, room = query.subject.nouns, forms.A_ROOM.search(text)
-    if kind is Intent.NEED and forms.SOMETHING_ELSE.search(text):
-        return replace(query, subject=replace(query.subject, other=True))
+        query = loose_query(kind, _object_of_command(text, lexicon), lexicon)
+        if not (query.subject.nouns or query.subject.pronoun):
+            query = _tagged_query(kind, words, lexicon, topical)
+    else:
+        query = _tagged_query(kind, words, lexicon, topical)
+    query, subject, room = replace(query, topic=topic), query.subject, forms.A_ROOM.search(text)
+    if kind is Intent.INSTEAD:
+        excluded = tuple(_DENIED_COLOR.findall(text))
+        return replace(query, subject=Reference(other=not excluded, excluded=excluded))
+    if kind is Intent.KINDS and not spot_mentions(words, lexicon) and _ALL_THINGS.search(text):
+        return replace(query, subject=Reference(plural=True), phrase=None)
+    if kind is Intent.NEED and (denied := forms.UNWANTED.search(text)):
+        unwanted = spot_mentions(text[denied.end() :].split()[:3], lexicon)
+        return replace(query, subject=Reference(excluded=tuple(one.noun for one in unwanted)))
     if forms.DENIED.match(text):
         return Query(Intent.PHRASE, words=query.words, understood=False)
-    if kind in _OF_ONE_THING and not nouns and phrases.PLACES.keys() & set(words):
+    if (
+        kind in _OF_ONE_THING
+        and not subject.nouns
+        and not subject.pronoun
+        and phrases.PLACES.keys() & set(words)
+    ):
         return Query(Intent.REMARK, topic="cannot-shell")
-    if topic == "cannot-inside" and "empty" in words and {"put", "sit"} & set(kind_of(*nouns).purposes):
-        on_it = Constraint("on-top-of", (query.subject,))  # An empty table has nothing on it.
+    if (
+        topic == "cannot-inside"
+        and "empty" in words
+        and {"put", "sit"} & set(kind_of(*subject.nouns).purposes)
+    ):
+        on_it = Constraint("on-top-of", (subject,))  # An empty table has nothing on it.
         return Query(Intent.WHAT, Reference(constraints=(on_it,)), query.words)
     if kind is Intent.WHAT:
-        return replace(
-            query, kind=Intent.MORE if nouns and not forms.SOMETHING_ELSE.search(text) else Intent.OVERVIEW
-        )
-    if room and not nouns and kind in (Intent.GO, Intent.WAY, Intent.WHERE):
+        return _what(query, words, lexicon)
+    among_places = "or" in words and len(spot_mentions(words[words.index("or") :], lexicon)) and "on" in words
+    if kind is Intent.RELATE and (among_places or not query.landmark):
+        return replace(query, kind=Intent.WHERE, landmark=None)
+    if room and not subject.nouns and kind in (Intent.GO, Intent.WAY, Intent.WHERE):
         return replace(query, room=forms.room_named(room[1]), subject=Reference())
     return query
 
 
 def loose_query(kind: Intent, words: Sequence[str], lexicon: Lexicon) -> Query:
+    """By the finder's reading alone."""
     phrase, mentions, text = read_phrase(words, lexicon), spot_mentions(words, lexicon), " ".join(words)
     own = next((one for one in mentions if one.noun == phrase.noun), None)
     unknown = forms.UNKNOWN_THING.search(text) if kind in _SEEKING else None
     if own and (kind is Intent.FIND or not _PRONOUN_FIRST.match(text)):
-        colors = {phrases.ADJECTIVES.get(word, "") for word in own.modifiers}.intersection(phrases.COLORS)
-        other = kind is not Intent.FIND and ("other" in own.modifiers or own.determiner == "another")
-        nouns = _listed_with(own, mentions, words) if kind is Intent.EXISTS else (own.noun,)
-        subject = Reference(nouns, own.plural, tuple(sorted(colors)), other=other)
+        subject = _named(own)
+        subject = replace(subject, other=False, extreme="") if kind is Intent.FIND else subject
     elif unknown and (phrases.NEVER_IN_NOUNS | phrases.FUNCTION_WORDS).isdisjoint(unknown[1].split()):
         subject = Reference((unknown[1],))
     else:
@@ -72,16 +103,21 @@ def inner_question(kind: Intent, words: Sequence[str], parser: Parser, lexicon: 
     ]
     readings = [text[start:].split() for start in starts if start]
     if kind is Intent.WHAT and not forms.SOMETHING_ELSE.search(text):
-        known = [
-            word
-            for word in words
-            if word in phrases.FUNCTION_WORDS or word.replace("_", " ") in lexicon.forms
-        ]
-        plain = " ".join(word for word in known if word not in phrases.ARTICLES)
-        link = phrases.LINK.search(plain)
-        readings += [known, ["what", "is", *plain[link.start() :].split()]] if link else [known]
+        readings.append(
+            [
+                word
+                for word in words
+                if word in phrases.FUNCTION_WORDS or word.replace("_", " ") in lexicon.forms
+            ]
+        )
     for query in map(parser.parse, readings):
-        if query.literal and query.kind not in (Intent.PHRASE, Intent.AGAIN):
+        alike = query.kind is kind or (kind is Intent.WHERE and query.kind is Intent.EXISTS)
+        alike |= query.kind is Intent.WHAT and kind in _OF_ALL and bool(query.subject.constraints)
+        if query.literal and alike:
+            earlier = spot_mentions(words[: len(words) - len(query.words)], lexicon)
+            if earlier and not query.subject.nouns and query.kind in (*_OF_ONE_THING, Intent.COUNT):
+                named = _named(earlier[-1])  # "I must water the plants, how many are there?"
+                query = replace(query, subject=replace(named, constraints=query.subject.constraints))
             phrase = read_phrase(words, lexicon)
             return replace(
                 query, literal=False, phrase=phrase if phrase.noun in query.subject.nouns else None
@@ -89,11 +125,115 @@ def inner_question(kind: Intent, words: Sequence[str], parser: Parser, lexicon: 
     return None
 
 
+def _tagged_query(kind: Intent, words: Sequence[str], lexicon: Lexicon, topical: Array) -> Query:
+    """About the words that the intent model marks."""
+    text, mentions, own = (
+        " ".join(words),
+        spot_mentions(words, lexicon),
+        topical_mention(words, lexicon, topical),
+    )
+    pronoun = bool(_PRONOUN.search(text))
+    free = [one for one in mentions if not is_governed(one, words)]
+    if kind in (Intent.RELATE, Intent.APART) and _PRONOUN_SUBJECT.search(text):
+        own = None
+    elif kind is Intent.DETAIL:
+        own = own if own in free else None
+    elif not own and kind in (Intent.WHERE, Intent.EXISTS, Intent.COUNT) and free:
+        own = free[-1]
+    elif not own and not pronoun and kind not in (Intent.NEED, Intent.WAY, Intent.COUNT):
+        own = next(iter(mentions), None)
+    if own:
+        nouns = _listed_with(own, mentions, words) if kind in (Intent.EXISTS, Intent.WHERE) else (own.noun,)
+        subject = replace(_named(own), nouns=nouns, joined=len(nouns) > 1 and "or" not in words)
+    else:
+        subject = _qualified(words if kind is not Intent.COLOR else ())
+        vague = subject.adjectives and not pronoun
+        plural = bool(_PLURAL_PRONOUN.search(text) or vague)
+        subject = replace(subject, pronoun=pronoun and not subject.extreme, plural=plural)
+    others = [one for one in mentions if not own or (one.end <= own.start or one.start >= own.end)]
+    later = [one for one in others if one.noun not in subject.nouns and (not own or one.start >= own.end)]
+    if kind in _PLACED and (place := _place(words, own.end if own else 0, later)):
+        subject = replace(subject, constraints=(place,))
+    landmark = None
+    if kind in (Intent.RELATE, Intent.APART):
+        unknown = forms.UNKNOWN_THING.search(" ".join(words[own.end if own else 0 :]))
+        if others:
+            landmark = _named((later or others)[0])
+        elif unknown and phrases.NOT_OBJECTS.isdisjoint(unknown[1].split()):
+            landmark = Reference((unknown[1],))
+    phrase = read_phrase(words, lexicon)
+    about_it = subject.nouns == (phrase.noun,) or not mentions
+    return Query(kind, subject, tuple(words), phrase=phrase if about_it else None, landmark=landmark)
+
+
+def _what(query: Query, words: Sequence[str], lexicon: Lexicon) -> Query:
+    """The noun that it is about is the landmark here."""
+    mentions, subject = spot_mentions(words, lexicon), query.subject
+    own = [one for one in mentions if one.noun in subject.nouns]
+    if subject.nouns and not own:
+        start = next((at for at, word in enumerate(words) if word in subject.nouns[0].split()), 0)
+        own = [Mention(start, start + 1, subject.nouns[0], subject.plural, "", ())]
+    if place := _place(words, 0, own):
+        sought = _qualified(words[: own[0].start] if own else words)
+        return replace(query, subject=replace(sought, constraints=(place,)), phrase=None)
+    sought = _qualified(words)
+    if sought.extreme:
+        nouns = tuple(dict.fromkeys((*subject.nouns, *(one.noun for one in mentions))))
+        return replace(query, subject=replace(sought, nouns=nouns[:2], adjectives=()), phrase=None)
+    if sought.adjectives and not subject.nouns:
+        return replace(
+            query, subject=replace(sought, plural="that is" in " ".join(words) or "that" not in words)
+        )
+    if subject.nouns and {"put", "sit"} & set(kind_of(*subject.nouns).purposes):
+        return replace(
+            query, subject=Reference(constraints=(Constraint("on-top-of", (subject,)),)), phrase=None
+        )
+    return replace(query, kind=Intent.MORE if subject.nouns else Intent.OVERVIEW)
+
+
+def _place(words: Sequence[str], start: int, landmarks: Sequence[Mention]) -> Constraint | None:
+    """The relation to the first of the landmarks, else to a pronoun at the end, else a place in the room."""
+    end = landmarks[0].start if landmarks else len(words)
+    kept = [word for word in words[max(start, end - _LONGEST_LINK) : end] if word not in phrases.ARTICLES]
+    text = " ".join(kept)
+    for link in reversed(list(phrases.LINK.finditer(text))):
+        relation, alone = phrases.LINK_MEANINGS[(link.lastindex or 1) - 1]
+        after = text[link.end() :].split()
+        if link[0] in ("to", "from", "with") or "not" in after:
+            continue
+        if after[:1] and after[0] in phrases.PLACES:
+            return Constraint(phrases.PLACES[after[0]])
+        if landmarks and relation and len(after) < 3:
+            return Constraint(relation, (_named(landmarks[0]),))
+        if relation and after[:1] and after[0] in phrases.PRONOUNS and len(after) < 4:
+            return Constraint(relation, (Reference(pronoun=True, plural=after[0] in ("them", "those")),))
+        if alone and not landmarks and not after:
+            return Constraint(alone)
+    return None
+
+
+def _named(mention: Mention) -> Reference:
+    other = "other" in mention.modifiers or mention.determiner == "another"
+    return replace(_qualified(mention.modifiers), nouns=(mention.noun,), plural=mention.plural, other=other)
+
+
+def _qualified(words: Sequence[str]) -> Reference:
+    colors = [color for word in words if (color := phrases.ADJECTIVES.get(word)) in phrases.COLORS]
+    trim = {"bit", "with"}.intersection(words)  # "Dark with a bit of red" is not red.
+    extreme = next((_SUPERLATIVES[word] for word in words if word in _SUPERLATIVES), "")
+    return Reference(
+        adjectives=() if trim else tuple(dict.fromkeys(filter(None, colors))),
+        extreme=extreme,
+        other=not {"other", "another"}.isdisjoint(words),
+    )
+
+
 def _listed_with(first: Mention, mentions: Sequence[Mention], words: Sequence[str]) -> tuple[str, ...]:
     """The nouns of "a plate and a fork"."""
     listed = [first]
-    for one in mentions[mentions.index(first) + 1 :]:
-        if set(words[listed[-1].end : one.start]) - phrases.ARTICLES in ({"and"}, {"or"}):
+    for one in mentions:
+        between = set(words[listed[-1].end : one.start]) - phrases.ARTICLES - {"no"}
+        if one.start >= first.end and between in ({"and"}, {"or"}):
             listed.append(one)
     return tuple(dict.fromkeys(one.noun for one in listed))
 

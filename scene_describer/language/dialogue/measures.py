@@ -14,10 +14,14 @@ from scene_describer.language.tree import Node, Tree, Word, node
 
 _REACH, _HIGHEST_REACH = 0.75, 1.9  # Metres, for a standing adult.
 _OFF_THE_FLOOR = 0.15  # Metres.
+_NO_BEARING = 0.07  # Metres along the floor, within which a direction means nothing.
 
 
 def located(who: Tree, one: SceneObject, situation: Situation) -> Node:
     index = situation.index(one)
+    if situation.ranges[index] < _NO_BEARING:
+        below = situation.boxes.top[index] < -_OFF_THE_FLOOR
+        return node("is", who, Word("right below me" if below else "right next to me"))
     return situation.listener.located(who, situation.ranges[index], situation.bearings[index])
 
 
@@ -39,14 +43,24 @@ def reach(query: Query, found: Sequence[SceneObject], situation: Situation) -> R
     far = distance(query, found, situation)
     index = situation.index(far.objects[0])
     near = situation.ranges[index] < _REACH and situation.placement.elevations[index] < _HIGHEST_REACH
-    high = height(query, far.objects, situation).statements if situation.scene.camera_height else ()
+    top = situation.placement.elevations[index] + situation.boxes.height[index]
+    high = [node("its-top", Word(situation.listener.length(top)))] if situation.scene.camera_height else []
     verdict = node("within-reach" if near else "out-of-reach")
     return Reply([*far.statements, *high, verdict], far.answers, far.objects)
 
 
 def size(query: Query, found: Sequence[SceneObject], situation: Situation, again: bool = False) -> Reply:
     one = found[0]
+    if len(found) == 2 and is_counted(found) and (query.subject.plural or query.subject.joined):
+        each = (_size(query, [other], wording.referred([other], situation), situation) for other in found)
+        return Reply([statement for reply in each for statement in reply.statements], objects=found)
     (run,) = [whole for whole in wholes([other for other in found if other.name == one.name]) if one in whole]
+    who = subject_of(found, situation, again) if len(found) == len(run) else wording.referred(run, situation)
+    return _size(query, run, who, situation)
+
+
+def _size(query: Query, run: Sequence[SceneObject], who: Tree, situation: Situation) -> Reply:
+    one = run[0]
     short, long = min(one.cuboid.size[:2]), sum(max(piece.cuboid.size[:2]) for piece in run)
     sides = {"long": long, "wide": short, "high": one.cuboid.size[2]}
     # Furniture against a wall is wide along it and deep across it; only a bed or a table is long.
@@ -59,20 +73,21 @@ def size(query: Query, found: Sequence[SceneObject], situation: Situation, again
         "wide": "wide",
         "width": "wide",
         "taller": "high",
+        "diameter": "wide",
     }
+    asked |= dict.fromkeys(("deep", "depth"), "deep" if "deep" in sides else "wide")
     asked |= dict.fromkeys(("long", "length"), next(iter(sides)))
     if side := next((asked[word] for word in query.words[:4] if word in asked), None):
         sides = {"long" if "long" in query.words[:4] else side: sides[side]}
     # The box of a worktop is a slab, and a picture that is "high" hangs there.
     raised = situation.placement.elevations[situation.index(one)] > _OFF_THE_FLOOR
     if side == "high" and raised and (one.kind.has(Trait.TABLETOP) or "high" in query.words):
-        return height(query, found, situation)
+        return height(query, run, situation)
     if raised and one.kind.has(Trait.TABLETOP):
         sides.pop("high", None)
     lengths = noun_phrases.conjoined(
         [Word(f"{situation.listener.length(metres)} {word}") for word, metres in sides.items()]
     )
-    who = subject_of(found, situation, again) if len(found) == len(run) else wording.referred(run, situation)
     tree = node("measures", who, lengths)
     return Reply([tree], [f"{metres:.2f}" for metres in sides.values()], run)
 
@@ -93,4 +108,5 @@ def subject_of(found: Sequence[SceneObject], situation: Situation, again: bool) 
 
 
 def cannot_tell(found: Sequence[SceneObject], what: str) -> Reply:
-    return Reply([node("cannot-tell", wording.introduced(found), Word(what))], objects=found)
+    relation = "cannot-tell" if wording.verb(found) == "seen" else "cannot-tell-known"
+    return Reply([node(relation, wording.introduced(found), Word(what))], objects=found)

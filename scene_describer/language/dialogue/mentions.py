@@ -3,115 +3,37 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from scene_describer.core.arrays import Array
 from scene_describer.language.dialogue import phrases
 from scene_describer.language.dialogue.lexicon import Lexicon
 from scene_describer.language.english import number_of
 from scene_describer.language.tree import Number
 
 _DETERMINERS = phrases.ARTICLES | {
-    "this",
-    "that",
-    "these",
-    "those",
-    "another",
-    "other",
-    "both",
-    "which",
-    "no",
-}
-_ALSO_VERBS = frozenset(
-    {
-        "can",
-        "watch",
-        "saw",
-        "ring",
-        "tie",
-        "iron",
-        "light",
-        "phone",
-        "switch",
-        "exit",
-        "shower",
-        "bath",
-        "note",
-    }
-    | {
-        "lock",
-        "handle",
-        "dress",
-        "sign",
-        "block",
-        "board",
-        "store",
-        "cap",
-        "till",
-        "brush",
-        "clip",
-        "tap",
-        "seat",
-    }
-    | {
-        "steps",
-        "display",
-        "pet",
-        "rock",
-        "case",
-        "toast",
-        "cooler",
-        "cleaner",
-        "lighter",
-        "safe",
-        "wood",
-        "drape",
-    }
-)
+    "this", "that", "these", "those", "another", "other", "both", "which", "no",
+}  # fmt: skip
+_ALSO_VERBS = {
+    "can", "watch", "saw", "ring", "tie", "iron", "light", "phone", "switch", "exit", "shower", "bath",
+    "note", "lock", "handle", "dress", "sign", "block", "board", "store", "cap", "till", "brush",
+    "clip", "tap", "seat", "steps", "display", "pet", "rock", "case", "toast", "cooler", "cleaner",
+    "lighter", "safe", "wood", "drape", "blind",
+}  # fmt: skip
 """Nouns only after a determiner, an adjective or a preposition."""
-_PREPOSITIONS = frozenset(
-    {
-        "of",
-        "on",
-        "in",
-        "at",
-        "by",
-        "from",
-        "with",
-        "near",
-        "under",
-        "above",
-        "over",
-        "behind",
-        "beside",
-        "for",
-    }
-)
-_QUALITIES = {
-    *phrases.ADJECTIVES,
-    *phrases.EXTREMES,
-    *phrases.ORDINALS,
-    *phrases.COUNTS,
-    "top",
-    "middle",
-    "many",
-}
+_PREPOSITIONS = {
+    "of", "on", "in", "at", "by", "from", "with", "near", "under", "above", "over", "behind", "beside",
+    "for",
+}  # fmt: skip
+_QUALITIES = {*phrases.ADJECTIVES, *phrases.EXTREMES, *phrases.ORDINALS, *phrases.COUNTS} | {
+    "top", "middle", "many",
+}  # fmt: skip
 _NO_MODIFIERS = _PREPOSITIONS | {
-    "to",
-    "is",
-    "are",
-    "has",
-    "have",
-    "and",
-    "or",
-    "not",
-    "it",
-    "s",
-    "facing",
-    ",",
-    "no",
-    "without",
-    "between",
-    "one",
-}
+    "to", "is", "are", "has", "have", "and", "or", "not", "it", "s", "facing", ",", "no", "without",
+    "between", "one",
+}  # fmt: skip
 _LONGEST_MODIFIER = 3
+_TOPICAL = 0.4
 
 
 @dataclass(frozen=True)
@@ -129,23 +51,48 @@ def spot_mentions(words: Sequence[str], lexicon: Lexicon) -> list[Mention]:
     """`words` are as `Lexicon.joined` gives them. Of several nouns in a row, the last is the head."""
     nouns = [_is_noun(words, index, lexicon) for index in range(len(words))]
     mentions: list[Mention] = []
-    for index, word in enumerate(words):
+    for index in range(len(words)):
         if nouns[index] and not any(nouns[index + 1 : index + 2]):
             earliest = max(mentions[-1].end if mentions else 0, index - _LONGEST_MODIFIER - 1)
-            start = _start(words, index, earliest, nouns)
-            form = word.replace("_", " ")
-            plural = lexicon.forms[form] != form or number_of(form) is Number.PLURAL
-            mentions.append(
-                Mention(
-                    start,
-                    index + 1,
-                    lexicon.forms[form],
-                    plural,
-                    "".join(words[start - 1 : start]),
-                    tuple(words[start:index]),
-                )
-            )
+            mentions.append(_mention(words, _start(words, index, earliest, nouns), index + 1, lexicon))
     return mentions
+
+
+def topical_mention(words: Sequence[str], lexicon: Lexicon, topical: Array) -> Mention | None:
+    """The one whose words have the highest probabilities in `topical`. Its noun may be an unknown one."""
+    idle = (phrases.FUNCTION_WORDS | phrases.NEVER_IN_NOUNS | phrases.NOT_OBJECTS) - lexicon.forms.keys()
+    marked = [chance * (word not in idle) for word, chance in zip(words, topical, strict=True)]
+    start = end = int(np.argmax(marked)) if marked else 0
+    while end < len(words) and marked[end] > _TOPICAL:
+        end += 1
+    if start == end:
+        return None
+    while start and marked[start - 1] > _TOPICAL:
+        start -= 1
+    known = [one for one in spot_mentions(words, lexicon) if one.start < end <= one.end]
+    if known or words[end - 1].replace("_", " ") in lexicon.forms:
+        return known[0] if known else _mention(words, start, end, lexicon)
+    if phrases.BEFORE_NO_NOUN.intersection(words[start - 1 : start]):
+        return None
+    first = start
+    while first and words[first - 1] in _QUALITIES:
+        first -= 1
+    noun = " ".join(words[max(start, end - _LONGEST_MODIFIER) : end]).replace("_", " ")
+    determiner = "".join(words[first - 1 : first])
+    return Mention(first, end, noun, number_of(noun) is Number.PLURAL, determiner, tuple(words[first:start]))
+
+
+def is_governed(mention: Mention, words: Sequence[str]) -> bool:
+    """Whether it follows a preposition, as a landmark does."""
+    before = [word for word in words[max(mention.start - 2, 0) : mention.start] if word not in _DETERMINERS]
+    return bool(before) and before[-1] in _PREPOSITIONS - {"for"} | {"to", "around"}
+
+
+def _mention(words: Sequence[str], start: int, end: int, lexicon: Lexicon) -> Mention:
+    form = words[end - 1].replace("_", " ")
+    plural = lexicon.forms[form] != form or number_of(form) is Number.PLURAL
+    determiner = "".join(words[start - 1 : start])
+    return Mention(start, end, lexicon.forms[form], plural, determiner, tuple(words[start : end - 1]))
 
 
 def _is_noun(words: Sequence[str], index: int, lexicon: Lexicon) -> bool:

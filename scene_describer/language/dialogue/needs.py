@@ -1,12 +1,13 @@
 """Finds what would meet a need, by the purposes in the ontology."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 
 from scene_describer.core.scene import SceneObject
 from scene_describer.language.dialogue import facts, wording
-from scene_describer.language.dialogue.absence import glimpsed, may_have_seen
+from scene_describer.language.dialogue.absence import glimpsed, may_have_seen, not_seen
 from scene_describer.language.dialogue.answer import Status
-from scene_describer.language.dialogue.query import Query
+from scene_describer.language.dialogue.query import Intent, Query, Reference
 from scene_describer.language.dialogue.reply import Reply
 from scene_describer.language.dialogue.situation import Grounding, Situation
 from scene_describer.language.tree import Word, node
@@ -36,13 +37,14 @@ class Need:
 NEEDS = {
     "sit": Need("anywhere to sit", ("sit",)),
     "lie": Need("anywhere to lie down", ("sleep", "lie")),
-    "drink": Need("anything to drink", ("drink",), ("faucet", "sink", "bottle")),
+    "drink": Need("anything to drink", ("drink",), ("faucet", "sink", "bottle", "can")),
     "cup": Need("anything to drink from", ("drink from",)),
     "brew": Need("anything to make a hot drink with", ("brew",)),
     "eat": Need("anything to eat", ("eat",), ("refrigerator",)),
     "dish": Need("anything to eat from", kinds=("bowl", "plate")),
     "cutlery": Need("anything to eat with", ("eat with",)),
     "put": Need("anywhere to put things", ("put",)),
+    "table": Need("a table", kinds=("table", "desk")),
     "store": Need(
         "anywhere to store things", kinds=("cabinet", "dresser", "drawer", "shelf", "storage box", "basket")
     ),
@@ -54,6 +56,9 @@ NEEDS = {
     "wash": Need("anywhere to wash", kinds=("sink", "faucet", "shower", "bathtub")),
     "wipe": Need("anything to wipe or clean with", ("wipe", "dry", "clean")),
     "cut": Need("anything to cut with", ("cut",)),
+    "sharp": Need("anything sharp", ("cut",)),
+    "dishes": Need("a dishwasher or a sink", kinds=("dishwasher", "sink")),
+    "print": Need("a printer", ("print",)),
     "light": Need("a light", ("light",), ("light switch", "window")),
     "warm": Need("anything to keep you warm", ("warm",), ("thermostat",)),
     "cool": Need("a fan or a window", ("cool",), ("window",)),
@@ -78,29 +83,57 @@ NEEDS = {
     "stick": Need("anything to stick or fasten with", ("stick", "fasten")),
     "measure": Need("anything to measure with", ("measure", "weigh")),
 }
+_NARROWER = {
+    "sit": (r"soft|comf|co[sz]y", Need("anything soft to sit on", kinds=("sofa", "armchair", "beanbag"))),
+    "write": (r"\bwith\b", Need("anything to write with", ("write",))),
+    "drink": (r"\bwater\b", Need("any water", kinds=("water bottle", "water cooler", "faucet", "sink"))),
+}
+"""Words that make a need more exact."""
 
 
 def meet_need(query: Query, grounding: Grounding) -> Reply:
+    """The very thing that was asked for comes first: "I want to draw, is there a pen?"."""
+    if not (wanted := query.landmark):
+        return _offer(query, grounding)
+    if (found := grounding.find(wanted, exactly=True)).any():
+        offer = _offer(query, replace(grounding, pool=found))
+        return offer if offer.objects else facts.exists(Query(Intent.EXISTS, wanted), grounding)
+    missing, offer = not_seen(wanted, grounding), _offer(query, grounding)
+    if offer.status is not Status.ANSWERED or missing.mentioned:
+        return missing
+    return replace(offer, statements=[*missing.statements, *offer.statements])
+
+
+def _offer(query: Query, grounding: Grounding) -> Reply:
     """The nearest of the best things for it, and where that is."""
-    need, situation = NEEDS[query.topic], grounding.situation
+    narrower = _NARROWER.get(query.topic)
+    need = narrower[1] if narrower and re.search(narrower[0], " ".join(query.words)) else NEEDS[query.topic]
+    situation, subject = grounding.situation, query.subject
     ranks = {one: rank for one in situation.members(grounding.pool) if (rank := need.rank(one)) is not None}
     # In "is there room on the table?", the table is the only one that will do.
-    named = [one for one in situation.members(grounding.named(query.subject)) if one in ranks]
-    suited = named if named and query.subject.nouns else list(ranks)
-    if query.subject.other and query.subject.nouns:  # "Not the sofa: is there something else?"
-        suited = [one for one in ranks if one not in named]
+    named = [one for one in situation.members(grounding.named(subject)) if one in ranks]
+    suited = named if named and subject.nouns else list(ranks)
+    allowed = grounding.described(Reference(excluded=subject.excluded, without=subject.without))
+    suited = [one for one in suited if allowed[situation.index(one)]]
+    if ranks and not suited:
+        return Reply([node("nothing-else")], status=Status.NOT_SEEN)
     if not suited and (glimpses := glimpsed(situation, lambda one: need.rank(one) is not None)):
         return may_have_seen(glimpses[0], situation)
     if not suited:
         return Reply([node("may-miss", Word(need.words))], status=Status.NOT_SEEN)
     taken = {one: _taken_by(one, query.topic, situation) for one in suited}
-    best = min(suited, key=lambda one: (bool(taken[one]), ranks[one], situation.ranges[situation.index(one)]))
+    wanted = [
+        one.targets[0] for one in subject.constraints if one.relation in ("near", "next-to") and one.targets
+    ]
+    landmarks = grounding.find(wanted[0]) if wanted else situation.having(())
+    distances = situation.pairs.apart[:, landmarks].min(axis=1) if landmarks.any() else situation.ranges
+    best = min(suited, key=lambda one: (bool(taken[one]), ranks[one], distances[situation.index(one)]))
     seen = wording.introduced([best])
     if taken[best]:
         return Reply(
             [node("taken", seen, wording.introduced(taken[best][:3]))], objects=[best], status=Status.NOT_SEEN
         )
-    offer = node(facts.verb([best], situation), seen)
+    offer = node("room-on" if query.topic == "put" else wording.verb([best]), seen)
     return Reply(
         [offer, *facts.whereabouts([best], situation, again=True)], [wording.answer_word(best)], [best]
     )

@@ -41,7 +41,7 @@ class Parser:
             ((kind, match[0]) for kind, pattern in phrases.OPENINGS if (match := pattern.match(text))),
             (Intent.PHRASE, ""),
         )
-        body = re.sub(r"\bcan (?=be|you|i|we)\b", "", text[len(opening) :])
+        body = re.sub(r"\bcan (?=(?:be|you|i|we|see)\b)", "", text[len(opening) :])
         if kind is Intent.ROOM and body:
             return Query(
                 kind,
@@ -162,7 +162,9 @@ class Parser:
                     content.append(word.replace("_", " "))
             if content and content[-1] not in self._forms and phrases.ANYTHINGS.intersection(part.split()):
                 self._understood = False  # In "things altogether", the noun has been said already.
-            if content:
+            if content and "one" in part.split()[1:] and content[-1] not in self._forms:  # "The round one".
+                reference = replace(reference, unchecked=tuple(content))
+            elif content:
                 noun, plural, unchecked = self._noun(content, part)
                 reference = replace(reference, plural=plural, unchecked=unchecked)
                 nouns.append(noun)
@@ -176,6 +178,7 @@ class Parser:
                 or "one" in text.split()[2:]
             )
         )
+        self._understood &= bool(nouns) or not count  # "Three of them" is not just "them".
         joined = len(nouns) > 1 and "and" in text.split()
         return replace(
             reference, nouns=tuple(nouns), pronoun=is_pronoun, count=count if nouns else 0, joined=joined

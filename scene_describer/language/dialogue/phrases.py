@@ -17,10 +17,12 @@ COLORS = (
 ADJECTIVES = {
     **{word: word for word in (*COLORS, "wooden", "bright", "large", "small", "tall", "wide")},
     **{"grey": "gray", "violet": "purple", "wood": "wooden", "big": "large", "huge": "large"},
-    **{"little": "small", "tiny": "small"},
+    **{"long": "large", "little": "small", "tiny": "small"},
 }
 EXTREMES = {
-    **dict.fromkeys(("largest", "biggest", "larger", "bigger"), "largest"),
+    **dict.fromkeys(
+        ("largest", "biggest", "larger", "bigger", "longest", "longer", "widest", "wider"), "largest"
+    ),
     **dict.fromkeys(("smallest", "smaller", "tiniest"), "smallest"),
     **dict.fromkeys(("tallest", "taller", "highest", "higher"), "tallest"),
     **dict.fromkeys(("nearest", "closest", "nearer", "closer"), "nearest"),
@@ -50,7 +52,22 @@ PLACES = {
     "ground": "on-floor",
     "ceiling": "on-ceiling",
 }
-NOT_OBJECTS = frozenset({*PLACES, "room", "me", "nothing", "nobody", "everything", "everyone"})
+NOT_OBJECTS = frozenset(
+    {
+        *PLACES,
+        "room",
+        "gap",
+        "edge",
+        "corner",
+        "spot",
+        "area",
+        "me",
+        "nothing",
+        "nobody",
+        "everything",
+        "everyone",
+    }
+)
 """It would be false, or nonsense, to say that one of these is not seen."""
 POSTURES = frozenset({"lying", "sitting", "standing", "leaning", "resting", "hanging", "stuck", "fixed", "attached", "stacked", "away"})  # fmt: skip
 """Fillers before a place, but the very question in "is the man sitting?"."""
@@ -60,15 +77,18 @@ NEVER_IN_NOUNS = frozenset(
         """me we us he she mine yours way path somewhere anywhere everywhere nowhere room place space still again else
         not no nor only too very really so if but for about than like as when why how will would should shall may
         might must has have had did been being get got go going gone put need want think know make sure use used
-        whole enough more much many few lot time""",
+        bit then though moment minute while look saw idea favor favour second please
+        whole enough more much many few lot time keep leave find hiding clear free up down gap edge""",
     )
 )
+BEFORE_NO_NOUN = frozenset({"am", "i", "we", "you", "it", "they", "to", "can", "could", "would", "will", "should", "be", "very", "too", "so", "room"})  # fmt: skip
+"""An unknown word after one of these is a verb or an adjective."""
 QUALIFIERS = frozenset({"all", "both", "exactly", "just", "dark"})
 """Fillers in most questions, but they can turn a yes into a no."""
 
 HERE = re.compile(
     r" (?:in|on|inside|of) (?:(?:this|the) (?:room|scene|view|image\d*)|this (?:picture|photo)|here|view|total)\b"
-    r"|(?<=there) in the picture\b|(?<=visible) in the picture\b"
+    r"|(?<=\w{4}) nearby$|(?<=there) in the picture\b|(?<=visible) in the picture\b"
 )
 ROOM_SYNONYMS = {
     "lounge": "living room",
@@ -94,8 +114,8 @@ OPENINGS = tuple(
         (Intent.SURROUNDINGS, r"describe (?:this )?(?:whole |entire )?(?:room|place|surroundings)$"),
         (Intent.OVERVIEW, rf"what (?:(?:do|can) you see|you (?:can )?see|{_BE}(?: there| here| around(?: you| me)?| this)?)$|describe(?: (?:this )?(?:scene|view)| what you see)?$|look around$"),
         (Intent.COLOR, rf"(?:what|which)(?: {_BE})? colou?rs?(?! object)(?: of| {_BE}| does| do)?"),
-        (Intent.SIZE, rf"how (?:big|large|small|tall|high|wide|long)(?: {_BE})?|what(?: {_BE})? (?:size|height|width|length|dimensions)"),
-        (Intent.DISTANCE, rf"how (?:far|close|near|distant)(?: away| apart| off)?(?: {_BE}| am i| are you)?(?: you| it(?= to ))?(?: from| to)?|what {_BE} distance(?: to| of| from| between)?"),
+        (Intent.SIZE, rf"how (?:big|large|small|tall|high|wide|long)(?: {_BE})?|(?:what(?: {_BE})? )?(?:size|height(?= \w)|width|length|depth|diameter|dimensions)"),
+        (Intent.DISTANCE, rf"how (?:far|close|near|distant)(?: away| apart| off)?(?: {_BE}| am i| are you)?(?: you| it(?= to ))?(?: from| to)?|(?:what {_BE} )?distance(?: to| of| from| between)?|(?:which|what) (?:way|direction) {_BE}(?!.* (?:facing|pointing)$)"),
         (Intent.COUNT, rf"how many|count|(?:what {_BE} )?number of"),
         (Intent.MORE, r"tell (?:me )?(?:more )?about|(?:tell me |say )?more(?: about)?|describe|what do you know about"),
         (Intent.WHERE, rf"where(?:s| {_BE}| can i find| did i (?:leave|put)| do you see)?|find|locate|show me|point (?:to|at)"),

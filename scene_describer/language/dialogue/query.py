@@ -1,7 +1,6 @@
 """What a question asks, once it is understood."""
 
-import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any
 
@@ -22,6 +21,15 @@ class Intent(str, Enum):
     HEIGHT = "height"
     REACH = "reach"
     LAST_SEEN = "last-seen"
+    APART = "apart"
+    RELATE = "relate"
+    """Where the subject is from the landmark."""
+    ROW = "row"
+    KINDS = "kinds"
+    EXTENT = "extent"
+    """The size of the room."""
+    WALL = "wall"
+    """Where the nearest one is."""
     FIND = "find"
     NEED = "need"
     WAY = "way"
@@ -35,6 +43,11 @@ class Intent(str, Enum):
     SILENCE = "silence"
     AGAIN = "again"
     """The last question about something else: "and the bed?"."""
+    DETAIL = "detail"
+    """More about what is sought: "it's blue"."""
+    REST = "rest"
+    INSTEAD = "instead"
+    SURE = "sure"
     PHRASE = "phrase"
     """No question at all, but perhaps the reply to one: "the one by the door"."""
 
@@ -68,6 +81,13 @@ class Reference:
 
     other: bool = False
     """Whether it excludes what was last spoken of."""
+    excluded: tuple[str, ...] = ()
+    """The nouns and colours of "apart from the chairs" and "not the red one"."""
+    ids: tuple[int, ...] = ()
+    """If any, it is among these objects, which the conversation has named. A pronoun gets them when bound."""
+    without: tuple[int, ...] = ()
+    implied: bool = field(default=False, compare=False)
+    """Whether the utterance leaves it unnamed or names others too, so that "one" would be unclear."""
 
     @property
     def narrowed(self) -> bool:
@@ -101,72 +121,11 @@ class Query:
     """Fields of `Listener` that it sets."""
     phrase: Any = field(default=None, compare=False)
     """The finder's reading of it: a `finding.clauses.Phrase`."""
+    followed: bool = False
+    """Whether its utterance goes on to another request."""
+    landmark: Reference | None = None
+    """The second object of `APART` and `RELATE`, or the very thing that a `NEED` asks for."""
 
-    def continuing(self, last: "Query | None", focus: tuple[int, ...], nouns: tuple[str, ...]) -> "Query":
-        """Fills in what was left unsaid, from the last question, its answer's ids, and the last nouns."""
-        subject, bare = self.subject, not self.subject.nouns
-        if not self.understood or self.kind in _WITHOUT_SUBJECT:
-            return self
-        stands_in = subject.other or re.search(r"\b(?:the|which) (?:\w+ )?ones?\b", " ".join(self.words))
-        if bare and nouns and stands_in:  # "The white one", after a question about a mug.
-            phrase = self.phrase and replace(self.phrase, noun=nouns[0])
-            subject = replace(subject, nouns=nouns, pronoun=False)
-            return replace(self, subject=subject, phrase=phrase).continuing(last, focus, ())
-        if self.kind in (Intent.AGAIN, Intent.PHRASE):
-            if last and last.kind is Intent.WHAT and not (last.subject.constraints or subject.extreme):
-                return replace(self, kind=Intent.WHERE)
-            if last and last.kind not in _WITHOUT_SUBJECT:
-                return replace(last._about(subject), literal=last.literal and self.literal, phrase=None)
-            return replace(self, kind=Intent.WHERE, understood=not bare or subject.pronoun)
-        if bare and self.kind in (Intent.WAY, Intent.GO, Intent.COMMAND):
-            # The "it" of "is it safe?" is no object, and "the way" leads to one only if one was just sought.
-            words = " ".join(self.words)
-            sought = (
-                last is not None and last.kind in _SEEKING and re.search(r"\bthe (?:way|path|route)\b", words)
-            )
-            pointed = subject.pronoun and (
-                self.kind is not Intent.WAY or re.search(r"\b(?:to|for|of) (?:it|them)\b", words)
-            )
-            meant = sought or pointed or re.search(r"\b(?:get|go|me|walk) there\b", words)
-            return replace(self, subject=Reference(pronoun=bool(focus and meant and not self.room)))
-        if (
-            bare
-            and self.kind is Intent.MORE
-            and last
-            and last.kind in (Intent.MORE, Intent.OVERVIEW)
-            and "it" not in self.words
-        ):
-            return Query(Intent.SURROUNDINGS)
-        if bare and self.kind is Intent.MORE and not focus:
-            return Query(Intent.OVERVIEW, topic="normal")
-        comparing = (
-            self.kind is Intent.WHAT and subject.extreme and not subject.constraints and len(focus) > 1
-        )
-        counting = self.kind is Intent.COUNT and not self.literal and subject.pronoun
-        if bare and nouns and (comparing or counting):
-            return replace(self, subject=replace(subject, nouns=nouns, pronoun=False))
-        if subject == Reference() and self.kind not in (Intent.COUNT, Intent.WHAT) and not self.room:
-            return replace(self, subject=Reference(pronoun=True))
-        return self
-
-    def _about(self, subject: Reference) -> "Query":
-        """After "what is on the desk?", "and the bed?" asks what is on the bed."""
-        first = self.subject.constraints[0] if self.subject.constraints else None
-        if self.kind is Intent.WHAT and first and first.targets and subject.nouns:
-            subject = replace(self.subject, constraints=(replace(first, targets=(subject,)),))
-        elif not subject.nouns and not subject.pronoun:
-            subject = replace(
-                subject, nouns=self.subject.nouns, plural=self.subject.plural and not subject.other
-            )
-        return replace(self, subject=subject)
-
-
-_SEEKING = (Intent.NEED, Intent.GO, Intent.WAY, Intent.WHERE, Intent.FIND, Intent.DISTANCE)
-_WITHOUT_SUBJECT = (
-    Intent.ROOM,
-    Intent.CHANGES,
-    Intent.OVERVIEW,
-    Intent.SURROUNDINGS,
-    Intent.REMARK,
-    Intent.NEED,
-)
+    @property
+    def references(self) -> list[Reference]:
+        return [*self.subject.with_targets(), *(self.landmark.with_targets() if self.landmark else ())]

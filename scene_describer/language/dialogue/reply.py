@@ -24,7 +24,7 @@ class Reply:
     tells_age: bool = False
     """Whether it already says that its objects are remembered."""
     mentioned: Sequence[SceneObject] = ()
-    """What it speaks of in place of what was asked for, and "it" may mean next."""
+    """What "it" may mean next: a stand-in for what was asked for, or the landmark of several objects."""
     go: bool = False
 
     def without_verdict(self) -> "Reply":
@@ -43,7 +43,7 @@ class Reply:
         plain = self.without_verdict()
         statements = [one if isinstance(one, Statement) else Statement(one) for one in plain.statements]
         at = int(statements[0].tree.relation in ("cannot-handle", "cannot-move"))
-        if statements[at].tree.relation not in ("seems", "unsure", "choice", "which-one"):
+        if statements[at].tree.relation not in ("think", "seems", "unsure", "choice", "which-one"):
             statements[at] = replace(statements[at], tree=node("think", statements[at].tree))
         return replace(plain, statements=statements, confidence=_RESEMBLANCE)
 

@@ -7,11 +7,13 @@ from dataclasses import replace
 from scene_describer.core.arrays import Array
 from scene_describer.core.ontology import kind_named
 from scene_describer.graph.measurements import centers
+from scene_describer.language.descriptions.content import FIRM
 from scene_describer.language.descriptions.discourse import Statement
 from scene_describer.language.dialogue import facts, way, wording
-from scene_describer.language.dialogue.absence import not_seen
+from scene_describer.language.dialogue.absence import glimpsed, not_seen
 from scene_describer.language.dialogue.answer import Status
 from scene_describer.language.dialogue.finding.finder import COMMITTED, Finder
+from scene_describer.language.dialogue.lexicon import is_called
 from scene_describer.language.dialogue.overviews import is_room
 from scene_describer.language.dialogue.query import Intent, Query, Reference
 from scene_describer.language.dialogue.reply import Ambiguity, Reply
@@ -27,6 +29,9 @@ _SIGNS_OF_ROOMS = {
     "living room": ("sofa",),
     "office": ("desk",),
 }
+_OF_NO_OBJECT = ("cannot-act", "cannot-know", "cannot-advise", "cannot-shell")
+_WITH_ABILITIES = ("cannot-act", "cannot-know", "cannot-shell")
+"""The other refusals say themselves what it can do."""
 _ORDER_TO_GO = re.compile(
     r"\b(?:(?:go|move|drive|walk|head|navigate|roll|come|get)"
     r"(?: over| up| back| across| closer| and (?:stand|wait))?"
@@ -48,6 +53,23 @@ def narrowed(query: Query, grounding: Grounding, finder: Finder) -> Grounding:
             rows, probabilities = finder.rank(phrase, grounding.situation, grounding.pool, among=found)
             if probabilities[0] >= COMMITTED:
                 return grounding.settling(subject, grounding.situation.objects[rows[0]])
+    return grounding
+
+
+def as_before(query: Query, grounding: Grounding) -> Grounding:
+    """Of several tables, "the table" is the one that was just spoken of."""
+    if len(grounding.focus) != 1 or query.kind in (Intent.FIND, Intent.COUNT, Intent.KINDS, Intent.NEED):
+        return grounding
+    meant = grounding.situation.having(grounding.focus)
+    for one in query.references[query.kind is Intent.EXISTS :]:
+        plain = len(one.nouns) == 1 and not (
+            one.plural or one.narrowed or one.unchecked or one in grounding.settled
+        )
+        definite = plain and re.search(
+            rf"\b(?:the|that|this) {re.escape(one.nouns[0])}\b", " ".join(query.words)
+        )
+        if definite and (grounding.named(one) & meant).any():
+            grounding = grounding.settling(one, grounding.situation.members(meant)[0])
     return grounding
 
 
@@ -116,7 +138,7 @@ def command(query: Query, grounding: Grounding) -> Reply | Ambiguity:
     elif not subject.nouns and not subject.pronoun:
         if query.kind is Intent.WAY:
             return way.obstacles(situation, words=query.words)
-        return Reply([*refusal, node("abilities")], status=Status.NOT_UNDERSTOOD)
+        return Reply([*refusal, *[node("abilities")] * (not query.followed)], status=Status.NOT_UNDERSTOOD)
     where = facts.about(replace(query, kind=Intent.WHERE, subject=subject), grounding)
     if isinstance(where, Ambiguity):
         return where
@@ -125,10 +147,10 @@ def command(query: Query, grounding: Grounding) -> Reply | Ambiguity:
         where = _as_order(where, replace(query, subject=subject), grounding)
         if where.go and grounding.robot.takes_goals:
             return where  # The narrator adds whether there is a goal.
-        statements += [
-            *wording.remembered(where.objects, situation.scene),
-            *way.obstacles(situation, where.objects[0]).statements,
-        ]
+        ahead = way.obstacles(situation, where.objects[0]).statements
+        if query.kind is Intent.WAY and subject.pronoun and "how" not in query.words:
+            return replace(where, statements=ahead, tells_age=True)  # Where it is has just been said.
+        statements += [*wording.remembered(where.objects, situation.scene), *ahead]
         return replace(where, statements=statements, tells_age=True)
     return replace(where, statements=statements)
 
@@ -164,17 +186,40 @@ def _as_order(where: Reply, query: Query, grounding: Grounding) -> Reply:
     return replace(where, objects=objects, go=bool(told and sure))
 
 
+def certainty(query: Query, grounding: Grounding) -> Reply:
+    """How sure it is of what it has just named, or that it still does not see what was sought."""
+    subject = query.subject
+    found = grounding.situation.members(grounding.find(subject)) if subject.pronoun else []
+    if subject.nouns and grounding.find(subject).any():
+        where = facts.about(
+            replace(query, kind=Intent.WHERE, subject=replace(subject, plural=True)), grounding
+        )
+        if isinstance(where, Reply):
+            return where
+    names = grounding.situation.lexicon.names(subject.nouns)
+    if glimpsed(grounding.situation, lambda one: is_called(one, names)):
+        return Reply([node("only-glimpsed")], status=Status.NOT_SEEN)
+    if subject.nouns:
+        return Reply([node("still-missing", wording.echoed(subject))], status=Status.NOT_SEEN)
+    if not found:
+        return Reply([node("fallible")], ["fallible"], confidence=1.0)
+    sure = min(one.confidence for one in found) >= FIRM
+    tree = node("quite-sure" if sure else "not-very-sure", wording.referred(found, grounding.situation))
+    return Reply([tree], objects=found, tells_age=True)
+
+
 def remark(query: Query, grounding: Grounding) -> Reply:
     """A set reply. What it cannot tell of an object, it follows with what it can."""
     statements = [node(query.topic if query.understood else "not-understood")]
     if query.understood and not query.topic.startswith(("cannot", "too-", "unfinished")):
         return Reply(statements, [query.topic], confidence=1.0)
     situation, subject = grounding.situation, query.subject
-    about_one = subject.nouns and query.topic not in ("cannot-act", "cannot-know", "cannot-advise")
+    about_one = subject.nouns and query.topic not in _OF_NO_OBJECT
     found = situation.members(grounding.find(subject, exactly=True)) if about_one else []
     if len(found) == 1:
         return Reply(
             [*statements, *facts.whereabouts(found, situation)], (), found, status=Status.NOT_UNDERSTOOD
         )
-    offers = not query.understood or (query.topic.startswith("cannot") and query.topic != "cannot-advise")
-    return Reply([*statements, *[node("abilities")] * offers], status=Status.NOT_UNDERSTOOD)
+    if not query.followed and (not query.understood or query.topic in _WITH_ABILITIES):
+        statements.append(node("abilities"))
+    return Reply(statements, status=Status.NOT_UNDERSTOOD, mentioned=found)

@@ -1,6 +1,6 @@
 """Finds, by their looks, the objects that a question calls by a word which none of them has for a name."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from scene_describer.graph.build import build_graph
@@ -14,8 +14,13 @@ LookUp = Callable[[str], Sequence[int] | None]
 """From a noun phrase to the ids of the objects that look like it; None if it cannot be looked up."""
 
 
-def looked_up(query: Query, grounding: Grounding, look_up: LookUp | None) -> tuple[Grounding, Query]:
-    """For this one question, the objects that look like one of its nouns bear that noun as their name."""
+def looked_up(
+    query: Query, grounding: Grounding, look_up: LookUp | None, aliases: Mapping[int, str]
+) -> tuple[Grounding, Query]:
+    """For this one question, the objects that look like one of its nouns bear that noun as their name.
+
+    A pronoun's objects keep their `aliases`, which they got in this way.
+    """
     situation, subject = grounding.situation, query.subject
     if len(subject.nouns) == 1 and not situation.lexicon.meaning(subject.nouns[0]):
         present = [noun for noun in situation.names if noun != NAMELESS]
@@ -23,15 +28,18 @@ def looked_up(query: Query, grounding: Grounding, look_up: LookUp | None) -> tup
             return grounding, replace(query, subject=replace(subject, nouns=(misheard,)))
     if look_up is None:
         return grounding, query
-    names: dict[int, str] = {}
+    meant = (id_ for one in query.references if one.pronoun for id_ in one.ids)
+    names = {id_: aliases[id_] for id_ in meant if id_ in aliases}
     ruled_out = set()
-    for reference in subject.with_targets():
+    for reference in query.references:
         for noun in reference.nouns:
             alone = replace(reference, nouns=(noun,), pronoun=False)
             if grounding.named(alone).any() or (
                 situation.lexicon.meaning(noun) and not could_be(alone, grounding)
             ):
                 continue
+            if reference.other and grounding.named(alone, loosely=True).any():
+                continue  # After one cup was taken for the mug, "the other mug" is the other cup.
             ids = look_up(" ".join((*reference.unchecked, noun)))
             found = situation.members(situation.having(ids or ()) & grounding.pool)
             names |= {one.id: noun for one in found}
@@ -45,6 +53,4 @@ def looked_up(query: Query, grounding: Grounding, look_up: LookUp | None) -> tup
             for one in situation.source.scene.objects
         )
         situation = situation.showing(build_graph(replace(situation.source.scene, objects=objects)))
-    return replace(
-        grounding, situation=situation, ruled_out=frozenset(ruled_out), resembling=frozenset(names)
-    ), query
+    return replace(grounding, situation=situation, ruled_out=frozenset(ruled_out), resembling=names), query

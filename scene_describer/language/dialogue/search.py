@@ -12,10 +12,10 @@ from scene_describer.core.scene import SceneObject
 from scene_describer.language import noun_phrases
 from scene_describer.language.descriptions.discourse import Statement, overstating_words
 from scene_describer.language.dialogue import wording
-from scene_describer.language.dialogue.absence import not_seen
+from scene_describer.language.dialogue.absence import not_seen, unseen_place
 from scene_describer.language.dialogue.answer import Status
 from scene_describer.language.dialogue.clarifying import distinguished
-from scene_describer.language.dialogue.facts import dominant, verb, whereabouts
+from scene_describer.language.dialogue.facts import dominant, nearest_of, whereabouts
 from scene_describer.language.dialogue.lexicon import NAMELESS, is_vague, parser_name, synonyms
 from scene_describer.language.dialogue.measures import located
 from scene_describer.language.dialogue.phrases import ORDINALS
@@ -26,7 +26,9 @@ from scene_describer.language.dialogue.situation import Grounding
 from scene_describer.language.grouping import by_name, is_counted
 from scene_describer.language.tree import Node, Word, node
 
-_MOST_KINDS, _KINDS_ON_A_SIDE = 7, 3
+_MOST_KINDS, _KINDS_ON_A_SIDE = 9, 3
+_SHORT_LIST = 2
+"""More kinds come after the place, so that a listener knows what the list is of."""
 _CLOSE_METRES = 1.25
 _LISTED = ("on-top-of", "in", "inside", "under", "on-wall", "around")
 """Whoever asks what is on something wants all of it; for "left of", the first thing will do."""
@@ -38,10 +40,18 @@ def search(query: Query, grounding: Grounding, ranker: Ranker) -> Reply | Ambigu
     """The rules say which objects fit, and the ranker says which of them a person would name."""
     subject, situation = query.subject, grounding.situation
     constraints = grounding.constraints_of(subject)
+    if any(_is_closed(one, grounding) for one in constraints) and (
+        unseen := unseen_place(subject, grounding)
+    ):
+        return Reply([unseen], status=Status.NOT_SEEN)
     strict = loose = grounding.described(subject)
     for constraint in constraints:
         link = grounding.link(constraint)
         strict, loose = strict & link.strictly, loose & link.loosely
+        if constraint.relation == "under":  # However thin its box, what lies on a table is not under it.
+            loose = loose & ~grounding.link(replace(constraint, relation="on-top-of")).strictly
+    if not loose.any() and [one.relation for one in constraints] == ["far-away-from-camera"]:
+        return _singled_out(replace(subject, constraints=(), extreme="farthest"), grounding)
     if not loose.any():
         return _without_support(subject, grounding) or not_seen(subject, grounding)
     if ambiguity := _ambiguity(constraints, strict, grounding):
@@ -59,7 +69,8 @@ def search(query: Query, grounding: Grounding, ranker: Ranker) -> Reply | Ambigu
     word = _likeliest_word(best[0], scores.answers)
     chance = min(scores.answers.get(word, 1.0), sum(chances[situation.index(one)] for one in groups[0]))
     others = [group for group in by_name(situation.members(strict)) if group[0].name != best[0].name]
-    listing = subject.plural or constraints[0].relation in _LISTED
+    others.sort(key=lambda group: group[0].name == NAMELESS)
+    listing = subject.plural or bool(subject.without) or constraints[0].relation in _LISTED
     named = [*best, *(one for group in others[: _MOST_KINDS - 1] if listing for one in group)]
     answered = [wording.answer_word(group[0]) for group in by_name(named)[1:4] if subject.plural]
     if not listing:
@@ -78,7 +89,18 @@ def search(query: Query, grounding: Grounding, ranker: Ranker) -> Reply | Ambigu
     threshold = (
         0 if grounding.settled and touching else ranker.threshold
     )  # It knows nothing of conversations.
-    return Reply(statements, words, named).weighed(chance, threshold, measured=measured)
+    first = constraints[0]
+    about_it = first.targets and first.relation in (*_LISTED, "next-to", "near")
+    landmarks = situation.members(grounding.find(first.targets[0])) if about_it else []
+    return Reply(statements, words, named, mentioned=landmarks).weighed(chance, threshold, measured=measured)
+
+
+def _is_closed(constraint: Constraint, grounding: Grounding) -> bool:
+    """Whatever overlaps the box of a cupboard, it was not seen inside it."""
+    if constraint.relation not in ("in", "inside") or not constraint.targets:
+        return False
+    holders = grounding.situation.members(grounding.find(constraint.targets[0]))
+    return any(one.kind.is_a("cabinet", "dresser", "drawer", "appliance") for one in holders[:1])
 
 
 def _with_the_nearest(
@@ -151,9 +173,13 @@ def _ambiguity(constraints: Sequence[Constraint], fitting: Array, grounding: Gro
 
 def _singled_out(subject: Reference, grounding: Grounding) -> Reply:
     situation = grounding.situation
-    found = situation.members(grounding.find(subject))
+    named = grounding.pool & ~situation.mask(
+        one.name == NAMELESS or one.kind.is_a("rug") for one in situation.objects
+    )
+    among = named if subject.extreme and grounding.find(subject, among=named).any() else None
+    found = situation.members(grounding.find(subject, among=among))
     for noun in subject.nouns if subject.extreme else ():  # One of two that is not seen cannot lose.
-        if not grounding.described(alone := Reference((noun,))).any():
+        if not grounding.named(alone := Reference((noun,))).any():
             return not_seen(alone, grounding)
     # A sofa may stand in for a chair in a landmark, but is never "the nearest chair".
     if not found or not grounding.named(subject).any():
@@ -166,15 +192,18 @@ def _singled_out(subject: Reference, grounding: Grounding) -> Reply:
         tree = (
             node("cannot-tell", seen, Word("what that is"))
             if found[0].name == NAMELESS
-            else node(verb(found, situation), seen)
+            else node(wording.verb(found), seen)
         )
     else:
         kind = subject.nouns[0] if len(subject.nouns) == 1 else "one" if subject.nouns else "thing"
+        kind = "piece of furniture" if kind == "furniture" else kind
         degree = re.sub("est$", "er", subject.extreme) if len(subject.nouns) == 2 else subject.extreme
         extreme = f"{degree} {kind}" + " from the left" * (subject.extreme in ORDINALS)
         tree = node("is", node("det", Word(extreme)), _identified(found[0], kind, grounding))
     statements: Sequence[Node | Statement] = [tree]
-    if subject.extreme in ("nearest", "farthest") and not subject.constraints:
+    if not subject.extreme and not subject.pronoun:
+        statements = [tree, *nearest_of(found, situation)]
+    if subject.extreme in ("nearest", "farthest") and not any(one.targets for one in subject.constraints):
         where = whereabouts(found, situation, again=True)
         if key_of(found[0].name) == "".join(subject.nouns):
             where = [
@@ -191,14 +220,16 @@ def _identified(one: SceneObject, kind: str, grounding: Grounding) -> Node:
     namesakes = [other for other in situation.members(situation.sure) if other.name == one.name]
     if len(namesakes) > 1 and is_counted(namesakes):
         head = Word("one" if key_of(one.name) == kind else one.name, (one.id,))
-        if tree := distinguished(one, namesakes, situation, head):
-            return tree
+        tree = distinguished(one, namesakes, situation, head)
+        if tree and not any(isinstance(part, Node) and part.relation == "size" for part in tree.children):
+            return tree  # But never "the nearest chair is the nearest one".
+        return noun_phrases.indefinite([one])
     return noun_phrases.definite([one])
 
 
 def _statement(named: Sequence[SceneObject], constraint: Constraint, grounding: Grounding) -> Statement:
     situation, relation = grounding.situation, wording.said_as(constraint.relation)
-    unseen = ("see",) * (verb(named, situation) == "known")
+    unseen = ("see",) * (wording.verb(named) == "known")
     if not constraint.targets:
         return Statement(node(relation, wording.introduced(named)), unseen)
     targets = np.logical_or.reduce([grounding.find(target) for target in constraint.targets])
@@ -209,5 +240,7 @@ def _statement(named: Sequence[SceneObject], constraint: Constraint, grounding: 
     members = situation.members(targets)
     if relation == "around" and len(named) == 1:
         relation = "next-to"
+    if relation == "on-top-of" and len(by_name(named)) > _SHORT_LIST:
+        return Statement(node("bearing", wording.introduced(named), wording.referred(members, situation)))
     tree = node(relation, wording.introduced(named), wording.referred(members, situation))
     return Statement(tree, (*unseen, *overstating_words(relation, members[0]), *["has"] * (relation == "in")))

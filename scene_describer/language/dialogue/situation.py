@@ -23,6 +23,8 @@ from scene_describer.language.listener import Listener
 
 _NEAR_LENGTHS = 2.0
 """Two things are near within this many lengths of the larger."""
+_RELATIVE = {"left-of-room": "leftmost", "right-of-room": "rightmost", "far-away-from-camera": "farthest"}
+"""If no cup is on the left of the room, "the cup on the left" is left of the other cups."""
 LIKELY = 0.3
 """A doubtful object of this confidence is never named, but nor is it denied or walked through."""
 
@@ -94,11 +96,11 @@ class Grounding:
     situation: Situation
     pool: Array
     focus: tuple[int, ...] = ()
-    """The ids that "it" means."""
+    """The ids that "the other one" leaves out."""
     settled: Mapping[Reference, int] = field(default_factory=dict)
     """References whose object the user has chosen, when asked."""
-    resembling: frozenset[int] = frozenset()
-    """The ids of the objects that have their name from the question, by their looks."""
+    resembling: Mapping[int, str] = field(default_factory=dict)
+    """The names that objects have from the question, by their looks."""
     ruled_out: frozenset[str] = frozenset()
     """The nouns that no object looks like."""
     robot: Robot = field(default_factory=Robot)
@@ -116,7 +118,11 @@ class Grounding:
         for constraint in self.constraints_of(reference):
             link = self.link(constraint)
             strict = found & link.strictly
-            found = strict if strict.any() else found & link.loosely
+            fitting = strict if strict.any() else found & link.loosely
+            relative = _RELATIVE.get(constraint.relation) if reference.nouns and found.sum() > 1 else None
+            if relative and not (fitting.any() or exactly):
+                fitting = self.extreme(Reference(extreme=relative), found)
+            found = fitting
         return self.extreme(reference, found)
 
     def described(self, reference: Reference, *, exactly: bool = False) -> Array:
@@ -127,20 +133,23 @@ class Grounding:
             names, coarser = lexicon.names(reference.nouns), lexicon.coarser_names(reference.nouns)
             if any(is_called(one, names) for one in self.situation.whole.glimpsed):  # No chair for that sofa.
                 found &= self.situation.mask(is_called(one, coarser) for one in self.situation.objects)
-        if reference.other:
-            found = found & ~self.situation.having(self.focus)
+        found = found & ~self.situation.having((*reference.without, *self.focus * reference.other))
+        for word in reference.excluded:
+            colored = self.situation.mask(has_quality(one, word) for one in self.situation.objects)
+            found = found & ~colored & ~self.named(Reference((word,)))
         for adjective in reference.adjectives:
-            found = self._having(adjective, found, exactly)
+            found = self._having(adjective, found, exactly or (adjective in COLORS and not reference.nouns))
         return found
 
     def named(self, reference: Reference, *, loosely: bool = False) -> Array:
         situation = self.situation
-        if reference.pronoun:
-            return situation.having(self.focus) & self.pool
-        if not reference.nouns:
-            return self.pool
+        pool = (
+            self.pool & situation.having(reference.ids) if reference.ids or reference.pronoun else self.pool
+        )
+        if reference.pronoun or not reference.nouns:
+            return pool
         names = situation.lexicon.names(reference.nouns, loosely=loosely)
-        return situation.mask(is_called(one, names) for one in situation.objects) & self.pool
+        return situation.mask(is_called(one, names) for one in situation.objects) & pool
 
     def constraints_of(self, reference: Reference) -> list[Constraint]:
         """In "the cup on the counter left of the sink", it is the cup that is left if the counter is not."""

@@ -13,11 +13,17 @@ _SOUNDS = (
     ("wr", "r"),
     ("kn", "n"),
     ("ck|c(?![eih])|q", "k"),
+    ("c(?=[ei])", "s"),
     ("y", "i"),
     ("z", "s"),
     ("er$", "a"),
     ("ea|ee", "e"),
     (r"(.)\1", r"\1"),
+)
+_UNSTRESSED = (
+    ("(?<=r)ed$", "d"),
+    ("ar$", "a"),
+    (r"^([^aeiou]*[aeiou]+)(.*)", lambda parts: parts[1] + re.sub("[aeiou]+", "a", parts[2])),
 )
 
 
@@ -28,11 +34,12 @@ def english() -> SpellChecker:
 
 def sounding_alike(word: str, names: Iterable[str]) -> str | None:
     """The name that a speech recogniser may have written as this word: "sink" for "sync"."""
-    return next((name for name in names if _sound(name) == _sound(word)), None)
+    return next((name for name in names if sound_of(name) == sound_of(word)), None)
 
 
-def _sound(word: str) -> str:
-    for spelling, sound in _SOUNDS:
+def sound_of(word: str, *, roughly: bool = False) -> str:
+    """`roughly`, all vowels after the first are alike."""
+    for spelling, sound in (*_SOUNDS, *_UNSTRESSED * roughly):
         word = re.sub(spelling, sound, word)
     return word
 

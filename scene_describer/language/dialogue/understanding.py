@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import islice, pairwise
 
 from scene_describer.language.dialogue import forms, phrases
 from scene_describer.language.dialogue.cleaning import corrected, without_courtesies, words_of
 from scene_describer.language.dialogue.finding.clauses import WORDS
-from scene_describer.language.dialogue.intents import load_intents
+from scene_describer.language.dialogue.intents import Guess, load_intents
 from scene_describer.language.dialogue.lexicon import Lexicon
 from scene_describer.language.dialogue.loose_reading import guessed_query, inner_question, loose_query
-from scene_describer.language.dialogue.mentions import spot_mentions
+from scene_describer.language.dialogue.mentions import spot_mentions, topical_mention
 from scene_describer.language.dialogue.parsing import MAX_LINKS, Parser
 from scene_describer.language.dialogue.query import Intent, Query
+from scene_describer.language.dialogue.spelling import english
 
 MAX_CHARACTERS = 300
 
@@ -20,25 +22,14 @@ _LEAST_PROBABILITY = 0.25
 """Below this, the intent model's guess is dropped."""
 _LEAST_PROBABILITIES = {Intent.SILENCE: 0.5, Intent.STOP: 0.5, Intent.NEED: 0.4}
 """To stay silent by mistake, or to offer the wrong thing, is worse than to ask again."""
-_OVERRULES_UNKNOWN_NOUN, _OVERRULES_GRAMMAR = 0.4, 0.97
+_OVERRULES_UNKNOWN_NOUN, _OVERRULES_GRAMMAR = 0.4, 0.9
 """The probabilities at which the guess beats the grammar's reading, without and with all words known."""
-_IN_THE_GRAMMAR = {
-    Intent.WHAT,
-    Intent.WHERE,
-    Intent.EXISTS,
-    Intent.COUNT,
-    Intent.COLOR,
-    Intent.SIZE,
-    Intent.MORE,
-}
-_IN_THE_GRAMMAR |= {
-    Intent.DISTANCE,
-    Intent.HEIGHT,
-    Intent.OVERVIEW,
-    Intent.SURROUNDINGS,
-    Intent.ROOM,
-    Intent.CHANGES,
-}
+_SURELY_TOPICAL, _SEEKING = 0.7, 0.4
+_MOST_REQUESTS = 3
+_SHORT_QUESTION = 4  # Words.
+_NO_REQUESTS = (Intent.SILENCE, Intent.PHRASE, Intent.AGAIN, Intent.DETAIL, Intent.SETTING, Intent.STOP)
+_ASKED_OF_EACH = (Intent.WHERE, Intent.COLOR, Intent.SIZE, Intent.HEIGHT)
+_IN_THE_GRAMMAR = {Intent.HEIGHT, *(kind for kind, _ in phrases.OPENINGS)} - {Intent.AGAIN}
 _INTENTS = {one.value: one for one in Intent}
 
 
@@ -52,20 +43,24 @@ class Interpreter:
         self._lexicon, self._parser, self._model = lexicon, Parser(lexicon), load_intents()
 
     def read(self, utterance: str) -> Query:
+        """As one request."""
         if len(utterance) > MAX_CHARACTERS:
             return Query(Intent.REMARK, topic="too-long")
-        words = without_courtesies(corrected(words_of(utterance, self._lexicon, WORDS), self._lexicon))
-        if not words:
-            return Query(Intent.SILENCE)
-        text, preferences = forms.without_preferences(" ".join(words))
-        asks_too = spot_mentions(text.split(), self._lexicon) or text.startswith(("how far", "what is"))
-        if preferences and not asks_too:
-            return Query(Intent.SETTING, preferences=preferences)
-        if forms.UNFINISHED.search(text):
-            return Query(Intent.REMARK, topic="unfinished")
-        text, room = forms.without_room(forms.paraphrased(text))
-        query = self._read(text.split())
-        return replace(query, preferences=preferences, room=query.room or room)
+        return self._request(self._cleaned(utterance))
+
+    def read_all(self, utterance: str) -> list[Query]:
+        """Each request in it: "where's the cup and how big is it", "where are the cup and the bowl"."""
+        if len(utterance) > MAX_CHARACTERS:
+            return [self.read(utterance)]
+        queries = []
+        for query in self._requests(forms.split_comparison(self._cleaned(utterance)), _MOST_REQUESTS):
+            subject = query.subject
+            each = query.kind in _ASKED_OF_EACH or (query.kind is Intent.EXISTS and not query.literal)
+            queries += [
+                replace(query, subject=replace(subject, nouns=(noun,), joined=False), phrase=None)
+                for noun in (subject.nouns if each and subject.joined and query.understood else ())
+            ] or [query]
+        return queries[:_MOST_REQUESTS]
 
     def parse(self, utterance: str) -> Query:
         """By the grammar alone, whether or not it understands."""
@@ -92,30 +87,98 @@ class Interpreter:
             return replace(parsed, kind=Intent.FIND, phrase=phrase)
         return replace(loose, understood=bool(loose.subject.nouns))
 
+    def _cleaned(self, utterance: str) -> str:
+        words = corrected(words_of(utterance, self._lexicon, WORDS), self._lexicon)
+        return " ".join(without_courtesies(words))
+
+    def _requests(self, text: str, most: int) -> list[Query]:
+        joints = forms.SECOND_REQUEST.finditer(text) if most > 1 and not forms.IN_A_ROW.search(text) else ()
+        for joint in islice(joints, _MOST_REQUESTS):
+            before, after = text[: joint.start()], " ".join(without_courtesies(text[joint.end() :].split()))
+            # With no "and", the first must be a whole question, and the second no clause of it.
+            if not joint[1]:
+                parsed = self._parser.parse(before.split())
+                clause = after.startswith(("which", "when")) or len(after.split()) < 3
+                clause |= not forms.HAS_VERB.search(before)
+                if clause or not parsed.literal or parsed.kind not in _IN_THE_GRAMMAR:
+                    continue
+            first = self._request(before)
+            if _is_request(first) and _is_request((rest := self._requests(after, most - 1))[0]):
+                same = (first.kind, first.subject, first.topic) == (
+                    rest[0].kind,
+                    rest[0].subject,
+                    rest[0].topic,
+                )
+                return rest if same else [replace(first, followed=True), *rest]
+        return [self._request(text)]
+
+    def _request(self, text: str) -> Query:
+        if not text:
+            return Query(Intent.SILENCE)
+        text, preferences = forms.without_preferences(text)
+        asks_too = spot_mentions(text.split(), self._lexicon) or forms.MEASURING.search(text)
+        if preferences and not asks_too:
+            return Query(Intent.SETTING, preferences=preferences)
+        if forms.UNFINISHED.search(text):
+            return Query(Intent.REMARK, topic="unfinished")
+        if forms.WALL.match(text) and not spot_mentions(text.split(), self._lexicon):
+            return Query(Intent.WALL, words=tuple(text.split()), preferences=preferences)
+        text, excluded = forms.without_exceptions(text, self._lexicon)
+        plainer, room = forms.without_room(forms.paraphrased(text))
+        query = _as_meant(self._read(plainer.split()), text)
+        if excluded:
+            kind = Intent.KINDS if query.kind in (Intent.OVERVIEW, Intent.SURROUNDINGS) else query.kind
+            query = replace(
+                query, kind=kind, subject=replace(query.subject, excluded=excluded), literal=False
+            )
+        return replace(query, preferences=preferences, room=query.room or room)
+
     def _read(self, words: Sequence[str]) -> Query:
         parsed, text = self._parser.parse(words), " ".join(words)
         if parsed.kind in _IN_THE_GRAMMAR and len(phrases.LINK.findall(text)) > MAX_LINKS:
             return Query(Intent.REMARK, topic="too-many-relations")
-        label, probability = self._model.classify(words, self._lexicon, forms.allowed_labels(text))
-        name, _, need = label.partition(" ")
-        kind, topic = (_INTENTS[name], need) if name in _INTENTS else (Intent.REMARK, name)
-        if parsed.understood and self._stands(parsed, kind, probability):
+        in_a_row = forms.IN_A_ROW.search(text)
+        if _is_plain(parsed) and not in_a_row:
             return parsed
-        if probability < _LEAST_PROBABILITIES.get(kind, _LEAST_PROBABILITY) or not self._model.knows_any(
-            words
-        ):
+        guess = self._model.guess(words, "row" if in_a_row else forms.allowed_labels(text))
+        name, _, need = guess.label.partition(" ")
+        kind, topic = (_INTENTS[name], need) if name in _INTENTS else (Intent.REMARK, name)
+        if parsed.understood and self._stands(parsed, kind, guess, words):
+            return parsed
+        least = _LEAST_PROBABILITIES.get(kind, _LEAST_PROBABILITY)
+        named = guess.topical.max() > _SURELY_TOPICAL or spot_mentions(words, self._lexicon)
+        if guess.probability < least and named and guess.seeking > _SEEKING:
+            kind, topic = Intent.WHERE, ""
+        elif guess.probability < least or not any(map(self._is_english, words)):
             return replace(loose_query(Intent.PHRASE, words, self._lexicon), understood=False)
         inner = inner_question(kind, words, self._parser, self._lexicon) if kind in _IN_THE_GRAMMAR else None
-        return inner or guessed_query(kind, topic, words, self._lexicon)
+        query = inner or guessed_query(kind, topic, words, self._lexicon, guess.topical)
+        if kind is Intent.NEED and (
+            asked := inner_question(Intent.WHERE, words, self._parser, self._lexicon)
+        ):
+            return replace(query, landmark=asked.subject) if asked.subject.nouns else query
+        return query
 
-    def _stands(self, parsed: Query, guessed: Intent, probability: float) -> bool:
+    def _stands(self, parsed: Query, guessed: Intent, guess: Guess, words: Sequence[str]) -> bool:
         """Whether the grammar's reading holds against the model's guess."""
-        rival = probability * (guessed not in _IN_THE_GRAMMAR)
+        alike = guessed in _IN_THE_GRAMMAR or guessed is Intent.AGAIN
+        rival = guess.probability * (
+            not alike and not (parsed.literal and guessed in (Intent.APART, Intent.RELATE))
+        )
         if parsed.kind is Intent.PHRASE:
             verb = parsed.words[0] in ("put", "close", "find", "point")
-            return parsed.literal and not verb and (parsed.words[0] == "the" or rival <= _OVERRULES_GRAMMAR)
+            ones = parsed.words[0] == "the" and parsed.words[-1] == "one" and not parsed.subject.nouns
+            return (
+                (parsed.literal or ones)
+                and not verb
+                and (parsed.words[0] == "the" or rival <= _OVERRULES_GRAMMAR)
+            )
         if not parsed.literal:
             asked = parsed.kind is not Intent.EXISTS or guessed in (Intent.EXISTS, Intent.WHERE, Intent.WHAT)
+            own = topical_mention(words, self._lexicon, guess.topical)
+            unknown = [noun for noun in parsed.subject.nouns if noun not in self._lexicon.forms]
+            plain = parsed.kind is guessed is Intent.WHERE and len(words) <= _SHORT_QUESTION
+            asked &= plain or all(own and own.noun.split()[-1] == noun.split()[-1] for noun in unknown[:1])
             return asked and rival <= _OVERRULES_UNKNOWN_NOUN and self._may_be_nouns(parsed)
         placed = parsed.kind is not Intent.EXISTS and any(
             one.nouns for one in parsed.subject.with_targets()[1:]
@@ -125,6 +188,9 @@ class Interpreter:
             or (guessed is Intent.REMARK and placed)
             or bool(forms.WHO_IS_HERE.fullmatch(" ".join(parsed.words)))
         )
+
+    def _is_english(self, word: str) -> bool:
+        return word.replace("_", " ") in self._lexicon.forms or (word.isalpha() and word in english())
 
     def _may_be_nouns(self, parsed: Query) -> bool:
         """Whether the words that the grammar took for nouns, and does not know, may be just that."""
@@ -136,6 +202,35 @@ class Interpreter:
         return not (
             phrases.NEVER_IN_NOUNS.intersection(words)
             or unknown.endswith("ly")
+            or any(
+                before in phrases.BEFORE_NO_NOUN and word in words for before, word in pairwise(parsed.words)
+            )
             or (unknown in phrases.ROOMS and parsed.kind is not Intent.ROOM)
             or spot_mentions(unknown.split(), self._lexicon)
         )
+
+
+def _as_meant(query: Query, text: str) -> Query:
+    subject = query.subject
+    if query.kind is Intent.EXISTS and forms.SOMETHING_ELSE.search(text):
+        return replace(query, literal=False)  # To a negative question, "yes" may mean either.
+    if query.kind is Intent.WHAT and subject.nouns and text.startswith(("what is that", "what is this")):
+        return replace(query, kind=Intent.MORE)
+    by_side = subject.constraints and not any(one.targets for one in subject.constraints)
+    if query.kind is Intent.WHAT and subject.nouns and by_side and text.startswith("which"):
+        return replace(query, kind=Intent.WHERE)
+    return query
+
+
+def _is_plain(parsed: Query) -> bool:
+    """Whether the grammar's reading is beyond doubt, so that the intent model need not run."""
+    subject = parsed.subject
+    placed = parsed.kind is Intent.WHAT and any(one.nouns for one in subject.with_targets()[1:])
+    named = parsed.kind in (Intent.WHERE, Intent.COUNT, Intent.COLOR, Intent.DISTANCE) and bool(subject.nouns)
+    return parsed.literal and (placed or named)
+
+
+def _is_request(query: Query) -> bool:
+    if query.kind is Intent.REMARK:
+        return query.topic.startswith("cannot")
+    return query.understood and query.kind not in _NO_REQUESTS

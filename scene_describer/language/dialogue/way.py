@@ -11,7 +11,8 @@ from scene_describer.core.arrays import Array
 from scene_describer.core.scene import SceneObject
 from scene_describer.geometry.goals import NoGoal, Robot, route_to
 from scene_describer.graph.measurements import centers, inward_normals
-from scene_describer.language.dialogue import wording
+from scene_describer.language import noun_phrases
+from scene_describer.language.dialogue import measures, wording
 from scene_describer.language.dialogue.answer import Status
 from scene_describer.language.dialogue.floor_ahead import LOW, UNDERFOOT, FloorAhead, Obstacle
 from scene_describer.language.dialogue.query import Intent, Query
@@ -38,6 +39,7 @@ _ASIDE = {
     "right": (1, "to my right"),
     **dict.fromkeys(("back", "backward", "backwards", "behind", "reverse"), (-1j, "behind me")),
 }
+_STEPS = {"stairs", "steps", "drop", "drops"}
 _TRIPPING = {"floor", "ground", "trip", "fall", "hazard", "hazards", "clutter"}
 
 
@@ -53,6 +55,12 @@ def obstacles(situation: Situation, goal: SceneObject | None = None, words: Sequ
         reply = _nothing_in_the_way(situation, floor, heading, _FAR_AHEAD, where)
     else:
         reply = _in_the_way(first, situation, floor, heading, where)
+    if _STEPS.intersection(words):
+        stairs = situation.members(
+            situation.sure & situation.mask(one.kind.is_a("stairs") for one in situation.objects)
+        )
+        steps = [measures.located(noun_phrases.definite([one]), one, situation) for one in stairs[:1]]
+        return replace(reply, statements=[*(steps or [node("no-steps")]), *reply.statements])
     if _TRIPPING.intersection(words) and not (first and first.height <= LOW):
         return replace(reply, statements=[*_litter(situation), *reply.statements])
     return reply

@@ -18,12 +18,20 @@ from scene_describer.language.tree import Node, Number, Tree, Word, node
 Place = tuple[str, SceneObject | None]
 """A relation and its target, or a position and None."""
 
-_SAID_AS = {"from": "near", "close-to-camera": "front-of-camera"}
+_SAID_AS = {"from": "near"}
+_HOLDING = ("on-top-of", "in", "inside")
+_MOST_ALIKE_LANDMARKS = 2
+"""Among more, "next to one of the chairs" tells nothing."""
 
 
 def answer_word(one: SceneObject) -> str:
     """Its label, as DAQUAR spells it."""
     return one.label.replace(" ", "_")
+
+
+def verb(objects: Sequence[SceneObject]) -> str:
+    """It sees what is in view, and knows of the rest."""
+    return "seen" if all(one.visibility is Visibility.VISIBLE for one in objects) else "known"
 
 
 def introduced(objects: Sequence[SceneObject], adjectives: Sequence[str] = ()) -> Tree:
@@ -34,9 +42,10 @@ def introduced(objects: Sequence[SceneObject], adjectives: Sequence[str] = ()) -
         true = [word for word in adjectives if all(has_quality(one, word) for one in group)]
         return noun_phrases.indefinite(group, true or [word for word in shared if word in COLORS])
 
-    return noun_phrases.listed(
-        sorted(by_name(objects), key=lambda group: group[0].name == NAMELESS), described
-    )
+    groups = sorted(by_name(objects), key=lambda group: group[0].name == NAMELESS)
+    if len(groups) > 1 and groups[-1][0].name == NAMELESS and not adjectives:
+        return noun_phrases.listed(groups[:-1], described, noun_phrases.some_things(groups[-1], other=True))
+    return noun_phrases.listed(groups, described)
 
 
 def counted(objects: Sequence[SceneObject], adjectives: Sequence[str] = ()) -> Tree:
@@ -76,7 +85,7 @@ def echoed(reference: Reference, *, known: bool = False) -> Tree:
     """The user's own words for something that was not found."""
     nouns = reference.nouns or ("one" if known else "anything",)
     text = " or ".join(plural(noun) if reference.plural and reference.nouns else noun for noun in nouns)
-    word = Word(" ".join((*reference.unchecked, text)), number=number_of(text))
+    word = Word(" ".join((*reference.unchecked * bool(reference.nouns), text)), number=number_of(text))
     tree: Tree
     if reference.pronoun:
         tree = Word("them" if reference.plural else "it")
@@ -112,6 +121,7 @@ def places_of(one: SceneObject, situation: Situation) -> list[Place]:
         if (
             edge.source == one.id
             and target.name != one.name
+            and (edge.relation in _HOLDING or names.count(target.name) <= _MOST_ALIKE_LANDMARKS)
             and (weight := landmark_weight(edge, one, target))
         ):
             weighted.append((weight * edge.clarity / names.count(target.name), edge.relation, target))

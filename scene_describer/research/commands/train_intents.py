@@ -3,7 +3,10 @@
 import argparse
 from pathlib import Path
 
-from scene_describer.research.training.answers.intents import embed_words, learn_intents, read_utterances
+from scene_describer.research.training.answers.intents import learn_intents, load_encoder
+from scene_describer.research.training.answers.variations import read_utterances
+
+_EPOCHS = 5
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -12,7 +15,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     arguments.output.parent.mkdir(parents=True, exist_ok=True)
-    examples = read_utterances()
-    learn_intents(examples, embed_words(examples)).save(arguments.output)
+    utterances = read_utterances()
+    encoder, pieces = load_encoder([text for text, _ in utterances])
+    learn_intents(utterances, encoder, pieces, _EPOCHS).save(arguments.output)
     print(arguments.output)
     return 0

@@ -45,7 +45,11 @@ def test_no_is_said_only_of_what_would_have_been_seen(question, text):
 
 def test_a_doubtful_object_is_neither_claimed_nor_denied():
     answer = ask("is there a sofa", TABLE, thing(2, "sofa", 2, 3, (2, 0.9, 0.8), confidence=0.4))
-    assert (answer.text, answer.answers) == ("I may have seen one to the right of the table.", ())
+    assert (answer.text, answer.answers) == (
+        "I may have seen one to the right of the table. "
+        "That was ahead on my right, about two and a half meters away.",
+        (),
+    )
 
 
 @pytest.mark.parametrize(("vague", "words"), [(NAMELESS, "a red thing"), (CONTAINER, "a container")])

@@ -112,7 +112,7 @@ def test_a_stand_in_is_neither_denied_nor_misnamed():
     scene = scene_of(thing(1, "person", 0, 3, (0.5, 0.3, 1.7)), thing(2, "sofa", 2, 3, (2, 0.9, 0.8)))
     assert talk(scene, "how many women are there").text.startswith("I see a person, but I can't tell")
     assert talk(scene, "which chair is nearest").text == "I don't see a chair."
-    assert talk(scene, "who is there").text == "I see a person."
+    assert talk(scene, "who is there").text.startswith("I see a person. ")
 
 
 @pytest.mark.parametrize(("name", "parent"), [("chaise longue", ""), ("méridienne", "sofa")])
@@ -130,9 +130,9 @@ def test_a_person_behind_a_desk_is_not_above_it():
     assert "above" not in {edge.relation for edge in build_graph(scene_of(desk, torso)).relations}
 
 
-def test_it_means_nothing_after_something_that_was_not_seen():
+def test_it_means_what_was_not_seen_and_not_what_came_before():
     answer = talk(bedroom(), "where is the bed", "is there a sofa", "how big is it")
-    assert answer.status is Status.NOT_UNDERSTOOD
+    assert (answer.status, answer.text) == (Status.NOT_SEEN, "I don't see a sofa.")
 
 
 def test_it_follows_the_conversation():
@@ -161,7 +161,7 @@ def test_an_ambiguous_reference_gets_a_question_back():
         (["the left one"], "red"),
         (["on the right"], "blue"),
         (["the second"], "blue"),
-        (["banana", "the first one"], "red"),
+        (["the nice one", "the first one"], "red"),
     ],
 )
 def test_the_reply_settles_it(replies, color):
@@ -173,7 +173,7 @@ def test_one_candidate_is_never_the_landmark_of_another():
         thing(1, "coffee table", -0.5, 3, (0.8, 0.6, 0.5), attributes=("red",)),
         thing(2, "table", 0.5, 3, (0.8, 0.6, 0.7), attributes=("blue",)),
     )
-    assert talk(tables, "how big is the table").text == "The blue one, or the coffee table?"
+    assert talk(tables, "how big is the table").text == "The blue table, or the coffee table?"
 
 
 def test_two_tables_are_ambiguous_only_if_they_hold_different_things():

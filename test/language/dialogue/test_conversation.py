@@ -19,7 +19,7 @@ from scene_describer.language.dialogue.query import Intent
 from scene_describer.language.listener import Listener
 from scene_describer.language.reply_templates import REPLY_TEMPLATES
 from scene_describer.pipeline.narrator import Narrator, Wording
-from scene_describer.research.training.answers.intents import read_utterances
+from scene_describer.research.training.answers.variations import read_utterances
 
 SEAT, MUG = (0.5, 0.5, 0.9), (0.1, 0.1, 0.1)
 KITCHEN = scene_of(
@@ -51,7 +51,6 @@ def talk(*utterances, scene=KITCHEN, listener=None):
         ("where is the sync", 5),
         ("where's the door no not the door the sink", 5),
         ("where's the left hand mug", 6),
-        ("where's the sink in relation to the door", 5),
         ("the sink's still on the counter right", 5),
         ("which mug isn't red", 7),
         ("where's the mug that isn't red", 7),
@@ -91,6 +90,7 @@ def test_the_object_meant(utterance, meant):
         (["is the bag nearer than the stapler"], "I don't see a stapler"),
         (["which chair is closest to me"], "The nearest one is about 50 centimeters away"),
         (["the red mug's white isn't it"], "red"),
+        (["where's the sink in relation to the door"], "The sink is to the right of the door."),
         (["help"], "Ask me what I see"),
         (["thanks a lot"], "You're welcome."),
         (["I've fallen and I can't get up"], "call the emergency services"),
@@ -225,8 +225,8 @@ def test_every_label_has_a_reply():
 @pytest.mark.parametrize("seed", range(6))
 def test_no_yes_or_no_unless_every_word_was_understood(seed):
     random, graph, answerer = Random(seed), build_graph(KITCHEN), Answerer()
-    questions = ["is there a sink", "is there a toilet", "is the bag on the chair", "are there two red mugs"]
-    questions += ["is the door next to the sink", "is this a kitchen", "do you see a bed", "is the bag red"]
+    questions = ["is there a sink", "is there a toilet", "is the bag on the chair", "are there two mugs"]
+    questions += ["is the bag on the counter", "is this a kitchen", "do you see a bed", "is the bag red"]
     for question in questions:
         assert re.match("Yes|No,|I see a bag", answerer.ask(graph, question).text), question
     strange = [

@@ -1,154 +1,128 @@
-"""Fits the intent model to utterances.txt. A sentence encoder gives each common word its meaning."""
+"""Tunes a sentence encoder on utterances.txt, to tell each one's intent and mark what it is about."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from random import Random
+from typing import Any
 
-import numpy as np
-from scipy import sparse
-from scipy.optimize import minimize
-from scipy.special import log_softmax
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from tqdm import tqdm
 
-from scene_describer.core.arrays import Array
-from scene_describer.core.ontology import kinds
-from scene_describer.language.dialogue.cleaning import without_courtesies, words_of
-from scene_describer.language.dialogue.intents import MEANING, IntentModel, features_of
+from scene_describer.language.dialogue.intents import IntentModel
 from scene_describer.language.dialogue.lexicon import lexicon_for
+from scene_describer.language.dialogue.sentence_encoder import MAX_PIECES, Pieces
 from scene_describer.language.dialogue.spelling import english
-from scene_describer.language.english import plural
+from scene_describer.perception.network.runtime import has_bfloat16
+from scene_describer.research.training.answers.variations import Example, varied
 
-UTTERANCES = Path(__file__).with_name("utterances.txt")
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
-_COMMON_WORDS = 8000
-_DIMENSIONS = 160
-_MEANING_SCALE = 1.5
-"""The length of a rare word's embedding, beside 1 for a word pair."""
-_COMMON_SHARE = 2e-3
-"""A word that makes up this share of English counts half, as in Arora et al. 2017."""
-_VARIANTS = 4
-_PENALTY = 0.01
-_NEGLIGIBLE = 0.25
-"""A feature that moves no label's log odds by this much is left out of the file."""
-_OPENERS = (
-    "i wonder",
-    "right",
-    "listen",
-    "sorry to bother you",
-    "quick question",
-    "by the way",
-    "actually",
-    "tell me",
-)
-_CLOSERS = (
-    "then",
-    "now",
-    "at all",
-    "for a moment",
-    "or not",
-    "dear",
-    "today",
-    "here",
-    "if you can",
-    "i think",
-    "a bit",
-)
-_PLACES = (
-    *(
-        f"{link} the Y"
-        for link in ("on", "by", "near", "next to", "behind", "under", "that is on", "in front of", "with")
-    ),
-    *("over there", "on the left", "on the right", "in the corner", "near the Y on the Y", "downstairs"),
-)
-
-Example = tuple[str, str]
-"""An utterance and its label."""
+_COMMON_WORDS = 12000
+"""Only their pieces are kept. A rarer word is split into smaller ones."""
+_BATCH = 32
+_FROZEN_LAYERS = 1
+_ENCODER_RATE, _INTENT_RATE, _TOPIC_RATE = 1.5e-4, 2e-2, 3e-3
+_CENTROID_LOGITS = 25.0
+"""The intent head starts as each label's mean sentence, of this length."""
+_LEAST_EXAMPLES = 16
+"""A label with fewer is drawn several times in an epoch."""
+_UNMARKED = -1.0
 
 
-def read_utterances(path: Path = UTTERANCES) -> list[Example]:
-    parts = re.split(r"^\[(.+)\]$", path.read_text(encoding="utf-8"), flags=re.MULTILINE)
-    return [
-        (text.strip(), label)
-        for label, block in zip(parts[1::2], parts[2::2], strict=True)
-        for text in re.split(r"[|\n]", block)
-        if text.strip()
-    ]
+class _Network(nn.Module):
+    def __init__(self, encoder: Any, labels: int) -> None:
+        super().__init__()
+        self.encoder, width = encoder, encoder.config.hidden_size
+        self.intent, self.topic = nn.Linear(width, labels, bias=False), nn.Linear(width, 1)
+
+    def forward(self, rows: Tensor, present: Tensor) -> tuple[Tensor, Tensor]:
+        """Each sentence's unit vector, and each piece's logit of being topical."""
+        states = self.encoder(input_ids=rows, attention_mask=present).last_hidden_state
+        return functional.normalize((states * present[..., None]).sum(dim=1)), self.topic(states)[..., 0]
 
 
-def embed_words(examples: Sequence[Example]) -> dict[str, Array]:
-    """Each word by itself through the encoder, which is downloaded on first use."""
-    import torch
+def load_encoder(texts: Sequence[str]) -> tuple[Any, Pieces]:
+    """Downloaded on first use, and cut down to the pieces of common words and of these texts."""
     from transformers import AutoModel, AutoTokenizer
 
-    frequency = english().word_frequency
-    common = [word for word, _ in Counter(frequency.dictionary).most_common(_COMMON_WORDS) if word.isalpha()]
-    words = sorted({*common, *lexicon_for(()).words, *" ".join(text.lower() for text, _ in examples).split()})
     tokenizer, encoder = AutoTokenizer.from_pretrained(ENCODER), AutoModel.from_pretrained(ENCODER)
-    batches = []
-    for start in range(0, len(words), 256):
-        tokens = tokenizer(words[start : start + 256], padding=True, return_tensors="pt")
-        with torch.inference_mode():
-            batches.append(
-                (encoder(**tokens).last_hidden_state * tokens["attention_mask"][..., None]).sum(dim=1).numpy()
-            )
-    vectors = _normalised(np.concatenate(batches))
-    vectors -= vectors.mean(axis=0)
-    vectors = _normalised(vectors @ np.linalg.svd(vectors, full_matrices=False)[2][:_DIMENSIONS].T)
-    shares = np.array([frequency[word] / frequency.total_words for word in words])
-    return dict(zip(words, vectors * (_COMMON_SHARE / (_COMMON_SHARE + shares))[:, None], strict=True))
+    common = [word for word, _ in Counter(english().word_frequency.dictionary).most_common(_COMMON_WORDS)]
+    used = {piece for text in (*common, *lexicon_for(()).words, *texts) for piece in tokenizer.tokenize(text)}
+    special = set(tokenizer.all_special_tokens)
+    rows = {
+        piece: row
+        for piece, row in sorted(tokenizer.get_vocab().items(), key=lambda item: item[1])
+        if piece in special or piece in used or (piece.isascii() and len(piece.removeprefix("##")) <= 2)
+    }
+    table = encoder.embeddings.word_embeddings.weight[list(rows.values())]
+    encoder.embeddings.word_embeddings, encoder.pooler = nn.Embedding.from_pretrained(table), None
+    return encoder, Pieces(list(rows))
 
 
-def learn_intents(examples: Sequence[Example], meanings: dict[str, Array], seed: int = 0) -> IntentModel:
-    lexicon, varied = lexicon_for(()), list(vary(examples, Random(seed)))
-    labels, targets = np.unique([label for _, label in varied], return_inverse=True)
-    features = [features_of(without_courtesies(words_of(text, lexicon)), lexicon) for text, _ in varied]
-    grams = sorted({name for one in features for name in one if not name.startswith(MEANING)})
-    rows = {name: row for row, name in enumerate([*grams, *(MEANING + word for word in meanings)])}
-    cells = [
-        (index, rows[name], value)
-        for index, one in enumerate(features)
-        for name, value in one.items()
-        if name in rows
-    ]
-    indices, columns, values = zip(*cells, strict=True)
-    table = sparse.csr_matrix((values, (indices, columns)), (len(varied), len(rows)))
-    embedding = _MEANING_SCALE * np.array([*meanings.values()])
-    counted, meant = table[:, : len(grams)], table[:, len(grams) :] @ embedding
-    wanted = np.eye(len(labels))[targets]
+def learn_intents(
+    utterances: Sequence[tuple[str, str]], encoder: Any, pieces: Pieces, epochs: int, seed: int = 0
+) -> IntentModel:
+    torch.manual_seed(seed)
+    random, counts = Random(seed), Counter(label for _, label in utterances)
+    labels = sorted(counts)
+    drawn = [one for one in utterances for _ in range(max(1, round(_LEAST_EXAMPLES / counts[one[1]])))]
+    network = _Network(encoder, len(labels))
 
-    def loss(flat: Array) -> tuple[float, Array]:
-        weights = flat.reshape(-1, len(labels))
-        logs = log_softmax(counted @ weights[: len(grams)] + meant @ weights[len(grams) :], axis=1)
-        error = np.exp(logs) - wanted
-        slope = np.concatenate([counted.T @ error, meant.T @ error]).ravel()
-        return _PENALTY * flat @ flat - (logs * wanted).sum(), slope + 2 * _PENALTY * flat
+    def batches(texts: Sequence[tuple[str, str]]) -> list[tuple[Tensor, ...]]:
+        return list(_batches([varied(*one, random) for one in texts], labels, pieces, random))
 
-    start = np.zeros((len(grams) + embedding.shape[1]) * len(labels))
-    weights = minimize(
-        loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 60, "maxcor": 5}
-    ).x.reshape(-1, len(labels))
-    weights = np.concatenate([weights[: len(grams)], embedding @ weights[len(grams) :]])
-    kept = np.flatnonzero(np.abs(weights).max(axis=1) > _NEGLIGIBLE)
-    names = list(rows)
-    return IntentModel(labels.tolist(), {names[old]: new for new, old in enumerate(kept)}, weights[kept])
-
-
-def vary(examples: Sequence[Example], random: Random) -> Iterator[Example]:
-    """Each as it stands, and with the idle words that people add. X and Y become random things."""
-    names = list(kinds())[1:]
-    for text, label in examples:
-        for variant in range(_VARIANTS):
-            words = text
-            if variant and len(text.split()) > 2:
-                placed = text.replace(" X", f" X {random.choice(_PLACES)}") if " X " in f"{text} " else text
-                words = random.choice(
-                    [f"{random.choice(_OPENERS)} {text}", f"{text} {random.choice(_CLOSERS)}", placed]
-                )
-            words = re.sub(r"\bXS\b", lambda _: plural(random.choice(names)), words)
-            yield re.sub(r"\b[XY]\b", lambda _: random.choice(names), words), label
+    _start_from_centroids(network, batches(utterances))
+    for frozen in (encoder.embeddings, *encoder.encoder.layer[:_FROZEN_LAYERS]):
+        frozen.requires_grad_(False)
+    parts, rates = (encoder, network.intent, network.topic), [_ENCODER_RATE, _INTENT_RATE, _TOPIC_RATE]
+    groups = [{"params": [one for one in part.parameters() if one.requires_grad]} for part in parts]
+    optimizer = torch.optim.AdamW(groups, fused=True)
+    steps = [batch for _ in range(epochs) for batch in batches(drawn)]
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimizer, rates, total_steps=max(len(steps), 20), pct_start=0.1, anneal_strategy="linear"
+    )
+    network.train()
+    for rows, present, topical, wanted in tqdm(steps, desc="batches", leave=False, disable=None):
+        with torch.autocast("cpu", torch.bfloat16, enabled=has_bfloat16()):
+            vectors, logits = (one.float() for one in network(rows, present))
+        marked = topical != _UNMARKED
+        loss = functional.cross_entropy(network.intent(vectors), wanted, label_smoothing=0.02)
+        loss += functional.binary_cross_entropy_with_logits(
+            logits[marked], topical[marked], reduction="sum"
+        ) / (3 * len(rows))
+        optimizer.zero_grad()
+        loss.backward()
+        optimizer.step()
+        schedule.step()
+    weights = {name.removeprefix("encoder."): one.numpy() for name, one in network.state_dict().items()}
+    positions = "embeddings.position_embeddings.weight"
+    return IntentModel(labels, pieces, weights | {positions: weights[positions][: MAX_PIECES + 2]})
 
 
-def _normalised(vectors: Array) -> Array:
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+@torch.no_grad()
+def _start_from_centroids(network: _Network, batches: Sequence[tuple[Tensor, ...]]) -> None:
+    network.eval()
+    sums = torch.zeros_like(network.intent.weight)
+    for rows, present, _, wanted in batches:
+        sums.index_add_(0, wanted, network(rows, present)[0])
+    network.intent.weight.copy_(_CENTROID_LOGITS * functional.normalize(sums))
+
+
+def _batches(
+    examples: Sequence[Example], labels: Sequence[str], pieces: Pieces, random: Random
+) -> Iterator[tuple[Tensor, ...]]:
+    """Of about equal lengths, in random order: rows, the mask of those present, their marks, and labels."""
+    split = [(one, *pieces.split(one.words)) for one in examples]
+    split.sort(key=lambda entry: len(entry[1]) + random.uniform(0, 3))
+    starts = range(0, len(split), _BATCH)
+    for start in random.sample(starts, len(starts)):
+        batch = split[start : start + _BATCH]
+        rows = torch.zeros(len(batch), max(len(ids) for _, ids, _ in batch), dtype=torch.long)
+        present, topical = torch.zeros_like(rows), torch.full(rows.shape, _UNMARKED)
+        for line, (one, ids, owners) in enumerate(batch):
+            marks = [None if owner < 0 else one.topical[owner] for owner in owners]
+            rows[line, : len(ids)], present[line, : len(ids)] = torch.tensor(ids), 1
+            topical[line, : len(ids)] = torch.tensor([_UNMARKED if mark is None else mark for mark in marks])
+        yield rows, present, topical, torch.tensor([labels.index(one.label) for one, _, _ in batch])

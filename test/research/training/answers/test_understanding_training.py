@@ -3,14 +3,16 @@ from dataclasses import replace
 from random import Random
 
 import numpy as np
+import torch
 from support.rooms import scene_of, thing
+from transformers import BertConfig, BertModel
 
 from scene_describer.cli.main import main
 from scene_describer.graph.build import build_graph
 from scene_describer.language.dialogue.answerer import Answerer
 from scene_describer.language.dialogue.finding.finder import load_finder
 from scene_describer.language.dialogue.intents import load_intents
-from scene_describer.language.dialogue.lexicon import lexicon_for
+from scene_describer.language.dialogue.sentence_encoder import Pieces, encode
 from scene_describer.pipeline.scene_json import to_json, to_line
 from scene_describer.research.training.answers.intents import learn_intents
 
@@ -42,14 +44,27 @@ def test_the_finder_learns_from_phrases_and_is_measured_on_other_rooms(tmp_path,
     assert "| phrases.jsonl | 12 | 12 | 100.0%" in capsys.readouterr().out
 
 
-def test_an_unseen_word_is_read_by_its_meaning(tmp_path):
-    meanings = dict(zip(("cheers", "gratitude", "farewell", "adieu"), np.eye(2)[[0, 0, 1, 1]], strict=True))
-    learn_intents([("cheers", "thanks"), ("farewell", "goodbye")], meanings).save(tmp_path / "intents")
-    model = load_intents(tmp_path / "intents")
-    assert [model.classify([word], lexicon_for(()))[0] for word in ("gratitude", "adieu")] == [
-        "thanks",
-        "goodbye",
-    ]
+def tiny_encoder():
+    pieces = Pieces(["[UNK]", "[CLS]", "[SEP]", "cheers", "fare", "##well"])
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 64, "intermediate_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
+    config = BertConfig(vocab_size=len(pieces.vocabulary), initializer_range=0.2, **sizes)
+    return BertModel(config, add_pooling_layer=False).eval(), pieces
+
+
+def test_the_encoder_in_numpy_is_the_reference_one():
+    encoder, pieces = tiny_encoder()
+    rows, owners = pieces.split(["farewell", "cheers"])
+    assert owners == [-1, 0, 0, 1, -1]
+    weights = {name: one.numpy() for name, one in encoder.state_dict().items()}
+    expected = encoder(torch.tensor([rows])).last_hidden_state[0].detach().numpy()
+    np.testing.assert_allclose(encode(weights, rows), expected, atol=1e-4)
+
+
+def test_intents_are_learned_and_survive_their_file(tmp_path):
+    learn_intents([("cheers", "thanks"), ("farewell", "goodbye")], *tiny_encoder(), 2).save(tmp_path / "file")
+    model = load_intents(tmp_path / "file")
+    assert [model.guess([word]).label for word in ("cheers", "farewell")] == ["thanks", "goodbye"]
 
 
 def test_other_peoples_utterances_are_scored(tmp_path, capsys):

@@ -1,0 +1,282 @@
+"""What a conversation has been about, from which a follow-up gets what it leaves unsaid."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from scene_describer.language.dialogue.answer import Status
+from scene_describer.language.dialogue.lexicon import NAMELESS, Lexicon
+from scene_describer.language.dialogue.query import Constraint, Intent, Query, Reference
+from scene_describer.language.dialogue.reply import Reply
+from scene_describer.language.grouping import by_name
+
+_SEEKING = (Intent.NEED, Intent.GO, Intent.WAY, Intent.WHERE, Intent.FIND, Intent.DISTANCE)
+_MEASURED = (*_SEEKING, Intent.SIZE, Intent.HEIGHT, Intent.REACH, Intent.RELATE)
+_OF_THE_ROOM = (Intent.ROOM, Intent.EXTENT, Intent.WALL, Intent.CHANGES, Intent.OVERVIEW, Intent.SURROUNDINGS)
+_ESTIMATED = (Intent.SIZE, Intent.HEIGHT, Intent.DISTANCE, Intent.APART)
+_WITHOUT_SUBJECT = (*_OF_THE_ROOM, Intent.NEED, Intent.ROW)
+_LISTING = (Intent.WHAT, Intent.KINDS)
+_OPPOSITES = {"left-of-room": "right-of-room", "to-left-of": "to-right-of", "in-front-of": "behind"}
+_OPPOSITES |= {"front-of-camera": "behind-camera"}
+_OPPOSITES |= {second: first for first, second in _OPPOSITES.items()}
+_SIDES = dict.fromkeys(("left-of-room", "leftmost"), "to-left-of")
+_SIDES |= dict.fromkeys(("right-of-room", "rightmost"), "to-right-of")
+_SIDES |= {"front-of-camera": "in-front-of", "far-away-from-camera": "behind", "on-floor": "under"}
+_PARTS = ("handle", "lid", "label", "battery", "page", "wheel")
+"""A question about one of these does not change what "it" is."""
+_OTHER_SIDE = re.compile(r"\b(?:other|opposite) (?:side|way|direction|hand)$")
+_STANDS_IN = re.compile(r"\b(?:the|which|an?) (?:\w+ ){0,2}ones?\b")
+_OR_IT = re.compile(r"\b(?:(?:it|that|they) or|or it)\b")
+_A_SIDE = re.compile(r"\b(?:left|right|behind|back|ahead)\b(?! one)")
+_IN_ALL = re.compile(r"\b(?:did you|have you|you saw|room|place)\b")
+_OF_THOSE = re.compile(r"\bof (?:those|them|these)\b")
+
+
+@dataclass
+class Thread:
+    last: Query | None = None
+    """The last question that was answered from the scene, with its pronouns bound."""
+    focus: tuple[int, ...] = ()
+    """The ids that "it" means."""
+    spoken: tuple[int, ...] = ()
+    """Those that "them" means."""
+    told: tuple[int, ...] = ()
+    """All that the last question and its follow-ups have named, which "what else" leaves out."""
+    nouns: tuple[str, ...] = ()
+    missing: Reference | None = None
+    """What was sought in vain. "It" means that until something is found."""
+    unmet: Query | None = None
+    """Likewise, a need for which nothing was found."""
+    aliases: Mapping[int, str] = field(default_factory=dict)
+    """What the objects that were last found by their looks were called."""
+    pair: tuple[Reference, ...] = ()
+    """The two things that were last compared or related."""
+
+    def completed(self, query: Query) -> Query:
+        """A query that stands by itself."""
+        if not query.understood:
+            return query
+        query = self._followed_up(query)
+        if self.unmet and query.subject.pronoun and not query.subject.ids and query.kind is not Intent.REMARK:
+            return replace(self.unmet, preferences=query.preferences)
+        landmark = query.landmark and self._bound(query.landmark)
+        return replace(query, subject=self._bound(query.subject), landmark=landmark)
+
+    def note(self, query: Query, reply: Reply, lexicon: Lexicon) -> None:
+        subject, spoken_of = query.subject, reply.objects or reply.mentioned
+        named = next((one.nouns for one in subject.with_targets() if one.nouns), ())
+        if spoken_of or query.kind is Intent.NEED or (named and query.kind is not Intent.REMARK):
+            self.unmet = query if query.kind is Intent.NEED and not spoken_of else None
+        if self.unmet:
+            self.focus, self.spoken, self.missing, named = (), (), None, ()
+        elif spoken_of:
+            first = by_name(spoken_of)[0]  # After "a lamp and two books", "it" is the lamp.
+            self.focus, self.spoken = tuple(one.id for one in first), tuple(one.id for one in spoken_of)
+            own = lexicon.forms.get(first[0].name.lower()) if first[0].name != NAMELESS else None
+            named = subject.nouns or ((own,) if own and not subject.pronoun else ())
+            self.missing = None
+            if (
+                len(reply.objects) > 1 and len(reply.mentioned) == 1
+            ):  # But after "what is on the desk?", the desk.
+                self.focus = (reply.mentioned[0].id,)
+        elif self.focus and subject.has_pronoun and not subject.pronoun:
+            named = ()  # "Is anyone on it?" leaves "it" as it was.
+        elif named and not (subject.other or subject.without or (self.focus and named[0] in _PARTS)):
+            self.focus = self.spoken = ()
+            self.missing = Reference(named[:1], subject.plural, subject.adjectives if subject.nouns else ())
+        elif reply.status is Status.NOT_SEEN and not (subject.has_pronoun or subject.without):
+            self.focus = self.spoken = ()
+        self.nouns = named if named and named[0] not in _PARTS else self.nouns
+        if query is self.last:
+            self.told = (*subject.without, *(one.id for one in spoken_of))
+            self.pair = _pair_of(query) or self.pair
+
+    def _followed_up(self, query: Query) -> Query:
+        kind, last, words = query.kind, self.last, " ".join(query.words)
+        if _OTHER_SIDE.search(words) and not query.subject.nouns and last and (turned := _turned(last)):
+            return turned
+        if kind is Intent.SETTING:
+            if last and last.kind in (Intent.WALL, Intent.EXTENT, Intent.APART):
+                return last
+            if not (last and last.kind in _MEASURED and self.focus):
+                return query
+            again = last.kind in (Intent.FIND, Intent.WHERE, Intent.NEED, Intent.GO)
+            return Query(Intent.WHERE, Reference(pronoun=True)) if again else last
+        if kind is Intent.APART or (kind is Intent.DISTANCE and "apart" in query.words):
+            return self._between(query)
+        if kind is Intent.DETAIL:
+            return self._refined(query)
+        if kind in (Intent.REST, Intent.INSTEAD):
+            return self._another(query)
+        if kind is Intent.SURE and last and last.kind in _ESTIMATED and self.focus:
+            return Query(Intent.REMARK, topic="estimate")
+        if kind is Intent.SURE:
+            return replace(query, subject=Reference(pronoun=bool(self.focus or self.missing)))
+        if kind in (*_WITHOUT_SUBJECT, Intent.REMARK):
+            return query
+        return self._with_subject(query, words)
+
+    def _with_subject(self, query: Query, words: str) -> Query:
+        kind, subject, last = query.kind, query.subject, self.last
+        bare = not subject.nouns
+        if bare and self.spoken and _OF_THOSE.search(words) and (subject.extreme or subject.adjectives):
+            return replace(query, subject=replace(subject, ids=self.spoken, pronoun=False))
+        # After "what is that red thing?", "the blue one" is any blue thing.
+        by_looks = not self.spoken or (last and last.subject.adjectives and subject.adjectives)
+        unnamed = last and last.kind is Intent.WHAT and not last.subject.nouns and by_looks
+        if (
+            bare and self.nouns and not unnamed and (subject.other or _STANDS_IN.search(words))
+        ):  # "The white one".
+            listed = last and last.kind in (*_LISTING, *_OF_THE_ROOM) and len(self.spoken) > len(self.focus)
+            among = replace(subject, ids=self.spoken) if listed else replace(subject, nouns=self.nouns)
+            phrase = query.phrase and replace(query.phrase, noun=self.nouns[0])
+            subject, bare = replace(among, pronoun=False), False
+            query = replace(query, subject=subject, phrase=phrase)
+        if kind is Intent.WHAT and subject.extreme and len(subject.nouns) == 1 and _OR_IT.search(words):
+            nouns = tuple(dict.fromkeys((*self.nouns[:1], *subject.nouns)))
+            return replace(query, subject=replace(subject, nouns=nouns, pronoun=False))
+        if kind in (Intent.AGAIN, Intent.PHRASE):
+            if (
+                bare
+                and last
+                and last.kind is Intent.WAY
+                and _A_SIDE.search(words)
+                and not subject.has_pronoun
+            ):
+                return Query(Intent.WAY, words=query.words)  # "What about to the right?"
+            return self._repeated(query, bare)
+        if bare and kind in (Intent.WAY, Intent.GO, Intent.COMMAND):
+            # The "it" of "is it safe?" is no object, and "the way" leads to one only if one was just sought.
+            sought = last and last.kind in _SEEKING and re.search(r"\bthe (?:way|path|route)\b", words)
+            pointed = subject.pronoun and (
+                kind is not Intent.WAY or re.search(r"\b(?:to|for|of) (?:it|them)\b", words)
+            )
+            meant = sought or pointed or re.search(r"\b(?:get|go|me|walk) there\b", words)
+            known = self.focus or (self.missing and not sought)
+            return replace(query, subject=Reference(pronoun=bool(known and meant and not query.room)))
+        if bare and kind is Intent.MORE:
+            if last and last.kind in (Intent.MORE, Intent.OVERVIEW) and "it" not in query.words:
+                return Query(Intent.SURROUNDINGS)
+            if not (self.focus or self.missing):
+                return Query(Intent.OVERVIEW, topic="normal")
+        comparing = (
+            kind is Intent.WHAT and subject.extreme and not subject.constraints and len(self.focus) > 1
+        )
+        in_general = {"thing", "things", "object", "objects", "items"}.intersection(query.words)
+        comparing = comparing and "which" in query.words and not in_general
+        counting = kind in (Intent.COUNT, Intent.KINDS) and subject.pronoun and not query.literal
+        counting |= kind is Intent.COUNT and not (subject.pronoun or in_general) and "how many are" in words
+        if bare and self.nouns and (comparing or counting):
+            return replace(query, subject=replace(subject, nouns=self.nouns, pronoun=False))
+        if bare and kind is Intent.WHAT and "else" in query.words and subject.adjectives:
+            return replace(query, subject=replace(subject, without=self.told, plural=True))
+        if subject == Reference() and kind not in (Intent.COUNT, Intent.WHAT) and not query.room:
+            return replace(query, subject=Reference(pronoun=True))
+        return query
+
+    def _repeated(self, query: Query, bare: bool) -> Query:
+        """The last question, about what is named now."""
+        subject, last = query.subject, self.last
+        fresh = query.kind is Intent.PHRASE and not _STANDS_IN.search(" ".join(query.words)) and not bare
+        if bare and {"anything", "something"}.intersection(query.words):
+            return replace(query, kind=Intent.WHAT)
+        if last and last.kind is Intent.APART and subject.constraints == (Constraint("close-to-camera"),):
+            return Query(Intent.DISTANCE, last.subject)
+        if not last or last.kind in (*_WITHOUT_SUBJECT, Intent.RELATE, Intent.APART) or fresh:
+            kind = Intent.WHAT if bare and subject.constraints else Intent.WHERE
+            return replace(query, kind=kind, understood=not bare or subject.narrowed)
+        before = last.subject
+        first = before.constraints[0] if before.constraints else None
+        if last.kind in _LISTING and not bare:
+            if not (first and first.targets and query.kind is Intent.AGAIN):
+                return replace(query, kind=Intent.WHERE)
+            # After "what is on the desk?", "and the bed?" asks what is on the bed.
+            subject = replace(before, constraints=(replace(first, targets=(subject,)),), without=())
+        elif last.kind is Intent.WHAT and first and first.targets and (side := _side_of(subject)):
+            subject = replace(before, constraints=(replace(first, relation=side),), without=())
+        elif last.kind is Intent.WHAT and subject.adjectives and not subject.constraints:
+            subject = replace(subject, constraints=before.constraints)
+        elif bare and not subject.pronoun:
+            subject = replace(
+                subject,
+                nouns=before.nouns,
+                ids=before.ids if not before.pronoun else (),
+                plural=before.plural and not subject.other,
+                adjectives=subject.adjectives or (before.adjectives if subject.constraints else ()),
+            )
+        literal = last.literal and query.literal
+        return replace(last, subject=subject, literal=literal, phrase=None, room=query.room)
+
+    def _refined(self, query: Query) -> Query:
+        """ "It's blue" searches again for what was just sought."""
+        said = query.subject
+        nouns = said.nouns or (self.missing.nouns if self.missing else self.nouns)
+        if not (self.last and nouns):
+            return Query(Intent.REMARK, topic="noted")
+        plural = said.plural if said.nouns else bool(self.missing and self.missing.plural)
+        return Query(Intent.WHERE, Reference(nouns, plural, said.adjectives[:1]), query.words)
+
+    def _another(self, query: Query) -> Query:
+        """ "What else?" and "not that one" ask again, without what has been told."""
+        last, excluded = self.last, query.subject.excluded
+        if not last or last.kind in (Intent.OVERVIEW, Intent.ROOM, Intent.EXTENT, Intent.CHANGES):
+            return Query(Intent.SURROUNDINGS)
+        told = () if excluded and query.kind is Intent.INSTEAD else self.told
+        if _IN_ALL.search(" ".join(query.words)) and query.kind is Intent.REST:
+            return Query(Intent.KINDS, Reference(without=told, excluded=excluded), query.words)
+        if last.kind in (Intent.NEED, *_LISTING):
+            plural = last.kind is not Intent.NEED and not last.subject.extreme
+            subject = replace(last.subject, without=told, excluded=excluded, plural=plural)
+            return replace(last, subject=subject, words=query.words, literal=False)
+        if last.kind in (Intent.SURROUNDINGS, Intent.ROW):
+            return Query(Intent.KINDS, Reference(without=told, excluded=excluded), query.words)
+        others = query.kind is Intent.INSTEAD or re.search("other|rest|more", " ".join(query.words))
+        if not (others and self.nouns):
+            return Query(Intent.KINDS, Reference(without=told, excluded=excluded), query.words)
+        subject = Reference(self.nouns, query.kind is Intent.REST, other=not excluded, excluded=excluded)
+        return Query(Intent.WHERE, subject, query.words)
+
+    def _between(self, query: Query) -> Query:
+        ends = _pair_of(query)
+        if not ends and (query.subject.nouns or len(self.focus) > 1) and "much" not in query.words:
+            return replace(query, kind=Intent.APART)
+        if not (ends := ends or self.pair):
+            return replace(query, kind=Intent.APART, subject=Reference(pronoun=True, plural=True))
+        return replace(query, kind=Intent.APART, subject=ends[0], landmark=ends[1])
+
+    def _bound(self, reference: Reference) -> Reference:
+        if reference.pronoun and not reference.ids:
+            if self.missing and not self.focus:
+                return replace(self.missing, constraints=reference.constraints, implied=True)
+            reference = replace(reference, ids=self.spoken if reference.plural else self.focus)
+        constraints = (
+            Constraint(one.relation, tuple(map(self._bound, one.targets))) for one in reference.constraints
+        )
+        return replace(reference, constraints=tuple(constraints))
+
+
+def _pair_of(query: Query) -> tuple[Reference, ...]:
+    subject = query.subject
+    targets = [target for one in subject.constraints for target in one.targets]
+    if query.landmark:
+        return subject, query.landmark
+    if len(subject.nouns) == 2:
+        return tuple(Reference((noun,)) for noun in subject.nouns)
+    if len(targets) == 1 and (subject.nouns or subject.pronoun):
+        return replace(subject, constraints=()), targets[0]
+    return tuple(targets) if len(targets) == 2 else ()
+
+
+def _side_of(subject: Reference) -> str:
+    """After "what is right of the bowl?", "and left?" is left of the bowl."""
+    place = subject.constraints[0].relation if subject.constraints else subject.extreme
+    return _SIDES.get(place, "")
+
+
+def _turned(last: Query) -> Query | None:
+    """The same question about the opposite side."""
+    subject = last.subject
+    if not subject.constraints or not (opposite := _OPPOSITES.get(subject.constraints[0].relation)):
+        return None
+    constraints = replace(subject.constraints[0], relation=opposite), *subject.constraints[1:]
+    return replace(last, subject=replace(subject, constraints=constraints, without=()))
