@@ -8,10 +8,8 @@ from scene_describer.mapping.keyframe import MAX_RANGE, FeatureImage, Keyframe
 
 _MIN_INTERVAL = 0.38  # Seconds between keyframes.
 _UNSETTLED_INTERVAL = 0.45  # Seconds, while something awaits a second look.
-_MOVED, _MOVED_INTERVAL = (
-    0.12,
-    1.5,
-)  # Metres of `separation`, and the seconds after which they are a new view.
+_MOVED = 0.12  # Metres of `separation`.
+_MOVED_INTERVAL = 1.5  # Seconds, after which so small a motion is worth another look.
 _MAX_AGE = 5.0  # Seconds.
 _NEW_SHARE = 0.25  # Of the view, outside the last keyframe's.
 _MOTION_PIXELS = 30  # In one piece: half a mug at one metre.

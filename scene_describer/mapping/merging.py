@@ -21,10 +21,8 @@ _MIN_SAMENESS = 2
 _TELLING = 0.35  # The confidence under which a region's outline says nothing.
 _MAX_NEIGHBOURS = 40
 _PADDING = 0.1  # Metres. Things that are further apart are no neighbours.
-_SHARED_ROOM, _SHARED_ROOM_IN_A_ROW = (
-    0.15,
-    0.38,
-)  # Shares of the smaller box. Those of chairs in a row overlap.
+_SHARED_ROOM = 0.15  # A share of the smaller box.
+_SHARED_ROOM_IN_A_ROW = 0.38  # The boxes of chairs in a row overlap.
 _SIDE_BY_SIDE = 0.6  # Of their kind's usual length, between two centres.
 _NEAR, _FAR_ERROR = 2.5, 0.15  # Metres of range, and the error of a place for each metre beyond.
 _NESTED = 0.7  # The share of one box's volume that is in the other.
