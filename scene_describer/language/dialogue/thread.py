@@ -148,6 +148,10 @@ class Thread:
         if bare and kind in (Intent.WAY, Intent.GO, Intent.COMMAND):
             # The "it" of "is it safe?" is no object, and "the way" leads to one only if one was just sought.
             sought = last and last.kind in _SEEKING and re.search(r"\bthe (?:way|path|route)\b", words)
+            if last and last.kind is Intent.WAY and not (last.subject.nouns or last.subject.pronoun):
+                sought = None  # What was said to be in the way is no destination.
+            if re.search(r"\b(?:ahead|in front|behind|left|(?:the|my|your) right)\b", words):
+                sought = None
             pointed = subject.pronoun and (
                 kind is not Intent.WAY or re.search(r"\b(?:to|for|of) (?:it|them)\b", words)
             )

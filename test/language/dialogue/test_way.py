@@ -104,3 +104,10 @@ def test_an_order_that_cannot_be_met_gets_the_reason():
     answer = talk(known(DOOR), "go to the door", robot=Robot(takes_goals=True), silent_for=60)
     assert (answer.goal, answer.no_goal) == (None, NoGoal.NO_CAMERA.value)
     assert answer.text.endswith("I can't go there, because the camera shows nothing now.")
+
+
+def test_what_is_in_the_way_does_not_become_the_destination():
+    scene, first = known(DOOR, SOFA), talk(known(DOOR, SOFA), "is the way clear").text
+    assert talk(scene, "is the way clear", "is the way clear").text == first
+    assert "behind me looks clear" in talk(scene, "where is the door", "is the way clear behind me").text
+    assert "To get there" in talk(scene, "where is the door", "is the way clear").text
