@@ -29,6 +29,7 @@ REPLY_TEMPLATES = {
     "in-view": "I can see {1} now",
     "uncertain-count": "{1}, but I'm not sure how many",
     "rough-count": "{1}, perhaps {2}, but I'm not sure how many",
+    "unnamed": "{1}, but I can't tell what that is",
     "only": "{1}, but I could have missed others",
     "at-least": "{1}, but I can't name everything here",
     "among-others": "{1}, among other things",

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from scene_describer.core.scene import SceneObject
+from scene_describer.language import noun_phrases
 from scene_describer.language.descriptions.discourse import Statement, overstating_words
 from scene_describer.language.dialogue import measures, wording
 from scene_describer.language.dialogue.absence import not_seen
@@ -44,6 +45,9 @@ def relate(query: Query, grounding: Grounding) -> Reply:
         relation = "to-right-of" if rightward > 0 else "to-left-of"
     relation = next((name for name in _STACKED if situation.relations[name].strictly[cell]), relation)
     where = node("is", wording.referred(pair[:1], situation), wording.placed((relation, pair[1]), situation))
+    if pair[0].name == pair[1].name:
+        other = Word("the other one", (pair[1].id,))
+        where = node("is", noun_phrases.definite(pair[:1]), noun_phrases.placed(relation, other))
     statements = [Statement(where, overstating_words(relation, pair[1]))]
     if relation not in _STACKED:
         statements.append(Statement(node("gap", Word(situation.listener.distance(_gap(pair, situation))))))

@@ -31,7 +31,7 @@ _DOMINANT = 4.0
 """An object with this many times the image area of its rivals is the one meant."""
 _UNSURE_COLOR = 0.5
 """What is left of the confidence when a colour is only the likeliest."""
-_ABOUT_ONE = re.compile(r"is (?:the|my)\b")
+_ABOUT_ONE = re.compile(r"(?:is|are) (?:the|my|it)\b")
 _BEARINGS = ("left-of-room", "right-of-room", "front-of-camera", "far-away-from-camera")
 
 
@@ -58,16 +58,15 @@ def exists(query: Query, grounding: Grounding) -> Reply:
     colors = [word for word in subject.adjectives if word in COLORS]
     if found and not subject.unchecked:
         seen = node(wording.verb(found), wording.introduced(found, subject.adjectives))
-        about_a_side = any(not one.targets for one in subject.constraints)
-        where = (
-            nearest_of(found, situation)
-            if about_a_side or len(found) > _MOST_PLACES
-            else _placed(found, situation, True)
-        )
+        where = nearest_of(found, situation)
         if len(found) == len(subject.constraints) == 1 and _ABOUT_ONE.match(" ".join(query.words)):
             place = wording.echoed_place(subject.constraints[0])
             seen, where = node("is", noun_phrases.definite(found), place), []
         reply = Reply([node("yes", seen), *where], ["yes"], found)
+        if not subject.nouns and subject.constraints and subject.constraints[0].targets:
+            reply = replace(
+                reply, mentioned=situation.members(grounding.find(subject.constraints[0].targets[0]))
+            )
         rows = situation.having(one.id for one in found)
         strict = all(grounding.link(one).strictly[rows].any() for one in grounding.constraints_of(subject))
         if max(one.confidence for one in found) < _SURE_OF_A_YES:
@@ -78,7 +77,12 @@ def exists(query: Query, grounding: Grounding) -> Reply:
     if colors and not subject.unchecked and all(color_of(one) not in ("", *colors) for one in alike):
         actual, tree = _color(query, alike, situation), _color_tree(alike, situation)
         denied = replace(actual, statements=[node("no", tree)], answers=["no"])
-        return denied if tree.relation == "is" and hard_to_miss(alike[0].kind) else denied.without_verdict()
+        if tree.relation == "is" and hard_to_miss(alike[0].kind) and query.literal:
+            return denied
+        if subject.nouns and not _ABOUT_ONE.match(" ".join(query.words)):
+            missing = node("not-seen", wording.echoed(subject))
+            return replace(denied, statements=[missing, tree], answers=(), status=Status.NOT_SEEN)
+        return denied.without_verdict()
     return _only_alike(alike, situation)
 
 

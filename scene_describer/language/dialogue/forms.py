@@ -59,6 +59,9 @@ _PARAPHRASES = tuple(
         (r"^how many (?:people|of us) (?:can|could|would) (?:sit|fit|sleep)(?: (?:on|at|in|round|around))? (?:(the .+)|it|there|that)$", lambda said: f"how big is {said[1] or 'it'}"),
         (r"^is (?:it|that) a (big|large|small|tall|long) \w+$", r"how \1 is it"),
         (r"^where$", "where is it"),
+        (r"^what is all (?:this|that)(?: stuff)?$", "what do you see"),
+        (r"^(?:is|are) there (?:one|two|three) (\w+) or (?:two|three|four|more|several)$", r"how many \1 are there"),
+        (r"^which (?:one )?is (the \w+)(?<!est)(?<!er)(?<!most)(?<!left)(?<!right)(?<!one)$", r"where is \1"),
         (r"^(?:and )?((?:the|my) \w+) ((?:where |how \w+ |what colou?r )?(?:is|are)) (?:it|they|that)\b", r"\2 \1"),
         (r"\bat (?:eleven|twelve|one|11|12|1) o clock$", "straight ahead"),
         (r"\bat (?:two|three|four|2|3|4) o clock$", "on the right"),
@@ -90,7 +93,7 @@ DESTINATION = re.compile(r"(?<!next)(?<!close)(?<!closest)(?<!nearest) (?:to(?! 
 HANDLING = re.compile(r"\b(?:bring|fetch|take|grab|grasp|get|hand|pass|give|carry|put|leave|pick up|find|search for|look for|open|close|(?:turn|switch) o(?:n|ff))(?: me| us)? (?:the|my|an?|some|this|that|those|both)\b")  # fmt: skip
 UNKNOWN_OBJECT = re.compile(r".*?\b(?:the|my|an?|some) (?:\w+ )??\w+(?= (?:on|in|at|to|from|near|by|next|it|you|and|for)\b)")  # fmt: skip
 _ALLOWED_LABELS = (
-    (re.compile(r"where (?:(?:can|could|should) (?:i|we)|i can) (?!find|see|look|get an?\b)|(?:what|something|anything) (?:can |that )?i (?:can )?use\b"), "need|cannot-know"),
+    (re.compile(r"where (?:(?:can|could|should|would) (?:i|we)|i can) (?!find|see|look|get an?\b)|(?:what|something|anything) (?:can |that )?i (?:can )?use\b"), "need|cannot-know"),
     (re.compile(r"where (?:is|are) (?:the|my)\b"), "where|need|relate|distance"),
     (re.compile(r"what is th(?:e|at) (?:\w+ )?(?:object|thing|item) (?:on|in|by|near|next|under|behind|to)\b"), "what|cannot-inside"),
     (re.compile(r"(?:is|are|was|were|does|did|has|what|which|who|where|when|how)\b"), "(?!command|go$|detail)"),

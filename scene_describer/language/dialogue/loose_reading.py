@@ -79,12 +79,11 @@ def loose_query(kind: Intent, words: Sequence[str], lexicon: Lexicon) -> Query:
     """By the finder's reading alone."""
     phrase, mentions, text = read_phrase(words, lexicon), spot_mentions(words, lexicon), " ".join(words)
     own = next((one for one in mentions if one.noun == phrase.noun), None)
-    unknown = forms.UNKNOWN_THING.search(text) if kind in _SEEKING else None
     if own and (kind is Intent.FIND or not _PRONOUN_FIRST.match(text)):
         subject = _named(own)
         subject = replace(subject, other=False, extreme="") if kind is Intent.FIND else subject
-    elif unknown and (phrases.NEVER_IN_NOUNS | phrases.FUNCTION_WORDS).isdisjoint(unknown[1].split()):
-        subject = Reference((unknown[1],))
+    elif kind in _SEEKING and (noun := _unknown_noun(text)):
+        subject = Reference((noun,))
     else:
         subject = Reference(
             pronoun=bool(_PRONOUN.search(text)), other=not {"other", "another"}.isdisjoint(words)
@@ -115,9 +114,13 @@ def inner_question(kind: Intent, words: Sequence[str], parser: Parser, lexicon: 
         alike |= query.kind is Intent.WHAT and kind in _OF_ALL and bool(query.subject.constraints)
         if query.literal and alike:
             earlier = spot_mentions(words[: len(words) - len(query.words)], lexicon)
-            if earlier and not query.subject.nouns and query.kind in (*_OF_ONE_THING, Intent.COUNT):
+            leaning = query.kind in (*_OF_ONE_THING, Intent.COUNT) or query.words[0] == "which"
+            if earlier and leaning and not query.subject.nouns:
                 named = _named(earlier[-1])  # "I must water the plants, how many are there?"
-                query = replace(query, subject=replace(named, constraints=query.subject.constraints))
+                query = replace(
+                    query,
+                    subject=replace(query.subject, nouns=named.nouns, plural=named.plural, pronoun=False),
+                )
             phrase = read_phrase(words, lexicon)
             return replace(
                 query, literal=False, phrase=phrase if phrase.noun in query.subject.nouns else None
@@ -145,6 +148,8 @@ def _tagged_query(kind: Intent, words: Sequence[str], lexicon: Lexicon, topical:
     if own:
         nouns = _listed_with(own, mentions, words) if kind in (Intent.EXISTS, Intent.WHERE) else (own.noun,)
         subject = replace(_named(own), nouns=nouns, joined=len(nouns) > 1 and "or" not in words)
+    elif kind in _OF_ONE_THING and not pronoun and (noun := _unknown_noun(text)):
+        subject = Reference((noun,))
     else:
         subject = _qualified(words if kind is not Intent.COLOR else ())
         vague = subject.adjectives and not pronoun
@@ -164,6 +169,13 @@ def _tagged_query(kind: Intent, words: Sequence[str], lexicon: Lexicon, topical:
     phrase = read_phrase(words, lexicon)
     about_it = subject.nouns == (phrase.noun,) or not mentions
     return Query(kind, subject, tuple(words), phrase=phrase if about_it else None, landmark=landmark)
+
+
+def _unknown_noun(text: str) -> str:
+    """The words after the last article, if they end the text and may name a thing."""
+    match = forms.UNKNOWN_THING.search(text)
+    idle = phrases.NEVER_IN_NOUNS | phrases.FUNCTION_WORDS | phrases.NOT_OBJECTS | {*phrases.ROOMS}
+    return match[1] if match and idle.isdisjoint((match[1], *match[1].split())) else ""
 
 
 def _what(query: Query, words: Sequence[str], lexicon: Lexicon) -> Query:

@@ -18,6 +18,7 @@ from scene_describer.language.dialogue.overviews import is_room
 from scene_describer.language.dialogue.query import Intent, Query, Reference
 from scene_describer.language.dialogue.reply import Ambiguity, Reply
 from scene_describer.language.dialogue.situation import Grounding
+from scene_describer.language.grouping import is_counted
 from scene_describer.language.tree import Node, Word, node
 
 _RIVAL_ODDS = 0.25
@@ -61,6 +62,8 @@ def as_before(query: Query, grounding: Grounding) -> Grounding:
     if len(grounding.focus) != 1 or query.kind in (Intent.FIND, Intent.COUNT, Intent.KINDS, Intent.NEED):
         return grounding
     meant = grounding.situation.having(grounding.focus)
+    if not (meant.any() and is_counted(grounding.situation.members(meant))):
+        return grounding  # One piece of a counter is not "the counter".
     for one in query.references[query.kind is Intent.EXISTS :]:
         plain = len(one.nouns) == 1 and not (
             one.plural or one.narrowed or one.unchecked or one in grounding.settled
@@ -189,17 +192,17 @@ def _as_order(where: Reply, query: Query, grounding: Grounding) -> Reply:
 def certainty(query: Query, grounding: Grounding) -> Reply:
     """How sure it is of what it has just named, or that it still does not see what was sought."""
     subject = query.subject
-    found = grounding.situation.members(grounding.find(subject)) if subject.pronoun else []
-    if subject.nouns and grounding.find(subject).any():
+    found = grounding.situation.members(grounding.find(subject)) if subject != Reference() else []
+    if subject.implied and found:
         where = facts.about(
             replace(query, kind=Intent.WHERE, subject=replace(subject, plural=True)), grounding
         )
         if isinstance(where, Reply):
             return where
     names = grounding.situation.lexicon.names(subject.nouns)
-    if glimpsed(grounding.situation, lambda one: is_called(one, names)):
+    if not found and glimpsed(grounding.situation, lambda one: is_called(one, names)):
         return Reply([node("only-glimpsed")], status=Status.NOT_SEEN)
-    if subject.nouns:
+    if subject.nouns and not found:
         return Reply([node("still-missing", wording.echoed(subject))], status=Status.NOT_SEEN)
     if not found:
         return Reply([node("fallible")], ["fallible"], confidence=1.0)

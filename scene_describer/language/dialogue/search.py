@@ -188,16 +188,14 @@ def _singled_out(subject: Reference, grounding: Grounding) -> Reply:
         tree = node("is", noun_phrases.pronoun(found, subject=True), wording.introduced(found))
     elif not subject.extreme:
         found = found if subject.plural else [*by_name(found)[0]]
-        seen = wording.introduced(found, subject.adjectives)
-        tree = (
-            node("cannot-tell", seen, Word("what that is"))
-            if found[0].name == NAMELESS
-            else node(wording.verb(found), seen)
-        )
+        tree = node(wording.verb(found), wording.introduced(found, subject.adjectives))
+        if found[0].name == NAMELESS:
+            tree = node("unnamed", tree)
     else:
-        kind = subject.nouns[0] if len(subject.nouns) == 1 else "one" if subject.nouns else "thing"
+        of_two = len(subject.nouns) == 2 or len(subject.ids) == 2
+        kind = subject.nouns[0] if len(subject.nouns) == 1 else "one" if subject.nouns or of_two else "thing"
         kind = "piece of furniture" if kind == "furniture" else kind
-        degree = re.sub("est$", "er", subject.extreme) if len(subject.nouns) == 2 else subject.extreme
+        degree = re.sub("est$", "er", subject.extreme) if of_two else subject.extreme
         extreme = f"{degree} {kind}" + " from the left" * (subject.extreme in ORDINALS)
         tree = node("is", node("det", Word(extreme)), _identified(found[0], kind, grounding))
     statements: Sequence[Node | Statement] = [tree]

@@ -26,6 +26,7 @@ _PARTS = ("handle", "lid", "label", "battery", "page", "wheel")
 """A question about one of these does not change what "it" is."""
 _OTHER_SIDE = re.compile(r"\b(?:other|opposite) (?:side|way|direction|hand)$")
 _STANDS_IN = re.compile(r"\b(?:the|which|an?) (?:\w+ ){0,2}ones?\b")
+_WHICH_OF_TWO = re.compile(r"which (?:one )?is (?:the )?\w+er(?: one)?")
 _OR_IT = re.compile(r"\b(?:(?:it|that|they) or|or it)\b")
 _A_SIDE = re.compile(r"\b(?:left|right|behind|back|ahead)\b(?! one)")
 _IN_ALL = re.compile(r"\b(?:did you|have you|you saw|room|place)\b")
@@ -43,6 +44,8 @@ class Thread:
     told: tuple[int, ...] = ()
     """All that the last question and its follow-ups have named, which "what else" leaves out."""
     nouns: tuple[str, ...] = ()
+    last_two: tuple[int, ...] = ()
+    """Of the objects that were spoken of singly, which "which is nearer?" compares."""
     missing: Reference | None = None
     """What was sought in vain. "It" means that until something is found."""
     unmet: Query | None = None
@@ -75,6 +78,8 @@ class Thread:
             own = lexicon.forms.get(first[0].name.lower()) if first[0].name != NAMELESS else None
             named = subject.nouns or ((own,) if own and not subject.pronoun else ())
             self.missing = None
+            if len(spoken_of) == 1 and spoken_of[0].id not in self.last_two[-1:]:
+                self.last_two = *self.last_two[-1:], spoken_of[0].id
             if (
                 len(reply.objects) > 1 and len(reply.mentioned) == 1
             ):  # But after "what is on the desk?", the desk.
@@ -108,8 +113,16 @@ class Thread:
             return self._refined(query)
         if kind in (Intent.REST, Intent.INSTEAD):
             return self._another(query)
-        if kind is Intent.SURE and last and last.kind in _ESTIMATED and self.focus:
+        if (
+            kind is Intent.SURE
+            and last
+            and last.kind in _ESTIMATED
+            and self.focus
+            and not query.subject.nouns
+        ):
             return Query(Intent.REMARK, topic="estimate")
+        if kind is Intent.SURE and query.subject.nouns not in ((), self.nouns):
+            return query
         if kind is Intent.SURE:
             return replace(query, subject=Reference(pronoun=bool(self.focus or self.missing)))
         if kind in (*_WITHOUT_SUBJECT, Intent.REMARK):
@@ -119,14 +132,18 @@ class Thread:
     def _with_subject(self, query: Query, words: str) -> Query:
         kind, subject, last = query.kind, query.subject, self.last
         bare = not subject.nouns
+        if subject.pronoun and subject.constraints and self.nouns and _STANDS_IN.search(words):
+            return replace(query, subject=_with_landmark(subject, self.nouns))  # "Is it by the red one?"
+        if bare and len(self.focus) == 1 and len(self.last_two) == 2 and _WHICH_OF_TWO.fullmatch(words):
+            return replace(query, subject=replace(subject, ids=self.last_two, pronoun=False))
         if bare and self.spoken and _OF_THOSE.search(words) and (subject.extreme or subject.adjectives):
             return replace(query, subject=replace(subject, ids=self.spoken, pronoun=False))
         # After "what is that red thing?", "the blue one" is any blue thing.
         by_looks = not self.spoken or (last and last.subject.adjectives and subject.adjectives)
         unnamed = last and last.kind is Intent.WHAT and not last.subject.nouns and by_looks
-        if (
-            bare and self.nouns and not unnamed and (subject.other or _STANDS_IN.search(words))
-        ):  # "The white one".
+        of_the_landmark = any(one.other for one in subject.with_targets()[1:])
+        stands_in = subject.other or (_STANDS_IN.search(words) and not of_the_landmark)  # "The white one".
+        if bare and self.nouns and stands_in and not unnamed:
             listed = last and last.kind in (*_LISTING, *_OF_THE_ROOM) and len(self.spoken) > len(self.focus)
             among = replace(subject, ids=self.spoken) if listed else replace(subject, nouns=self.nouns)
             phrase = query.phrase and replace(query.phrase, noun=self.nouns[0])
@@ -169,7 +186,7 @@ class Thread:
         in_general = {"thing", "things", "object", "objects", "items"}.intersection(query.words)
         comparing = comparing and "which" in query.words and not in_general
         counting = kind in (Intent.COUNT, Intent.KINDS) and subject.pronoun and not query.literal
-        counting |= kind is Intent.COUNT and not (subject.pronoun or in_general) and "how many are" in words
+        counting |= kind is Intent.COUNT and not (subject.pronoun or in_general) and len(query.words) < 6
         if bare and self.nouns and (comparing or counting):
             return replace(query, subject=replace(subject, nouns=self.nouns, pronoun=False))
         if bare and kind is Intent.WHAT and "else" in query.words and subject.adjectives:
@@ -191,7 +208,12 @@ class Thread:
             return replace(query, kind=kind, understood=not bare or subject.narrowed)
         before = last.subject
         first = before.constraints[0] if before.constraints else None
-        if last.kind in _LISTING and not bare:
+        asked = subject.constraints[0] if bare and subject.constraints else None
+        if asked and asked.relation == "from" and last.kind in _SEEKING:
+            subject = asked.targets[0]  # "And to the sofa?"
+        elif asked and first and first.targets and any(one.other for one in asked.targets):
+            subject = _with_landmark(replace(before, constraints=(asked,)), first.targets[0].nouns)
+        elif last.kind in _LISTING and not bare:
             if not (first and first.targets and query.kind is Intent.AGAIN):
                 return replace(query, kind=Intent.WHERE)
             # After "what is on the desk?", "and the bed?" asks what is on the bed.
@@ -269,6 +291,13 @@ def _pair_of(query: Query) -> tuple[Reference, ...]:
     if len(targets) == 1 and (subject.nouns or subject.pronoun):
         return replace(subject, constraints=()), targets[0]
     return tuple(targets) if len(targets) == 2 else ()
+
+
+def _with_landmark(subject: Reference, nouns: tuple[str, ...]) -> Reference:
+    """With these nouns for the "one" of "by the red one" or "on the other one"."""
+    first = subject.constraints[0]
+    targets = tuple(replace(one, nouns=one.nouns or nouns) for one in first.targets)
+    return replace(subject, constraints=(replace(first, targets=targets), *subject.constraints[1:]))
 
 
 def _side_of(subject: Reference) -> str:

@@ -227,7 +227,9 @@ def _is_plain(parsed: Query) -> bool:
     subject = parsed.subject
     placed = parsed.kind is Intent.WHAT and any(one.nouns for one in subject.with_targets()[1:])
     named = parsed.kind in (Intent.WHERE, Intent.COUNT, Intent.COLOR, Intent.DISTANCE) and bool(subject.nouns)
-    return parsed.literal and (placed or named)
+    there = parsed.words[:2] in (("is", "there"), ("are", "there")) and bool(subject.nouns)
+    there &= any(one.targets and one.relation not in ("in", "inside") for one in subject.constraints)
+    return parsed.literal and (placed or named or there)
 
 
 def _is_request(query: Query) -> bool:

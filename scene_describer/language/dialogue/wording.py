@@ -90,7 +90,7 @@ def echoed(reference: Reference, *, known: bool = False) -> Tree:
     if reference.pronoun:
         tree = Word("them" if reference.plural else "it")
     elif not (reference.nouns or known) or text in ("anyone", "anybody", "someone", "somebody"):
-        tree = Word(" ".join((text.replace("some", "any"), *reference.adjectives)))
+        tree = Word(f"{text.replace('some', 'any')} {' and '.join(reference.adjectives)}".strip())
     else:
         tree = noun_phrases.modified(word, reference.adjectives)
         singular = "another" if reference.other else "indet"

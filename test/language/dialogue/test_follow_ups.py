@@ -97,11 +97,23 @@ def test_the_object_meant(utterances, meant):
         (["how far is it from the chair to the door"], "from the door"),
         (["where is the door", "the sofa how far is it"], "The sofa is about"),
         (["what is at three o'clock"], "a sofa"),
+        (["how far is the door", "and to the sofa", "so which is closer"], "The nearer one is the sofa."),
+        (["where is the red cup", "is it left of the white one"], "left of"),
+        (["is there one cup or two"], "two cups"),
+        (["where is the door", "which way to the gizmo"], "gizmo"),
         (["okay thanks"], "You're welcome."),
     ],
 )
 def test_the_reply(utterances, words):
     assert words in talk(*utterances).text
+
+
+@pytest.mark.parametrize("question", ["what is on the left table", "is there anything on the left table"])
+def test_the_other_landmark(question):
+    tables = [thing(index, "table", x, 3, (1, 0.6, 0.7)) for index, x in enumerate((-1.5, 1.5))]
+    load = [(2, "cup", -1.7), (3, "bowl", -1.3), (4, "book", 1.5)]
+    scene = scene_of(*tables, *(thing(id_, name, x, 3, CUP, 0.7) for id_, name, x in load))
+    assert talk(question, "and on the other one", scene=scene).objects == (4,)
 
 
 def test_what_was_found_by_its_looks_keeps_its_name():
