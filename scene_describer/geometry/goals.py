@@ -1,5 +1,6 @@
 """A place on the floor from which a robot faces an object."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
 from numbers import Real
@@ -12,7 +13,7 @@ from scene_describer.core.errors import InputError, check_type
 from scene_describer.core.poses import rigid_transform, to_quaternion, transform
 from scene_describer.core.scene import Scene, SceneObject
 from scene_describer.core.space import CELL_SIZE, Grid
-from scene_describer.geometry.routes import Routes, gaps_to, line
+from scene_describer.geometry.routes import FLAT, Routes, gaps_to, line
 from scene_describer.geometry.upright import to_box
 
 RADII, STAND_OFFS = (0.05, 1.5), (0.0, 5.0)  # Metres.
@@ -109,15 +110,30 @@ def route_to(scene: Scene, grid: Grid, target: SceneObject, robot: Robot) -> Arr
         + _PER_OFF_CENTER * (np.linalg.norm(places - box.center[:2], axis=1) - gaps)
     )
     reachable = [row for row in np.argsort(costs, kind="stable") if np.isfinite(costs[row])]
+    supports = _supports(box, scene, grid)
     for row in reachable[:: len(reachable) // _CANDIDATES + 1]:
-        if not _is_hidden(box, places[row], grid):
+        if not _is_hidden(box, supports, places[row], grid):
             return routes.to(places[row])
     return NoGoal.NO_ROOM if len(reachable) == len(places) else NoGoal.NO_ROUTE
 
 
-def _is_hidden(box: Boxes, place: Array, grid: Grid) -> bool:
-    """Whether something tall stands between, other than the object's own top or a cupboard above it."""
+def _supports(box: Boxes, scene: Scene, grid: Grid) -> list[Boxes]:
+    """What it stands on or is set into, less the edges, which may reach into a wall."""
+    others = (to_box(one.cuboid, grid.from_optical) for one in scene.known_objects if not one.doubtful)
+    return [
+        one.grown((-2 * _MARGIN, -2 * _MARGIN, 0))
+        for one in others
+        if FLAT < one.top < _EYE_LEVEL
+        and one.bottom < box.top
+        and gaps_to(one, box.center[None, :2])[0] < _OVERHANG / 2
+    ]
+
+
+def _is_hidden(box: Boxes, supports: Sequence[Boxes], place: Array, grid: Grid) -> bool:
+    """Whether something tall stands between, other than its own top or a cupboard above it or its counter."""
     sight = line(place, box.center[:2])
     gaps, tall = gaps_to(box, sight), grid.sample(grid.heights, sight) > 100 * _EYE_LEVEL
     part_of_it = box.top > _EYE_LEVEL or tall[-1]
+    for support in supports:
+        tall &= gaps_to(support, sight) > 0
     return bool((tall & (gaps > (_OVERHANG if part_of_it else 0))).any())

@@ -58,6 +58,13 @@ def test_no_goal_lies_on_the_near_side_of_a_wall():
     assert goal(walked([hidden, wall], *around())).position[1] > 2.7
 
 
+def test_a_cupboard_over_the_counter_does_not_hide_what_stands_on_it():
+    counter, cupboard = Block("counter", 0, 4.15, (6, 0.7, 0.9)), Block("", 0, 4, (6, 0.1, 1.7))
+    scene = walked([counter], *around(), on_top=[("mug", (0, 4.3, 0.95))])
+    scene = replace(scene, space=walked([counter, cupboard], *around()).space)
+    assert 3 < goal(scene, 1).position[1] < 3.55
+
+
 def test_a_recognised_thing_that_gives_no_depth_is_kept_clear_of():
     person = Block("person", 0, 2.5, (0.5, 0.3, 1.7))
     scene = replace(walked([CHAIR, person]), space=walked([CHAIR], *around()).space)
