@@ -28,6 +28,7 @@ _USUAL_DROP, _MAX_DROP = 1.3, 3.0  # Metres from a camera to its floor. Farther 
 _SURE_DROP, _SURE_REACH = 1.0, 2.0
 """Metres. A plane that is nearer below the camera may be a table, unless it reaches this far."""
 _AGREEMENT = 0.2  # Metres between two estimates of the same floor.
+_BENEATH, _MAX_SHARE_BENEATH = 0.3, 0.05  # Metres, and of the cells. A glossy floor mirrors a few.
 _LOWER_FLOOR_VIEWS = 3  # Views in a row that it takes to show that the floor was a table.
 _FLOOR_NOISE = 0.035, 0.012  # Metres, and more for each metre of range. Anything lower is floor.
 _UNLEVELLED_NOISE = 0.08, 0.03  # Likewise, in a view with too little floor to level it by.
@@ -176,9 +177,15 @@ class Occupancy:
             return False
         agreed = opinion is not None and abs(plane.drop - opinion) < _AGREEMENT
         if not self.floor_seen:
-            return agreed or opinion is None
+            return (agreed or opinion is None) and not self._is_undercut(earlier_drop - plane.drop)
         self._lower_floors += agreed and plane.drop > earlier_drop + _AGREEMENT
         return self._lower_floors >= _LOWER_FLOOR_VIEWS
+
+    def _is_undercut(self, height: float) -> bool:
+        """Whether earlier views have shown things well below a plane, as they do below a long desk."""
+        top = np.clip(height - _BENEATH, -_FLOOR_LAYER * CELL_SIZE, HEADROOM)
+        beneath = self.solid & _layers(-_FLOOR_LAYER * CELL_SIZE, top)
+        return np.count_nonzero(beneath) > _MAX_SHARE_BENEATH * np.count_nonzero(self.solid)
 
     def _move_floor(self, level: float, layers_down: int) -> None:
         """What was taken for the floor until now is a surface like any other."""

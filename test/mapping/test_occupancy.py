@@ -64,6 +64,15 @@ def test_a_speck_in_the_air_is_no_obstacle_but_a_thin_pole_and_a_small_thing_on_
     assert set(np.round(x[(y < 3) & (abs(x) < 2)] / 0.8)) == {-1, 1}
 
 
+def test_a_long_desk_is_no_floor_once_things_have_been_seen_below_it():
+    desk, away = [Block("", 0, 2.25, (6, 4.5, 1.0))], looking(180, 0, -2)
+    seen_below = Occupancy.of([keyframe([], away), keyframe(desk, looking())])
+    assert (seen_below.floor, Occupancy.of([keyframe(desk, looking())]).floor) == (
+        None,
+        pytest.approx(1, abs=0.03),
+    )
+
+
 def test_a_hole_in_the_depth_frees_nothing():
     frame, _ = view([CRATE], looking())
     dark = replace(frame, depth=np.where(frame.depth < view([], looking())[0].depth, 0, frame.depth))
