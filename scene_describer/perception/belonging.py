@@ -40,7 +40,11 @@ def with_their_wholes(regions: Sequence[Region], cells: Cells) -> list[Region]:
             else:
                 vouched[shelf] = max(vouched.get(shelf, 0), _BOOKS_WEIGHT * part.confidence)
     for shelf, chance in vouched.items():
-        result[shelf] = replace(result[shelf], confidence=1 - (1 - result[shelf].confidence) * (1 - chance))
+        whole = result[shelf] = replace(
+            result[shelf], confidence=1 - (1 - result[shelf].confidence) * (1 - chance)
+        )
+        if chance >= _BOOKS_WEIGHT * SURE_OBJECT and _boxes([whole]).height > _MIN_ROWS_HEIGHT:
+            result[shelf] = replace(whole, name=kinds()["bookshelf"].name, label=kinds()["bookshelf"].label)
     return result + _bookshelves(unshelved, cells)
 
 

@@ -31,6 +31,19 @@ class Classifier:
         )
         return Classifier(hidden_weights, self.hidden_bias, weights, self.bias)
 
+    def averaged(self, other: "Classifier") -> "Classifier":
+        """One whose logits are the mean of the two's."""
+        known = len(self.hidden_weights)
+        return Classifier(
+            np.hstack([self.hidden_weights, other.hidden_weights]),
+            np.append(self.hidden_bias, other.hidden_bias),
+            np.vstack(
+                [self.weights[:known] + other.weights[:known], self.weights[known:], other.weights[known:]]
+            )
+            / 2,
+            (self.bias + other.bias) / 2,
+        )
+
     def probability(self, features: Array) -> Array:
         """Of the second of two classes."""
         return np.exp(self.log_probabilities(features)[..., 1])

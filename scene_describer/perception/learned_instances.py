@@ -7,7 +7,8 @@ from scene_describer.geometry.room_layout import RoomLayout
 from scene_describer.perception.appearance.attributes import judge_attributes, measure_appearance
 from scene_describer.perception.appearance.saliency import judge_saliency, saliency_evidence
 from scene_describer.perception.belonging import with_their_wholes
-from scene_describer.perception.crf.potentials import room_features
+from scene_describer.perception.close_monitors import with_close_monitors
+from scene_describer.perception.crf.potentials import far_too_small, room_features
 from scene_describer.perception.crf.selection import select_regions
 from scene_describer.perception.cuboids.candidates import find_candidates
 from scene_describer.perception.models import ParserModels
@@ -15,6 +16,7 @@ from scene_describer.perception.region_source import EncodedFrame, Region
 from scene_describer.perception.whole_objects import whole_objects, without_doubles
 
 MAX_INSTANCES = 48
+_MINIATURE = 0.45  # What is left of the confidence of furniture the size of a toy.
 _MIN_CONFIDENCE = 0.05
 
 
@@ -30,6 +32,8 @@ def learned_instances(
     )
     found = whole_objects(candidates, selection, labeller.joining, labeller.priors, categories)
     confidences = without_doubles(labeller.confidence.probability(found.evidence), found)
+    limits, stands = labeller.potentials.limits[found.classes], labeller.priors.stands[found.classes]
+    confidences[far_too_small(found.extents.boxes, found.cut_off, limits) & stands] *= _MINIATURE
     masks = found.masks
     appearance = measure_appearance(
         frame.color,
@@ -60,6 +64,7 @@ def learned_instances(
         )
         for row in ranked[:MAX_INSTANCES]
     ]
+    regions = with_close_monitors(regions, frame.color, candidates, categories, labeller.priors)
     regions = sorted(with_their_wholes(regions, cells), key=lambda one: -one.confidence)
     room = int(selection.room_beliefs.argmax())
     return regions, Room(models.rooms[room], float(selection.room_beliefs[room])), candidates.layout

@@ -79,5 +79,5 @@ def _added_since_version_1(arrays: dict[str, Array], class_count: int) -> dict[s
         "labeller.crf_weights": np.array([weights.get(term, 0.0) for term in TERMS]),
         "labeller.potentials.limits": np.full((class_count, 3, 2), np.nan),
         **dict(arrays_of(never.widened(PART_FEATURES), "labeller.joining.")),
-        **dict(arrays_of(confidence.widened(CONFIDENCE_FEATURES + class_count), "labeller.confidence.")),
+        **dict(arrays_of(confidence.widened(CONFIDENCE_FEATURES), "labeller.confidence.")),
     }

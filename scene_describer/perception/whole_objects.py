@@ -21,11 +21,10 @@ from scene_describer.perception.cuboids.runs import straight_pieces
 from scene_describer.perception.vocabulary import Category, same_family
 
 CONFIDENCE_FEATURES = 39
-"""Columns of the evidence, besides one for each class."""
+"""Columns of the evidence."""
 
-_CENTER_VOTE, _SIZE_VOTE = 0.45, 0.25  # The heads' share in a footprint; the rest is the depth's.
+_CENTER_VOTE, _SIZE_VOTE = 0.45, 0.4  # The heads' share in a footprint; the rest is the depth's.
 _BENDS = ("cabinet", "counter", "shelf")
-_JOINED_REACH = 1.5  # Times its class's reach: what came in parts is often a large one.
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,12 +71,16 @@ def whole_objects(
     changed = (masks != candidates.masks[regions]).any(axis=1)
     if changed.any():
         see_through = np.array([kinds[row].has(Trait.SEE_THROUGH) for row in rows])
-        reach = _JOINED_REACH * priors.reach[changed]
         extents = extents.with_rows(
-            changed, measure_extents(masks[changed], cells, layout, reach, see_through[changed])
+            changed,
+            measure_extents(masks[changed], cells, layout, priors.reach[changed], see_through[changed]),
         )
     boxes = complete_boxes(extents, priors, cells, layout)
-    boxes = rest_on_supports(_with_votes(boxes, candidates, regions, priors.stands & ~changed), priors)
+    voters = (owners == np.array(rows)[:, None]) * cell_counts(candidates.masks[selection.regions])
+    uncut = np.bincount(rows, minlength=len(owners))[rows] == 1
+    votes = np.hstack([candidates.voted_centers, candidates.voted_sizes])[selection.regions]
+    votes = voters @ votes / voters.sum(axis=1, keepdims=True)
+    boxes = rest_on_supports(_with_votes(boxes, votes[:, :3], votes[:, 3:], priors.stands & uncut), priors)
 
     earlier = (
         np.tri(len(rows), k=-1, dtype=bool) & (classes[:, None] == classes) & np.not_equal.outer(rows, rows)
@@ -102,7 +105,6 @@ def whole_objects(
         np.log1p(earlier.sum(axis=1)),
         same[np.ix_(rows, rows)].max(axis=0, initial=0),
         np.log(boxes.size.max(axis=1) / priors.size.max(axis=1)),
-        np.eye(len(categories))[classes],
     ]
     return WholeObjects(
         masks, classes, extents, candidates.cut_off[regions], boxes, np.column_stack(evidence)
@@ -116,10 +118,10 @@ def without_doubles(confidences: Array, objects: WholeObjects) -> Array:
     return confidences / (1 + (holds & (confidences[:, None] > confidences)).any(axis=0))
 
 
-def _with_votes(boxes: Boxes, candidates: Candidates, regions: Array, rows: Array) -> Boxes:
+def _with_votes(boxes: Boxes, centers: Array, sizes: Array, rows: Array) -> Boxes:
     """Some footprints moved part of the way to the heads' votes, whose errors are not those of the depth."""
-    center, size, sides = boxes.center.copy(), boxes.size.copy(), candidates.voted_sizes[regions, :2]
+    center, size, sides = boxes.center.copy(), boxes.size.copy(), sizes[:, :2]
     sides = np.where(size[:, :1] >= size[:, 1:2], sides, sides[:, ::-1])
-    center[rows, :2] += _CENTER_VOTE * (candidates.voted_centers[regions] - center)[rows, :2]
+    center[rows, :2] += _CENTER_VOTE * (centers - center)[rows, :2]
     size[rows, :2] *= (sides / size[:, :2])[rows] ** _SIZE_VOTE
     return Boxes(center, size, boxes.yaw)

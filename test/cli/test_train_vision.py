@@ -88,4 +88,4 @@ def test_models_trained_on_a_folder_describe_its_held_out_frame(data, tmp_path, 
     assert "sofa" in labels and labels <= set(CLASSES)
     assert main(["evaluate", "vision", str(data), "--split", "test", "--ablation", *options]) == 0
     table = capsys.readouterr().out
-    assert "| Room | 100.0 | 1 |" in table and "| on-top-of |" in table
+    assert "| Room | 100.0 | 1 |" in table and "| same place |" in table

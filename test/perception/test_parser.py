@@ -127,7 +127,10 @@ def test_the_shipped_vocabulary_has_the_words_that_people_use(parser):
     [
         (lambda path: path.unlink(), "has no"),
         (lambda path: path.write_bytes(path.read_bytes()[:5000]), "is damaged"),
-        (lambda path: save_file(load_arrays(path)[0], path, {"version": "99"}), "format version 99"),
+        (
+            lambda path: save_file(load_arrays(path, ("1", "2"))[0], path, {"version": "99"}),
+            "format version 99",
+        ),
     ],
     ids=["missing", "cut short", "newer"],
 )
@@ -162,7 +165,7 @@ def test_a_folder_of_models_without_an_orientation_head_uses_the_shipped_one(tmp
     for name in (HEADS_FILE, PARSER_FILE):
         shutil.copy(SHIPPED_MODELS / name, tmp_path)
     assert VisualParser(models=tmp_path).encode(turned_frame(frame, 2)).quarter_turns == 2
-    shutil.copy(SHIPPED_MODELS / PARSER_FILE, tmp_path / ORIENTATION_FILE)
+    shutil.copy(SHIPPED_MODELS / HEADS_FILE, tmp_path / ORIENTATION_FILE)
     with pytest.raises(InputError, match="does not hold the orientation head"):
         VisualParser(models=tmp_path)
 

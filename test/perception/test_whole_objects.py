@@ -152,6 +152,31 @@ def test_a_straight_run_or_an_island_is_not_cut(seed):
     assert len(straight_pieces(owners == 0, cells, yaw, 0.5)) == 1
 
 
+def test_a_chair_is_not_fifteen_centimetres_tall():
+    def chair(scale):
+        return standing(0, 0.9 + 1.6 * scale, np.multiply((0.55, 0.55, 0.9), scale), base=0.7 * (scale < 1))
+
+    assert sure("chair", (chair(1), {"chair": 0.7}))
+    assert not sure("chair", (chair(1 / 6), {"chair": 0.7}))
+
+
+def test_two_close_monitors_are_sure_though_the_heads_also_think_of_televisions_and_computers():
+    belief = {"monitor": 0.45, "television": 0.3, "computer": 0.2}
+    screens = [(standing(x, 1, (0.52, 0.05, 0.31), base=0.9), belief) for x in (-0.27, 0.27)]
+    found = sure("monitor", *screens)
+    assert sorted(one.box.center[0] for one in found) == pytest.approx([-0.27, 0.27], abs=0.08)
+    assert not sure("monitor", (standing(0, 2, (1.4, 0.05, 0.8), base=0.7), belief))
+
+
+def test_a_bowl_does_not_hold_up_a_table():
+    bowl, on_bowl = (
+        standing(0, 1.5, (0.2, 0.2, 0.08), base=0.75),
+        standing(0, 1.5, (0.25, 0.25, 0.05), base=0.83),
+    )
+    assert sure("table", (standing(0, 2.5, (1.3, 0.8, 0.75)), {"table": 0.7}))
+    assert not sure("table", (bowl, "bowl"), (on_bowl, {"table": 0.7}))
+
+
 def test_neighbours_in_a_row_do_not_chain_into_one():
     assert owners_of(np.eye(4, k=1)).tolist() == [0, 0, 2, 2]
 

@@ -1,4 +1,4 @@
-"""The CRF's potentials: those of Lin et al., and two that choose among overlapping candidates."""
+"""The CRF's potentials: those of Lin et al. that help, and others that choose among rival candidates."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,20 +14,16 @@ from scene_describer.perception.cuboids.candidates import Candidates
 from scene_describer.perception.network.parser_network import NetworkOutput
 
 CUBOID_TERMS = ("bias", "cuboid appearance", "cuboid geometry", "wholeness", "size limits")
-PAIR_TERMS = ("object-object", "close-to", "on-top-of", "overlap", "same place")
+PAIR_TERMS = ("overlap", "same place")
 TERMS = ("scene appearance", "scene-object", *CUBOID_TERMS, *PAIR_TERMS)
 
-_APART = 0.3  # The containment under which two regions are two things, not rivals for one.
 _SIZE_NOISE = 0.05  # Metres.
 _MOSTLY_HIDDEN = 0.6  # Of an outline.
-_MAX_EXCESS = 1.5
-_CLOSE = 0.3  # Metres between the sides of two boxes that count as close.
+_MAX_EXCESS, _IMPOSSIBLE = 1.5, 0.55  # Logs of ratios.
 
 
 @dataclass(frozen=True, eq=False)
 class PotentialModels:
-    """The tables hold log ratios of how often two classes meet to how often chance would have them meet."""
-
     room: Classifier
     geometry: Classifier
     wholeness: Classifier
@@ -35,9 +31,7 @@ class PotentialModels:
     limits: Array
     """(classes, measures, 2): the least and the most of `whole_measures` that scans show; NaN if unknown."""
     scene_object: Array
-    object_object: Array
-    close_to: Array
-    on_top_of: Array
+    """The log ratio of how often a room holds a class to how often chance would have it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,19 +81,10 @@ def compute_potentials(candidates: Candidates, room_evidence: Array, models: Pot
         others = (pairwise * ~np.eye(len(guesses), dtype=bool)).astype(np.float32)
         return others[..., None].repeat(guesses.shape[1], axis=2)[:, None]
 
-    def looked_up(table: Array) -> Array:
-        return table.take(guesses, 0).take(guesses, 2)
-
-    apart = candidates.containment < _APART
-    close, on_top = spatial_context(candidates.extents.boxes)
-    stacked = spread(on_top & apart) * looked_up(models.on_top_of)
     sizes = candidates.voted_sizes[:, 0]
     gaps = np.linalg.norm(candidates.voted_centers[:, None] - candidates.voted_centers, axis=2)
-    same_class = looked_up(np.eye(len(models.log_frequencies), dtype=np.float32))
+    same_class = (guesses[..., None, None] == guesses).astype(np.float32)
     pairs = {
-        "object-object": spread(apart) * looked_up(models.object_object),
-        "close-to": spread(close & apart) * looked_up(models.close_to),
-        "on-top-of": stacked + stacked.transpose(2, 3, 0, 1),
         "overlap": spread(candidates.containment**2 + candidates.iou) * np.ones_like(same_class),
         "same place": spread(np.exp(-((2 * gaps / np.maximum(sizes[:, None], sizes)) ** 2))) * same_class,
     }
@@ -114,20 +99,18 @@ def whole_measures(boxes: Boxes, floor: float) -> Array:
     return np.log(np.column_stack(measures).clip(0) + _SIZE_NOISE)
 
 
+def far_too_small(seen: Boxes, cut_off: Array, limits: Array) -> Array:
+    """Whether each is in full view, and about half as long as the smallest of its class."""
+    return (limits[:, 0, 0] - whole_measures(seen, 0)[:, 0]) * _in_full_view(cut_off) > _IMPOSSIBLE
+
+
+def _in_full_view(cut_off: Array) -> Array:
+    return (1 - cut_off / _MOSTLY_HIDDEN).clip(0)
+
+
 def _beyond_limits(candidates: Candidates, limits: Array) -> Array:
     """How far each region is from being possible as each guess. What is cut off may be any larger."""
     measures = whole_measures(candidates.extents.boxes, candidates.layout.floor)[:, None]
-    in_full_view = (1 - candidates.cut_off / _MOSTLY_HIDDEN).clip(0)[:, None, None]
+    in_full_view = _in_full_view(candidates.cut_off)[:, None, None]
     excess = np.fmax(measures - limits[..., 1], 0) + np.fmax(limits[..., 0] - measures, 0) * in_full_view
     return excess.sum(axis=2).clip(max=_MAX_EXCESS)
-
-
-def spatial_context(boxes: Boxes) -> tuple[Array, Array]:
-    """For each pair of boxes, whether they are close, and whether the first is on the second."""
-    cosine, sine, (length, width, height) = np.abs(np.cos(boxes.yaw)), np.abs(np.sin(boxes.yaw)), boxes.size.T
-    spans = np.stack([cosine * length + sine * width, sine * length + cosine * width, height])
-    offsets = np.abs(boxes.center.T[..., None] - boxes.center.T[:, None], order="C")
-    close = (offsets - (spans[..., None] + spans[:, None]) / 2).max(axis=0) < _CLOSE
-    rise, higher = boxes.bottom[:, None] - boxes.top, boxes.center[:, None, 2] > boxes.center[:, 2]
-    over = (offsets[:2] < spans[:2, None] / 2 + 0.1).all(axis=0)
-    return close, over & (rise < 0.15) & (rise > -0.4 * height) & higher

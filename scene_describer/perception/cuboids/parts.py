@@ -16,7 +16,7 @@ PART_FEATURES = 29
 
 _MIN_LIKENESS = 0.5  # The Bhattacharyya coefficient of two regions' class probabilities.
 _POINT_STRIDE = 6
-_SAME_THING = 0.5
+_SAME_THING = 0.65  # Two things taken for one lose an object, which is worse than a doubtful double.
 _NEVER_STACKED = ("lamp", "person", "refrigerator", "faucet")
 _MAX_STEM = 0.35  # Metres between two parts, where a stem is too thin to be seen or a table hides the waist.
 _MAX_LEAF_GAP = 0.05  # Metres.

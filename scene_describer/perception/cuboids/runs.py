@@ -8,10 +8,10 @@ from scene_describer.geometry.upright import turned
 
 _MIN_ARM = 0.45  # Metres by which an arm must stand out from the usual depth.
 _MIN_CELLS = 12  # Of an arm.
-_CUTS = np.linspace(0.1, 0.9, 17)  # As shares of the run's extent.
+_CUTS = np.linspace(0.04, 0.96, 13)  # As shares of the run's extent.
 _TRIM = 0.04  # The share of the points at either end that may be strays.
 _MAX_AREA = 0.72  # Of the one box's footprint. Pieces that save less are not worth the cut.
-_SEEN_WEIGHT = 0.1  # Of the seen footprint, lest an arm seen from the front take in the end of the other.
+_FACE = 0.1  # Metres: the depth that noise gives to an arm of which only the front shows.
 _MAX_CUTS = 2  # Enough for a U.
 
 
@@ -28,23 +28,24 @@ def straight_pieces(
     if (high - low).min() < depth + _MIN_ARM:
         return [mask]
 
-    def area(part: Array) -> float:
-        if len(part) < _MIN_CELLS:
+    def area(axis: int, place: float, least_side: float) -> float:
+        parts = points[points[:, axis] < place], points[points[:, axis] >= place]
+        if min(map(len, parts)) < _MIN_CELLS:
             return np.inf
-        sides = np.ptp(_bounds(part), axis=0)
-        return float((1 - _SEEN_WEIGHT) * np.maximum(sides, depth).prod() + _SEEN_WEIGHT * sides.prod())
+        return sum(np.maximum(np.ptp(_bounds(part), axis=0), least_side).prod() for part in parts)
 
-    least, axis, place = min(
-        (area(points[points[:, axis] < place]) + area(points[points[:, axis] >= place]), axis, place)
-        for axis in (0, 1)
-        for place in low[axis] + _CUTS * (high - low)[axis]
-    )
-    if least > _MAX_AREA * (high - low).prod():
+    options = ((axis, place) for axis in (0, 1) for place in low[axis] + _CUTS * (high - low)[axis])
+    axis, place = min(options, key=lambda cut: area(cut[0], cut[1], _FACE))
+    if area(axis, place, depth) > _MAX_AREA * (high - low).prod():
         return [mask]
     before = mask.copy()
     # The cut may shave a face off one arm, which must not stretch the other.
     arms = (_bounds(points[side]) for side in (points[:, axis] < place, points[:, axis] >= place))
-    before[mask] = np.less(*(np.maximum(start - plan, plan - end).max(axis=1) for start, end in arms))
+    growth = (
+        (np.maximum(end, plan) - np.minimum(start, plan)).prod(axis=1) - (end - start).prod()
+        for start, end in arms
+    )
+    before[mask] = np.less(*growth)
     halves = (straight_pieces(half, cells, yaw, depth, cuts - 1) for half in (before, mask & ~before))
     return sorted((piece for pieces in halves for piece in pieces), key=lambda piece: -piece.sum())
 

@@ -49,11 +49,9 @@ class Case:
         return shared / (weights.sum(axis=1, keepdims=True) + self.true_masks.sum(axis=1) - shared)
 
     def class_shares(self, masks: Array, classes: Array) -> Array:
-        """How much of each mask is truly of the `classes` that its row of flags marks."""
+        """How much of each mask is truly of its class."""
         weights = self._weighted(masks)
-        return (weights * np.pad(classes, ((0, 0), (0, UNLABELLED)))[:, self.cell_classes]).sum(
-            axis=1
-        ) / weights.sum(axis=1)
+        return (weights * (self.cell_classes == classes[:, None])).sum(axis=1) / weights.sum(axis=1)
 
     def objects_of(self, masks: Array) -> Array:
         """The true object that each mask mostly lies on, or -1."""

@@ -3,7 +3,7 @@
 import hashlib
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import torch
@@ -106,6 +106,12 @@ def train_vision(data: DataSet, categories: tuple[Category, ...], recipe: Recipe
     nouns = Nouns(categories)
     taught = ask_teacher(labelled, categories, recipe.teacher_crops, recipe.device, recipe.cache)
     attributes = fit_attributes(joined_appearance(labelled), taught, categories)
+    if recipe.start:
+        earlier = load_models(recipe.start)
+        # The final heads descend from the earlier ones, which that confidence was made for.
+        labeller = replace(labeller, confidence=labeller.confidence.averaged(earlier.labeller.confidence))
+        if not recipe.teacher_crops:
+            attributes = replace(attributes, wood=earlier.attributes.wood)
     saliency = fit_saliency(labelled, frame_texts, room_texts, nouns, rooms, len(categories))
     save_heads(heads, output / HEADS_FILE)
     save_models(ParserModels(categories, rooms, labeller, attributes, saliency), output)

@@ -24,10 +24,10 @@ from scene_describer.research.training.vision.scans import Scan
 from scene_describer.research.training.vision.train_potentials import fit_potentials, fit_room
 
 _MIN_OVERLAP = 0.25
-_CREDITS = np.array([0.35, 0.15, 0.5])
-"""For the right label, for the right family, and for being the whole object, found once."""
+_CAUTION = (
+    0.4  # In log odds. The final heads are surer than the half-trained ones by more than they are better.
+)
 _MIN_THICKNESS = 0.3  # Of a box's longest side.
-_CLASS_SCALE = 0.5  # One for all classes' flags, so that a rare class's noise stays small.
 
 
 def fit_labeller(
@@ -111,30 +111,25 @@ def fit_joining(cases: Sequence[Case], selections: Sequence[Selection], priors: 
 def fit_confidence(
     cases: Sequence[Case], objects: Sequence[WholeObjects], categories: Sequence[Category]
 ) -> Classifier:
-    """Confidence is the expected credit: see `_CREDITS`."""
+    """Confidence is the expected credit: half for a right label and half for the whole object, found once."""
     evidence = np.concatenate([each.evidence for each in objects])
-    scale = evidence.std(axis=0) + 1e-3 if len(evidence) else np.ones(evidence.shape[1])
-    scale[-len(categories) :] = _CLASS_SCALE
     credits = np.hstack([_credits(case, each, categories) for case, each in zip(cases, objects, strict=True)])
-    # Each row stands twice, as a success and as a failure, weighed by its credit.
-    earned = _CREDITS @ credits
-    return fit_classifier(
-        np.vstack([evidence, evidence]),
-        np.repeat([1, 0], len(evidence)),
-        2,
-        penalty=10,
-        hidden=16,
-        weights=np.append(earned, 1 - earned),
-        scale=scale,
-    )
+    # A hidden layer learns the habits of the half-trained heads, which the final ones do not have.
+    fitted = fit_classifier(np.vstack([evidence, evidence]), credits.ravel(), 2, penalty=20)
+    return replace(fitted, bias=fitted.bias - (0, _CAUTION))
 
 
 def _credits(case: Case, objects: WholeObjects, categories: Sequence[Category]) -> Array:
-    own, family = np.eye(len(categories), dtype=bool), same_family(tuple(categories))
-    right = [
-        case.class_shares(objects.masks, like[objects.classes]) >= _MIN_OVERLAP for like in (own, family)
-    ]
-    return np.array([*right, _whole(case, objects, family)])
+    family = same_family(tuple(categories))
+    right = case.class_shares(objects.masks, objects.classes) >= _MIN_OVERLAP
+    return np.array([right & ~_repeated(case, objects, family), _whole(case, objects, family)])
+
+
+def _repeated(case: Case, objects: WholeObjects, family: Array) -> Array:
+    """Whether each lies on the same true object as a likelier one of its family."""
+    truth, scores = case.objects_of(objects.masks), objects.evidence[:, 0]
+    rivals = (truth[:, None] == truth) & (truth >= 0) & family[np.ix_(objects.classes, objects.classes)]
+    return (rivals & (scores[:, None] > scores)).any(axis=0)
 
 
 def _whole(case: Case, objects: WholeObjects, family: Array) -> Array:

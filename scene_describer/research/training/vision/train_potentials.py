@@ -6,7 +6,7 @@ import numpy as np
 
 from scene_describer.core.arrays import Array
 from scene_describer.perception.classifier import Classifier
-from scene_describer.perception.crf.potentials import PotentialModels, spatial_context
+from scene_describer.perception.crf.potentials import PotentialModels
 from scene_describer.research.training.vision.cases import Case, RoomCase
 from scene_describer.research.training.vision.fitting import fit_classifier
 from scene_describer.research.training.vision.scans import Scan, size_limits
@@ -35,25 +35,15 @@ def fit_potentials(
     counts = np.bincount(classes, minlength=class_count) + 1.0
 
     in_rooms = np.zeros((len(room.bias), class_count))
-    together, close, on_top = np.zeros((3, class_count, class_count))
     for case in cases:
-        present = np.unique(case.true_classes)
-        in_rooms[case.room, present] += 1
-        pairs = np.ix_(case.true_classes, case.true_classes)
-        others = ~np.eye(len(case.true_classes), dtype=bool)
-        for table, related in zip(
-            (together, close, on_top), (True, *spatial_context(case.true_boxes)), strict=True
-        ):
-            seen = np.zeros_like(table)
-            np.add.at(seen, pairs, others & related)
-            table += seen > 0
+        in_rooms[case.room, np.unique(case.true_classes)] += 1
     return PotentialModels(
         room,
         fit_classifier(geometry, classes, class_count, penalty=3, hidden=32),
         fit_classifier(shapes, best > 0.5, 2, penalty=10, hidden=24),
         np.log(counts / counts.sum()),
         size_limits(scans, class_count),
-        *map(_association, (in_rooms, together, close, on_top)),
+        _association(in_rooms),
     )
 
 
