@@ -185,7 +185,7 @@ class Occupancy:
         """Whether earlier views have shown things well below a plane, as they do below a long desk."""
         top = np.clip(height - _BENEATH, -_FLOOR_LAYER * CELL_SIZE, HEADROOM)
         beneath = self.solid & _layers(-_FLOOR_LAYER * CELL_SIZE, top)
-        return np.count_nonzero(beneath) > _MAX_SHARE_BENEATH * np.count_nonzero(self.solid)
+        return bool(np.count_nonzero(beneath) > _MAX_SHARE_BENEATH * np.count_nonzero(self.solid))
 
     def _move_floor(self, level: float, layers_down: int) -> None:
         """What was taken for the floor until now is a surface like any other."""
@@ -265,7 +265,7 @@ def _without_specks(solid: Array) -> Array:
     held, owners = solid[filled], pieces[filled]
     layers = np.unpackbits(held.view(np.uint8)).reshape(-1, _LAYERS).sum(axis=1)
     standing = np.bincount(owners, (held & _ANKLE_DEEP) > 0, count) > 0
-    return solid * (standing | (np.bincount(owners, layers, count) > _SPECK))[pieces]
+    return solid * (standing | (np.bincount(owners, layers, count) > _SPECK)).take(pieces.astype(int))
 
 
 def _mark_looked_over(ground: Array, offsets: Array, camera: Array) -> None:

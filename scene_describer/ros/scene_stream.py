@@ -45,7 +45,7 @@ class SceneStream:
         self._publish, self._publishing = publish, Lock()
         self._shown: ReceivedFrame | None = None
         """The frame of the newest scene."""
-        self._busy_since, self._late_looks = math.inf, 0
+        self._busy_since, self._late_looks, self._failing = math.inf, 0, False
         self._parsed_at = self._shown_at = self._news_at = -math.inf
         self.refresh()
         self.parser: NewestWorker[ReceivedFrame] = NewestWorker(self._on_placed)
@@ -60,13 +60,15 @@ class SceneStream:
         self._to_project, self._to_parse, self._wanted = Stillness(), Stillness(), True
 
     def check(self) -> None:
-        stuck = time.monotonic() - self._busy_since > _STUCK_SECONDS
-        advice = f"one frame has taken over {_STUCK_SECONDS:g} s, so nothing new is seen; restart the node"
-        self._node.health.error("progress", advice if stuck else None)
+        advice = f"one frame has taken over {_STUCK_SECONDS:g} s, so nothing is published; restart the node"
+        self._node.health.error("progress", advice if self._is_stuck() else None)
 
     def close(self) -> None:
         self.follower.close()
         self.parser.close()
+
+    def _is_stuck(self) -> bool:
+        return time.monotonic() - self._busy_since > _STUCK_SECONDS
 
     def _on_frame(self, received: ReceivedFrame) -> float:
         settings, cost = self._node.settings, 0.0
@@ -82,6 +84,9 @@ class SceneStream:
         return min(cost / settings.odometry_budget, _LONGEST_REST)
 
     def _project(self, received: ReceivedFrame) -> None:
+        """Not while the parser fails or hangs, or an old map would pass for what is there now."""
+        if self._failing or self._is_stuck():
+            return
         with self._publishing:
             if time.monotonic() - self._news_at > _NEWS_SECONDS and (
                 scene := self._estimator.project_at_once(received.frame, received.placement)
@@ -95,12 +100,14 @@ class SceneStream:
         if not due:
             return 0.0
         self._busy_since = started if "frames" in health.values else math.inf
+        failed = True
         with health.guard("parsing", until_success=True):
             self._parse(received)
+            failed = False
             health.values["frame time (s)"] = f"{time.monotonic() - started:.3f}"
             health.count("frames")
             health.await_output(None)
-        self._busy_since = math.inf
+        self._busy_since, self._failing = math.inf, failed
         return 1 / self._node.settings.rate
 
     def _is_due(self, received: ReceivedFrame) -> bool:

@@ -124,6 +124,16 @@ def test_scenes_go_on_while_the_map_takes_a_keyframe_in(world, scenes, parser, m
     assert [one.id for one in after.objects] == [one.id for one in before.objects] != []
 
 
+def test_the_map_is_not_published_as_fresh_while_the_parser_fails(world, scenes, parser):
+    world.start(
+        PerceptionNode, lambda _: lambda frame: 1 / 0 if scenes else parser(frame), skip_still_frames=False
+    )
+    world.fault("perception", "ZeroDivisionError")
+    failed_at = time.time()
+    world.spin(0.6)
+    assert to_seconds(scenes[-1].header.stamp) < failed_at
+
+
 def test_a_still_view_is_parsed_only_now_and_then(world, scenes, parser):
     world.start(PerceptionNode, lambda _: parser)
     world.until(lambda: scenes and time.time() - to_seconds(scenes[-1].header.stamp) > 1.0)
