@@ -13,13 +13,14 @@ from scene_describer.core.poses import transform
 from scene_describer.core.scene import SURE_OBJECT, Change, OtherRoom, Scene, SceneObject, Visibility
 from scene_describer.geometry.upright import to_cuboids, upright_rotation
 from scene_describer.mapping.changes import Event
-from scene_describer.mapping.keyframe import MAX_RANGE, Keyframe, Probe
+from scene_describer.mapping.keyframe import Keyframe, Probe
 from scene_describer.mapping.memory import GLIMPSE, Memory
 from scene_describer.mapping.observation import Observation
 from scene_describer.mapping.track import Track
 
 _NO_BOX = (0, 0, 0, 0)
 _MAX_GLIMPSED = 100
+_SURE_RANGE = 5.0  # Metres. What was only seen from further off often has the depth of its background.
 
 
 class Reporter:
@@ -39,8 +40,7 @@ class Reporter:
         for track in memory.tracks:
             if track in self._observed or track.overshadowed:
                 continue
-            # What was only seen from beyond the depth's range can never be checked against it.
-            sure = track.arrived or (track.best_confidence >= SURE_OBJECT and track.nearest < MAX_RANGE)
+            sure = track.arrived or (track.best_confidence >= SURE_OBJECT and track.nearest < _SURE_RANGE)
             if track in recent and track in probes and probes[track].in_view:
                 listed.append(track)
             elif sure and track.notable:
