@@ -29,6 +29,8 @@ MAX_THINGS = 40
 
 _MIN_CONFIDENCE = 0.25
 _MIN_POINTS = 12
+_GROUP_ODDS = np.array([1, 1, 1, 2], np.float32)
+"""For the `class_groups`: the heads take a thin loose thing for the table that it lies on."""
 _CLOSE_SHARE, _CLOSE_METRES = 0.1, 1.15
 """A support that fills this much of the view, from this near, is unlike those that the parser learned."""
 _DROP_METRES = 0.25
@@ -49,7 +51,9 @@ class ThingsOnSupports:
 
     def __call__(self, encoded: EncodedFrame) -> Iterator[Region]:
         output = encoded.output
-        pieces = oversegment(encoded.frame, encoded.cells, output.tokens, output.probabilities @ self._groups)
+        groups = output.probabilities @ self._groups * _GROUP_ODDS
+        groups /= groups.sum(axis=1, keepdims=True)
+        pieces = oversegment(encoded.frame, encoded.cells, output.tokens, groups)
         if pieces is None:
             return
         relief, (owners, confidences) = pieces.relief, find_things(pieces, self._models)
