@@ -20,7 +20,8 @@ test: lint
 test-oldest: setup
 	scripts/test_oldest_versions.sh $(PYTEST_OPTIONS) test/sensors test/geometry test/released \
 	  test/perception/test_crf.py test/mapping/test_odometry.py test/pipeline/test_scene_describer.py \
-	  test/ros/test_cv_bridge.py test/ros/test_scene_messages.py test/visualization/test_pictures.py
+	  test/ros/test_cv_bridge.py test/ros/test_scene_messages.py test/visualization/test_pictures.py \
+	  test/speech/test_hearing.py test/agents
 
 lint: setup
 	.venv/bin/ruff format --check .

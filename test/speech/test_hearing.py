@@ -1,3 +1,5 @@
+from contextlib import closing
+
 import av
 import numpy as np
 import pytest
@@ -144,6 +146,12 @@ def test_the_wake_phrase_opens_a_conversation_that_lapses():
 def test_the_robot_does_not_stop_itself():
     own = "The way is wide enough. My camera has stopped."
     assert [says_stop(heard, own) for heard in ("wide enough", "has stopped", "wide stop")] == [0, 0, 1]
+
+
+def test_the_real_arecord_gives_samples():
+    with closing(microphone.record("null")) as blocks:
+        samples = next(blocks)
+    assert samples.dtype == np.float32 and len(samples)
 
 
 def test_a_missing_microphone_is_named():

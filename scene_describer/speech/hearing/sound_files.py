@@ -26,7 +26,9 @@ def read_sound(path: Path) -> Array:
         ):
             if not sound.streams.audio:
                 raise InputError(f"{path}: this file has no sound track")
-            for frame in sound.decode(audio=0):
+            # A recording that was cut off ends in a broken packet.
+            packets = (one for one in sound.demux(audio=0) if not one.is_corrupt)
+            for frame in (frame for packet in packets for frame in packet.decode()):
                 pieces += [one.to_ndarray()[0] for one in resampler.resample(frame)]
                 count += frame.samples
                 if count > MAX_SECONDS * frame.sample_rate:
