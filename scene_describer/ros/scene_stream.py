@@ -113,12 +113,12 @@ class SceneStream:
     def _is_due(self, received: ReceivedFrame) -> bool:
         period = _NAMING_REFRESH_SECONDS if self._estimator.naming_is_busy else _REFRESH_SECONDS
         now, moving = time.monotonic(), self._passes(self._to_parse, received, math.inf)
+        if moving or self._wanted:
+            self._late_looks = _LATE_LOOKS
         # Without a pose, or with every_frame, no projection repeats the scene.
         if self._wanted or now - self._parsed_at >= period or now - self._shown_at > _REPEAT_SECONDS + 1:
             return True
-        if moving:
-            self._late_looks = _LATE_LOOKS
-        elif not self._late_looks or now - self._parsed_at > _LATE_LOOK_SECONDS:
+        if not moving and (not self._late_looks or now - self._parsed_at > _LATE_LOOK_SECONDS):
             return False
         due = self._estimator.needs_parsing(received.frame, received.placement)
         self._late_looks -= due and not moving

@@ -36,7 +36,7 @@ from scene_describer.sensors.registration import make_frame
 
 _REDISCOVER_AFTER = 1.0  # Seconds without a frame before the topics are chosen again.
 _IDLE_RATE = 2.0  # Frames a second that are still checked for faults while nobody subscribes.
-_WATCH_RATE = 6.0  # Frames a second that are compared while the view does not change.
+_WATCH_RATE = 4.0  # Frames a second that are compared while the view does not change.
 
 
 @dataclass(frozen=True)
