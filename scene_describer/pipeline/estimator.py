@@ -41,6 +41,7 @@ class EstimatorSettings:
     """Further ones, beside those that are built in."""
     every_frame: bool = False
     """If false, the networks run only on a sequence's keyframes, and the map is projected into the rest."""
+    preload_text_model: bool = False
     live: bool = False
     """A live camera cannot wait, so names arrive in later frames."""
 
@@ -88,7 +89,12 @@ class SceneEstimator:
         self._tracker, self._lock = Tracker(settings.live), RLock()
         self._fixed_up = FixedUp()
         embedder = Embedder(settings.own_names_model, settings.device, settings.live)
-        self._namer = Namer(embedder, open_vocabulary=settings.open_vocabulary, live=settings.live)
+        self._namer = Namer(
+            embedder,
+            open_vocabulary=settings.open_vocabulary,
+            live=settings.live,
+            preload=settings.preload_text_model,
+        )
         self.set_own_names(settings.own_names)
         self._latest: tuple[Frame, Scene] | None = None
         """With the parser's names."""

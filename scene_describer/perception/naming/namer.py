@@ -42,6 +42,8 @@ class _Record:
     naming: Naming | None = None
     parsed_as: tuple[str, bool] | None = None
     """The parser's name and doubt, when `naming` was chosen."""
+    was_doubtful: bool = True
+    """False once the parser alone has been sure of it."""
     detected: Naming | None = None
     """From the user's detector, which outranks the vocabulary."""
     lesson: str = ""
@@ -54,10 +56,13 @@ class _Record:
 class Namer:
     """Looks at an object once, and again when a clearly better view comes. Not thread-safe."""
 
-    def __init__(self, embedder: Embedder, *, open_vocabulary: bool = True, live: bool = False) -> None:
+    def __init__(
+        self, embedder: Embedder, *, open_vocabulary: bool = True, live: bool = False, preload: bool = False
+    ) -> None:
         self.listed: tuple[str, ...] = ()
         """The user's own names, which may change at any time."""
         self._embedder, self._open, self._live = embedder, open_vocabulary, live
+        self._preload = preload
         self._vocabulary: Vocabulary | None = None
         self._next_vocabulary: Future[Vocabulary | None] | None = None
         self._lessons: dict[str, Lesson] = {}
@@ -218,7 +223,7 @@ class Namer:
             self._next_vocabulary = self._embedder.submit(partial(_vocabulary, self.listed))
         if self._next_vocabulary and self._next_vocabulary.done():
             if vocabulary := self._next_vocabulary.result():
-                if self._live and self._vocabulary is None:  # So that no question waits for it.
+                if self._preload and self._vocabulary is None:  # So that no question waits for it.
                     self._embedder.submit(lambda siglip: siglip.prepare_for_texts(), vital=False)
                 self._adopt_model()
                 self._vocabulary = vocabulary
@@ -228,7 +233,9 @@ class Namer:
 
     def _name(self, item: SceneObject, record: _Record, vocabulary: Vocabulary) -> None:
         # An object that is sure only by its name must not then be judged as leniently as a sure one.
-        promoted = record.naming is not None and record.naming.confidence >= item.confidence
+        outdone = record.naming is not None and record.naming.confidence >= item.confidence
+        promoted = record.was_doubtful and outdone
+        record.was_doubtful = item.doubtful or promoted
         if record.embedding and record.parsed_as != (parsed_as := (item.name, item.doubtful or promoted)):
             parsed = replace(item, confidence=0.0) if promoted else item
             record.naming = vocabulary.name(record.embedding, parsed, unlisted=self._open)

@@ -59,6 +59,11 @@ class PerceptionSettings:
         "If true, small things are named from some 770 everyday kinds, by a model that is a 0.8 GB download.",
         fixed=True,
     )
+    preload_text_model: bool = setting(
+        False,
+        "If true, the first unknown word in a question is looked up without delay, for 0.45 GB of memory.",
+        fixed=True,
+    )
     detector_topic: str = setting(
         "",
         "Detections on this Detection2DArray topic become objects, in the frames whose stamps they bear.",
@@ -125,6 +130,7 @@ class PerceptionSettings:
             own_names_model=optional_path(self.own_names_model),
             open_vocabulary=self.open_vocabulary,
             detections_only=self.detections_only,
+            preload_text_model=self.preload_text_model,
             every_frame=self.every_frame,
             live=True,
         )
