@@ -56,7 +56,11 @@ def _holder(part: Region, regions: Sequence[Region], wholes: list[int], gap: flo
 
 
 def _bookshelves(books: Sequence[Region], cells: Cells) -> list[Region]:
+    if all(one.doubtful for one in books):
+        return []
     boxes, found = _boxes(books), []
+    if np.ptp([boxes.bottom, boxes.top]) < _MIN_ROWS_HEIGHT:
+        return []
     over = (beyond_sides(boxes, boxes.center)[..., :2] < _SHELF_GAP).all(axis=2)
     gaps = np.maximum(boxes.bottom[:, None], boxes.bottom) - np.minimum(boxes.top[:, None], boxes.top)
     count, stacks = connected_components(over & (gaps < _MAX_ROW_GAP), directed=False)

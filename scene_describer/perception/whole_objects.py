@@ -86,7 +86,8 @@ def whole_objects(
         np.tri(len(rows), k=-1, dtype=bool) & (classes[:, None] == classes) & np.not_equal.outer(rows, rows)
     )
     gaps = np.linalg.norm(boxes.center[:, None] - boxes.center, axis=2) / boxes.size[:, :2].max(axis=1)
-    pooled, areas = averaging(masks) @ candidates.cell_probabilities, cell_counts(masks)
+    pooled, areas = candidates.probabilities[regions], cell_counts(masks)
+    pooled[changed] = averaging(masks[changed]) @ candidates.cell_probabilities
     of_class = pooled[np.arange(len(rows)), classes]
     class_areas = (np.ones(len(cells.points), np.float32) @ candidates.cell_probabilities)[classes] + 1
     evidence = [

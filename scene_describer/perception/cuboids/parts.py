@@ -8,6 +8,7 @@ from scene_describer.core.arrays import Array
 from scene_describer.core.boxes import Boxes
 from scene_describer.core.ontology import Kind
 from scene_describer.geometry.completion import SizePriors
+from scene_describer.geometry.room_layout import cell_counts
 from scene_describer.geometry.upright import turned
 from scene_describer.perception.cuboids.candidates import Candidates
 
@@ -59,7 +60,9 @@ def part_evidence(candidates: Candidates, regions: Array, priors: SizePriors) ->
     first, second = pairs = np.array(np.nonzero(np.triu(near & (likeness > _MIN_LIKENESS), 1)))
 
     points, usual = extents.points[:, ::_POINT_STRIDE], priors.size[first]
-    gaps = np.linalg.norm(points[first, :, None] - points[second, None], axis=3).min(axis=(1, 2))
+    squares = np.einsum("rnk,rnk->rn", points, points)
+    squares = squares[first, :, None] + squares[second, None] - 2 * points[first] @ points[second].swapaxes(1, 2)
+    gaps = np.sqrt(squares.min(axis=(1, 2)).clip(0))
     both = turned(np.concatenate([points[first], points[second]], axis=1), -extents.yaw[first])
     joint = np.ptp(both, axis=1) + 0.02
     joint[:, :2] = np.sort(joint[:, :2], axis=1)[:, ::-1]
@@ -71,7 +74,8 @@ def part_evidence(candidates: Candidates, regions: Array, priors: SizePriors) ->
     rims[:, :-1] |= masks[:, 1:]
     rims[..., 1:] |= masks[..., :-1]
     rims[..., :-1] |= masks[..., 1:]
-    areas, contact = masks.sum(axis=(1, 2)), (rims[first] & masks[second]).sum(axis=(1, 2))
+    masks, rims = (each.reshape(len(regions), len(candidates.cells.points)) for each in (masks, rims))
+    areas, contact = cell_counts(masks), cell_counts(rims[first] & masks[second])
 
     def difference(values: Array) -> Array:
         return values[regions[first]] - values[regions[second]]
