@@ -61,7 +61,9 @@ def part_evidence(candidates: Candidates, regions: Array, priors: SizePriors) ->
 
     points, usual = extents.points[:, ::_POINT_STRIDE], priors.size[first]
     squares = np.einsum("rnk,rnk->rn", points, points)
-    squares = squares[first, :, None] + squares[second, None] - 2 * points[first] @ points[second].swapaxes(1, 2)
+    squares = (
+        squares[first, :, None] + squares[second, None] - 2 * points[first] @ points[second].swapaxes(1, 2)
+    )
     gaps = np.sqrt(squares.min(axis=(1, 2)).clip(0))
     both = turned(np.concatenate([points[first], points[second]], axis=1), -extents.yaw[first])
     joint = np.ptp(both, axis=1) + 0.02
@@ -74,8 +76,8 @@ def part_evidence(candidates: Candidates, regions: Array, priors: SizePriors) ->
     rims[:, :-1] |= masks[:, 1:]
     rims[..., 1:] |= masks[..., :-1]
     rims[..., :-1] |= masks[..., 1:]
-    masks, rims = (each.reshape(len(regions), len(candidates.cells.points)) for each in (masks, rims))
-    areas, contact = cell_counts(masks), cell_counts(rims[first] & masks[second])
+    rows, rim_rows = (each.reshape(len(regions), len(candidates.cells.points)) for each in (masks, rims))
+    areas, contact = cell_counts(rows), cell_counts(rim_rows[first] & rows[second])
 
     def difference(values: Array) -> Array:
         return values[regions[first]] - values[regions[second]]
