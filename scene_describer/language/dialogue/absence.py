@@ -50,6 +50,9 @@ def not_seen(reference: Reference, grounding: Grounding, *, asked_whether: bool 
     if glimpses and not grounding.named(missing).any():
         return may_have_seen(glimpses[0], situation, by_name=missing is not reference or missing.implied)
     if rivals and not looked:
+        large = any(kind.size and not _is_small(kind) for noun in missing.nouns if (kind := kind_named(noun)))
+        if large and all(one.name == NAMELESS for one in rivals):  # A stove would not have gone unnamed.
+            return Reply([node("may-be-among", thing)], status=Status.NOT_SEEN)
         return _may_be(thing, rivals, grounding)
     if missing.nouns and not any(meanings) and not looked:
         return Reply([node("unlearned", thing)], status=Status.NOT_SEEN)

@@ -14,7 +14,7 @@ _ROOMS = "|".join(ROOMS)
 
 _PREFERENCES = (
     (re.compile(r"\b(?:in|use|using|prefer|to) (?:feet|yards|inches|imperial)\b(?: and inches)?"), "units", "feet"),
-    (re.compile(r"\b(?:in|use|using|prefer) (?:steps|paces)\b|(?<=^how )many (?:steps|paces)(?= (?:to|is|away))"), "units", "steps"),
+    (re.compile(r"\b(?:in|use|using|prefer) (?:steps|paces)\b|(?<=\bhow )many (?:steps|paces)(?= (?:to|is|away|would)|$)"), "units", "steps"),
     (re.compile(r"\b(?:in|use|using|prefer|to) (?:(?:centi|milli)?met(?:er|re)s|cm|mm|metric)\b"), "units", "meters"),
     (re.compile(r"\b(?:(?:in|use|using|prefer|as|like|on|with) (?:a |the )?)?(?:o )?clock (?:face|directions?|positions?)(?: directions?| positions?)?\b|(?<=directions )(?:like|as|by|with) (?:a|the) clock\b"), "directions", "clock"),
     (re.compile(r"\b(?:in|use|using|prefer) degrees\b"), "directions", "degrees"),
@@ -59,6 +59,10 @@ _PARAPHRASES = tuple(
         (r"^how many (?:people|of us) (?:can|could|would) (?:sit|fit|sleep)(?: (?:on|at|in|round|around))? (?:(the .+)|it|there|that)$", lambda said: f"how big is {said[1] or 'it'}"),
         (r"^is (?:it|that) a (big|large|small|tall|long) \w+$", r"how \1 is it"),
         (r"^where$", "where is it"),
+        (r"^(?:about |roughly )?how far(?: would that be)?$|^it is not far(?: is it)?$", "how far is it"),
+        (rf"^(?:(?:do|can) you see )?(?:anything|something) ({'|'.join(COLORS)})$", r"what is \1"),
+        (r"^(?:just|only) the one (\w+)$|^the one (?!on|by|in|near)(\w+)$", r"how many \1\2 are there"),
+        (r"^no (\w+) though$", r"can you spot any \1"),
         (r"^what is all (?:this|that)(?: stuff)?$", "what do you see"),
         (r"^(?:is|are) there (?:one|two|three) (\w+) or (?:two|three|four|more|several)$", r"how many \1 are there"),
         (r"^which (?:one )?is (the \w+)(?<!est)(?<!er)(?<!most)(?<!left)(?<!right)(?<!one)$", r"where is \1"),
@@ -71,7 +75,7 @@ _PARAPHRASES = tuple(
         (r"^(?:will|would|can|could) (?:i|we|(?:my|a|the) \w+) (?:fit|get) through (?:it|that|there)$|^(?:will|would) my \w+ fit(?: through)?$", "how wide is it"),
         (r"^(is|are) (it|they|the \w+) (?:very )?(big|large|small|tall|wide|long|high)$", r"how \3 \1 \2"),
         (r"^is (?:it|that) an? \w+(?: \w+)? or an? (?!big|small)\w+(?: \w+)?(?<! one)$", "what is it"),
-        (rf"^((?:the|my) \w+) (is|are) (?:{'|'.join(COLORS)})$", r"what color \2 \1"),
+        (rf"^((?:the(?: \w+)?|my) \w+) (is|are) (?:{'|'.join(COLORS)})$", r"what color \2 \1"),
         (r"(?<=\bthing) on there$", ""),
         (r"\b(closer|nearer|closest|nearest|further|farther) (?:to|from) (?:me|you|us)\b", r"\1"),
         (r"^what (?:is|are) (.+?)(?: one)? (next to|beside|near|closest to|nearest to)$", r"what is \2 \1"),
@@ -90,7 +94,7 @@ UNWANTED = re.compile(r"\b(?:not(?: want)?|no|without)\b")
 SECOND_REQUEST = re.compile(r" ((?:(?:and|also|then|plus) )*)(?=(?:wh(?:at|ere|ich|en)|how|(?:is|are) (?:there|it|the|they|my|that)|(?:can|could|do|have) you|can i|tell me)\b)")  # fmt: skip
 INTERROGATIVE = re.compile(r"\b(?:wh(?:at|ere|ich)|how|is there|are there)\b")
 DESTINATION = re.compile(r"(?<!next)(?<!close)(?<!closest)(?<!nearest) (?:to(?! the (?:left|right) of)|into|onto|and)\b.*")  # fmt: skip
-HANDLING = re.compile(r"\b(?:bring|fetch|take|grab|grasp|get|hand|pass|give|carry|put|leave|pick up|find|search for|look for|open|close|(?:turn|switch) o(?:n|ff))(?: me| us)? (?:the|my|an?|some|this|that|those|both)\b")  # fmt: skip
+HANDLING = re.compile(r"\b(?:bring|fetch|take|grab|grasp|get|hand|pass|give|carry|put|leave|pick up|find|search for|look for|open|close|(?:turn|switch) o(?:n|ff))(?:(?: to)? (?:me|us))? (?:the|my|an?|some|this|that|those|both)\b")  # fmt: skip
 UNKNOWN_OBJECT = re.compile(r".*?\b(?:the|my|an?|some) (?:\w+ )??\w+(?= (?:on|in|at|to|from|near|by|next|it|you|and|for)\b)")  # fmt: skip
 _ALLOWED_LABELS = (
     (re.compile(r"where (?:(?:can|could|should|would) (?:i|we)|i can) (?!find|see|look|get an?\b)|(?:what|something|anything) (?:can |that )?i (?:can )?use\b"), "need|cannot-know"),
@@ -100,7 +104,7 @@ _ALLOWED_LABELS = (
     (re.compile(r"(?:put|bring|fetch|grab|hand|pass|carry|close|open)(?: me| us)? (?:the|my|this|that)\b"), "command|cannot-act|need"),
     (re.compile(r"i (?:need|want) (?:the|my) \w+$"), "where|need (?:cup|toilet)"),
     (re.compile(r"(?:the|my) (?:\w+ ){1,2}(?:is|are) (?!.*\b(?:go|take|bring|get|fetch|can|could|would)\b)"), "(?!command|go$)"),
-    (re.compile(r"can you spot "), "exists"),
+    (re.compile(r"can you spot |is (?:some|any)(?:body|one) in it$"), "exists"),
     (re.compile(r"where .* (?:in relation|relative|compared) to (?!me|you|us)"), "relate"),
     (re.compile(r"what is in the way to |.*\bobstacles?\b"), "way"),
     (re.compile(r".*\b(?:can|could|would) you (?:turn|switch) (?:it|the \w+|my \w+) o(?:n|ff)$|(?:turn|switch) o(?:n|ff) (?:the|my)\b"), "command"),
@@ -131,7 +135,7 @@ def without_exceptions(text: str, lexicon: Lexicon) -> tuple[str, tuple[str, ...
     if not match or not (noun := lexicon.forms.get(match[1].replace("_", " "))):
         return text, ()
     rest = f"{text[: match.start()]} {text[match.end() :]}".split()
-    return " ".join(rest) if len(rest) > 2 else "what else", (noun,)
+    return " ".join(rest) if len(rest) > 2 or set(rest) & set(COLORS) else "what else", (noun,)
 
 
 def paraphrased(text: str) -> str:

@@ -10,6 +10,7 @@ from spellchecker import SpellChecker
 _SHORTEST, _LONG, _LONGEST = 3, 7, 24
 _SOUNDS = (
     ("ph", "f"),
+    ("ight", "ite"),
     ("wr", "r"),
     ("kn", "n"),
     ("ck|c(?![eih])|q", "k"),

@@ -125,7 +125,9 @@ class Thread:
             return query
         if kind is Intent.SURE:
             return replace(query, subject=Reference(pronoun=bool(self.focus or self.missing)))
-        if kind in (*_WITHOUT_SUBJECT, Intent.REMARK):
+        if kind in (*_OF_THE_ROOM, Intent.NEED):  # The "it" of "where can I warm it up?" is not in the room.
+            return replace(query, subject=replace(query.subject, pronoun=False))
+        if kind in (Intent.ROW, Intent.REMARK):
             return query
         return self._with_subject(query, words)
 

@@ -212,6 +212,8 @@ class Interpreter:
 
 def _as_meant(query: Query, text: str) -> Query:
     subject = query.subject
+    if query.kind is Intent.EXISTS and not subject.nouns and phrases.LINK.match(text.partition(" ")[2]):
+        return replace(query, subject=replace(subject, pronoun=True), literal=False)  # "Is near the screen?"
     if query.kind is Intent.EXISTS and forms.SOMETHING_ELSE.search(text):
         return replace(query, literal=False)  # To a negative question, "yes" may mean either.
     if query.kind is Intent.WHAT and subject.nouns and text.startswith(("what is that", "what is this")):

@@ -39,7 +39,7 @@ _ASIDE = {
     "right": (1, "to my right"),
     **dict.fromkeys(("back", "backward", "backwards", "behind", "reverse"), (-1j, "behind me")),
 }
-_STEPS = {"stairs", "steps", "drop", "drops"}
+_STEPS = re.compile(r"\b(?:stairs|drops|(?:any|there|or) steps|an? (?:step|drop) (?:ahead|down|here))\b")
 _TRIPPING = {"floor", "ground", "trip", "fall", "hazard", "hazards", "clutter"}
 
 
@@ -55,7 +55,7 @@ def obstacles(situation: Situation, goal: SceneObject | None = None, words: Sequ
         reply = _nothing_in_the_way(situation, floor, heading, _FAR_AHEAD, where)
     else:
         reply = _in_the_way(first, situation, floor, heading, where)
-    if _STEPS.intersection(words):
+    if _STEPS.search(" ".join(words)):
         stairs = situation.members(
             situation.sure & situation.mask(one.kind.is_a("stairs") for one in situation.objects)
         )

@@ -101,6 +101,11 @@ def test_the_object_meant(utterances, meant):
         (["where is the red cup", "is it left of the white one"], "left of"),
         (["is there one cup or two"], "two cups"),
         (["where is the door", "which way to the gizmo"], "gizmo"),
+        (["I brought soup where can I warm it up"], "anything to cook with"),
+        (["it's my first day give me the quick tour"], "a desk"),
+        (["where is the door", "about how many steps"], "steps away"),
+        (["do you see anything red"], "a red cup"),
+        (["the sofa's blue right"], "green"),
         (["okay thanks"], "You're welcome."),
     ],
 )
