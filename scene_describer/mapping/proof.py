@@ -4,6 +4,7 @@ The map's poses are not trusted for this: the views are aligned to each other, b
 """
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.spatial import KDTree
 
 from scene_describer.core.arrays import Array
@@ -22,6 +23,7 @@ _STANDARD_ERRORS = 3.0
 _MIN_UNEXPLAINED, _MIN_POINTS = 0.4, 8  # A share and a number of the points that can be tested.
 _WIDE_TURN, _MIN_PIXELS, _WIDE_TURN_ERROR = (20, 60), (8, 80), 0.08
 """Degrees between the views, and pixels and metres. From another side, a thin thing may be edge-on."""
+_SAME_SURFACE = 0.05  # Of the range.
 _SAME_PATTERN, _SAME_SHADE = 0.6, 10  # A correlation of brightness, and a difference in 8-bit levels.
 
 
@@ -47,6 +49,7 @@ def proves_change(filled: Keyframe, empty: Keyframe, track: Track) -> bool:
     if own.solid > own.empty and not track.is_person:
         pixels = np.unique((own.rows * image.camera.width + own.columns)[own.is_solid])
         pixels = pixels[(measured & (outside < _SURROUNDINGS[0])).ravel()[pixels]]
+        pixels = pixels[_is_broad(image.depth, pixels)]
         surface, brightness = points.reshape(-1, 3)[pixels], image.gray.ravel()[pixels]
     else:  # People are cut out of stored views.
         surface, brightness = transform(filled.to_camera, track.points), None
@@ -69,6 +72,13 @@ def proves_change(filled: Keyframe, empty: Keyframe, track: Track) -> bool:
     tolerance += _STANDARD_ERRORS * found.measured.error_at(vacated.mean(axis=0))
     unexplained = _count_far_from(vacated, empty.image.points[empty.image.depth > 0], tolerance)
     return unexplained >= max(_MIN_POINTS, _MIN_UNEXPLAINED * probe.tested * probe.count)
+
+
+def _is_broad(depth: Array, pixels: Array) -> Array:
+    """Whether half of the 5x5 pixels around each share its depth. A leg or an edge comes and goes in depth."""
+    patches = sliding_window_view(np.pad(depth, 2), (5, 5))[np.unravel_index(pixels, depth.shape)]
+    middles = patches[:, 2:3, 2:3]
+    return (np.abs(patches - middles) < _SAME_SURFACE * middles).mean(axis=(1, 2)) > 0.5
 
 
 def _angle_between_views(first: Keyframe, second: Keyframe, point: Array) -> float:

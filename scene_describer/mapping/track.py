@@ -12,7 +12,7 @@ from scene_describer.core.ontology import ROOT, Kind, Trait, kind_of
 from scene_describer.core.poses import transform
 from scene_describer.core.scene import SURE_OBJECT
 from scene_describer.mapping.observation import Observation
-from scene_describer.mapping.surfaces import Surface, blended, grown_to_hold, shifted
+from scene_describer.mapping.surfaces import Surface, blended, grown_to_hold, largest_size, shifted
 
 _DECAY = 0.97
 """What a vote is worth after one more observation."""
@@ -157,7 +157,7 @@ class Track:
             self.color_votes = _voted(self.color_votes, {seen.likely_color: observation.weight})
         rate = max(share, 1 / self.observation_count if observation.whole else 0.0)
         self._blend_looks(dict.fromkeys(seen.attributes, 1.0), seen.saliency, rate)
-        self.box = grown_to_hold(self.mean_box, self.surface.core, self.kind)
+        self._fit_box()
         self._judge()
 
     def absorb(self, other: "Track") -> None:
@@ -168,7 +168,7 @@ class Track:
             blended(self.mean_box, other.mean_box, share),
             self.surface.joined(other.surface),
         )
-        self.box = grown_to_hold(self.mean_box, self.surface.core, self.kind)
+        self._fit_box()
         self.color_votes = _voted(self.color_votes, other.color_votes)
         self._blend_looks(other.attribute_shares, other.saliency, share)
         self.weight = min(self.weight + other.weight, _MAX_WEIGHT)
@@ -201,6 +201,12 @@ class Track:
         """Its keyframes have moved by this transform."""
         self.box, self.mean_box = shifted(self.box, shift), shifted(self.mean_box, shift)
         self.surface = replace(self.surface, points=transform(shift, self.surface.points).astype(np.float32))
+
+    def _fit_box(self) -> None:
+        """Many views have shown a small thing whole, and points beyond that are a neighbour's."""
+        small = not self.kind.has(Trait.FURNISHING) and largest_size(self.kind)[0] < np.inf
+        settled = small and self.weight > _MAX_WEIGHT / 2
+        self.box = self.mean_box if settled else grown_to_hold(self.mean_box, self.surface.core, self.kind)
 
     def _blend_looks(self, attributes: dict[str, float], saliency: float, rate: float) -> None:
         shares = {word: (1 - rate) * value for word, value in self.attribute_shares.items() if value > 0.02}
