@@ -45,7 +45,11 @@ class Atlas:
         correction, fix, elsewhere = self.correction, None, False
         if self.anchor is not None:
             guessed = replace(view, pose=self.anchor @ given)
-            fix = self.memory.views.recognise(view.image) if restarted else self.memory.views.locate(guessed)
+            fix = (
+                self.memory.views.recognise(view.image)
+                if restarted
+                else self.memory.views.locate(guessed, leg is not None)
+            )
         if resumed := self._resume(view, fix):
             fix, elsewhere, self._lost = resumed, self._lost is None, None
         if fix is None:

@@ -28,6 +28,8 @@ _SAME_PATTERN, _SAME_SHADE = 0.6, 10  # A correlation of brightness, and a diffe
 
 
 def proves_change(filled: Keyframe, empty: Keyframe, track: Track) -> bool:
+    if not (track.is_person or empty.probe(track.box.center[None]).in_view):
+        return False  # The little that shows of its place may be a gap in it.
     image, points = filled.image, filled.image.points
     measured = (image.depth > 0) & (image.depth < MAX_RANGE)
     outside = beyond_sides(track.box, transform(filled.pose, points.reshape(-1, 3)))[0].max(axis=1)

@@ -68,8 +68,11 @@ class Views:
         steps = (_drifting(one.pose, following.pose) for one, following in pairwise(keyframes))
         return cls(keyframes, [Link(index, index + 1, step) for index, step in enumerate(steps)])
 
-    def locate(self, view: Keyframe) -> Fix | None:
-        """Checks and corrects the view's pose. None if the keyframes contradict it beyond repair."""
+    def locate(self, view: Keyframe, by_odometry: bool) -> Fix | None:
+        """Checks and corrects the view's pose. None if the keyframes contradict it beyond repair.
+
+        Our own odometry slips now and then, so a pose of its is overruled sooner than a robot's.
+        """
         if not self.keyframes:
             return Fix(view.pose, {})
         start, odometry = self._odometry_to(view.pose)
@@ -85,7 +88,7 @@ class Views:
                 checks.append(compare(view.image, kept.image, guess))
                 found = align(view.image, kept.image, guess)
             if found:
-                gate = _GATE if found.features else _FEATURELESS_GATE
+                gate = _GATE if found.features or by_odometry else _FEATURELESS_GATE
                 near = separation(found.motion, guess) < gate[0] + gate[1] * drifts[index]
                 (agreeing if near else jumps)[index] = found
         if agreeing:
@@ -98,12 +101,12 @@ class Views:
         fits = any(one.conflict < _SEVERE_CONFLICT / (1 if one.likeness > 0.5 else 2) for one in checks)
         given = Fix(view.pose, {start: odometry}) if fits or not checks else None
         # Walls and floors look alike all over, so a likeness elsewhere is no reason to doubt a pose.
-        if given and self._is_within_reach(view):
+        if given and self._is_within_reach(view) and not (jumps and by_odometry):
             return given
         if jumps:
             index, found = max(jumps.items(), key=lambda pair: pair[1].quality)
             better = found.quality > max((check.quality for check in checks), default=0) + 0.3
-            if found.features and (found.clean or better):
+            if (found.features or by_odometry) and (found.clean or better):
                 return self._fix_by(index, found)
         level = view.up is None or view.pose[2, :3] @ view.up > _LEVEL
         return given if fits else self.recognise(view.image) or (given if level else None)
