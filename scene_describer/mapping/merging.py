@@ -89,7 +89,8 @@ def overshadow(tracks: Sequence[Track]) -> None:
         track.overshadowed = False
     for weaker, stronger in np.argwhere(np.tril(of_smaller > _SHARED_ROOM, -1)):
         track, other = sure[weaker], sure[stronger]
-        if not (track.overshadowed or track.arrived or other.overshadowed or other.empty_frames):
+        replaced = other.empty_frames and track.first_seen > other.in_place
+        if not (track.overshadowed or track.arrived or other.overshadowed or replaced):
             track.overshadowed = _is_piece_of(
                 track, other, of_union[weaker, stronger], of_smaller[weaker, stronger]
             )

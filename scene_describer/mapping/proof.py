@@ -23,6 +23,7 @@ _STANDARD_ERRORS = 3.0
 _MIN_UNEXPLAINED, _MIN_POINTS = 0.4, 8  # A share and a number of the points that can be tested.
 _WIDE_TURN, _MIN_PIXELS, _WIDE_TURN_ERROR = (20, 60), (8, 80), 0.08
 """Degrees between the views, and pixels and metres. From another side, a thin thing may be edge-on."""
+_MAX_HOLES = 0.2  # Of its points. What the depth hardly shows where it is, it may well miss.
 _SAME_SURFACE = 0.05  # Of the range.
 _SAME_PATTERN, _SAME_SHADE = 0.6, 10  # A correlation of brightness, and a difference in 8-bit levels.
 
@@ -49,6 +50,8 @@ def proves_change(filled: Keyframe, empty: Keyframe, track: Track) -> bool:
 
     own = filled.probe(track.points)
     if own.solid > own.empty and not track.is_person:
+        if (image.depth[own.rows, own.columns] == 0).mean() > _MAX_HOLES:
+            return False
         pixels = np.unique((own.rows * image.camera.width + own.columns)[own.is_solid])
         pixels = pixels[(measured & (outside < _SURROUNDINGS[0])).ravel()[pixels]]
         pixels = pixels[_is_broad(image.depth, pixels)]

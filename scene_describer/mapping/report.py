@@ -20,6 +20,7 @@ from scene_describer.mapping.track import Track
 
 _NO_BOX = (0, 0, 0, 0)
 _MAX_GLIMPSED = 100
+_SURE_FROM_TWO_VIEWS = 0.7
 _SURE_RANGE = 5.0  # Metres. What was only seen from further off often has the depth of its background.
 
 
@@ -40,10 +41,9 @@ class Reporter:
         for track in memory.tracks:
             if track in self._observed or track.overshadowed:
                 continue
-            sure = track.arrived or (track.best_confidence >= SURE_OBJECT and track.nearest < _SURE_RANGE)
             if track in recent and track in probes and probes[track].in_view:
                 listed.append(track)
-            elif sure and track.notable:
+            elif _is_sure(track):
                 elsewhere.get(track.room, listed).append(track)
             elif track.room == here.id and _is_worth_a_maybe(track):
                 glimpsed.append(track)
@@ -121,6 +121,14 @@ class Reporter:
         left, top = (scale * (columns.min(), rows.min())).astype(int).tolist()
         right, bottom = (scale * (columns.max() + 1, rows.max() + 1)).astype(int).tolist()
         return Visibility.VISIBLE, (left, top, right - left, bottom - top)
+
+
+def _is_sure(track: Track) -> bool:
+    """Sure enough to be spoken of while it is not seen."""
+    least = SURE_OBJECT if track.observation_count > 2 else _SURE_FROM_TWO_VIEWS
+    return track.notable and (
+        track.arrived or (track.best_confidence >= least and track.nearest < _SURE_RANGE)
+    )
 
 
 def _is_worth_a_maybe(track: Track) -> bool:
