@@ -80,7 +80,7 @@ def proves_change(filled: Keyframe, empty: Keyframe, track: Track) -> bool:
 
 
 def _is_broad(depth: Array, pixels: Array) -> Array:
-    """Whether half of the 5x5 pixels around each share its depth. A leg or an edge comes and goes in depth."""
+    """Whether half of the 5x5 pixels around each share its depth. A leg or an edge comes and goes."""
     patches = sliding_window_view(np.pad(depth, 2), (5, 5))[np.unravel_index(pixels, depth.shape)]
     middles = patches[:, 2:3, 2:3]
     return (np.abs(patches - middles) < _SAME_SURFACE * middles).mean(axis=(1, 2)) > 0.5
