@@ -54,15 +54,18 @@ class Goal:
     route: tuple[Vector, ...] = ()
     """The corners of a route, from the floor under the camera to `position`."""
 
+    @classmethod
+    def at(cls, pose: Array, route: tuple[Vector, ...] = ()) -> "Goal":
+        return cls(as_vector(pose[:3, 3]), to_quaternion(pose[:3, :3]), route)
+
     @property
     def pose(self) -> Array:
         return rigid_transform(self.position, self.orientation)
 
     def transformed(self, pose: Array) -> "Goal":
         """After a 4x4 rigid transform, such as a scene's `camera_pose`."""
-        moved = pose @ self.pose
         route = tuple(map(as_vector, transform(pose, np.reshape(self.route, (-1, 3)))))
-        return Goal(as_vector(moved[:3, 3]), to_quaternion(moved[:3, :3]), route)
+        return Goal.at(pose @ self.pose, route)
 
 
 class NoGoal(str, Enum):

@@ -150,13 +150,13 @@ class SceneEstimator:
         if self._lock.acquire(timeout=_PATIENCE):
             try:
                 scene = self.project(frame, placement)
+                self._projected = (scene, placement) if scene else None
             finally:
                 self._lock.release()
-            self._projected = (scene, placement) if scene else None
             return scene
-        if self._projected is None:
+        if (projected := self._projected) is None:
             return None
-        scene, earlier = self._projected
+        scene, earlier = projected
         if placement.pose is None or earlier.pose is None or placement.leg != earlier.leg:
             return None
         carried = carried_view(scene, np.linalg.solve(placement.pose, earlier.pose), frame.camera)
@@ -177,6 +177,7 @@ class SceneEstimator:
             self._latest = self._keyframe = frame, scene
             self._namer.look(frame, scene)
             scene = self._named()
+            self._projected = self._projected and (scene, placement)
         if self._namer.listed and self.naming_problem and not self._settings.live:
             raise InputError(self.naming_problem)
         return scene

@@ -20,6 +20,7 @@ from scene_describer.ros.conversions.geometry import from_pose, from_xyz, to_tim
 from scene_describer.ros.conversions.navigation import to_occupancy
 from scene_describer.ros.conversions.scenes import to_scene
 from scene_describer.ros.conversions.surroundings import from_surroundings, to_surroundings
+from scene_describer.ros.goal_sender import asks_to_halt
 from scene_describer.ros.nodes.language import LanguageNode
 from scene_describer.ros.runtime.base_node import LATCHED
 
@@ -105,6 +106,27 @@ def test_only_a_persons_order_reaches_nav2_and_only_if_that_was_asked_for(world,
     world.until(lambda: shown and shown[-1].pose.position.x < 0 and len(cancelled) == opted_in)
     world.spin(0.1)
     assert sent == shown[-1:] * opted_in
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["Don't move!", "don\u2019t go to the sofa", "do not drive", "stay where you are", "stop moving", "WAIT"],
+)
+def test_any_order_to_stand_still_halts(words):
+    assert asks_to_halt(words) and not asks_to_halt("go to the stopwatch")
+
+
+def test_an_utterance_that_halts_cancels_and_sends_no_goal(world):
+    sent, cancelled = world.collect(PoseStamped, "goal_pose"), []
+    world.observer.create_service(
+        CancelGoal, "navigate_to_pose/_action/cancel_goal", lambda _, reply: cancelled.append(1) or reply
+    )
+    Perception(world, send_goals=True, navigation_namespace=world.namespace).show()
+    world.healthy("language")
+    world.call(srv.Ask, "ask", question="go to the sofa, no, stay where you are")
+    world.until(lambda: cancelled)
+    world.spin(0.1)
+    assert sent == []
 
 
 def test_without_nav2_it_says_that_it_cannot_go(world):

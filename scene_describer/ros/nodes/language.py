@@ -25,7 +25,7 @@ from scene_describer.ros.conversions.geometry import to_time
 from scene_describer.ros.conversions.navigation import to_goal
 from scene_describer.ros.conversions.scenes import to_graph
 from scene_describer.ros.conversions.texts import to_answer, to_description
-from scene_describer.ros.goal_sender import GoalSender
+from scene_describer.ros.goal_sender import GoalSender, asks_to_halt
 from scene_describer.ros.remote_names import RemoteNames
 from scene_describer.ros.runtime.base_node import LATCHED, BaseNode
 from scene_describer.ros.runtime.held_publisher import HeldPublisher
@@ -195,15 +195,17 @@ class LanguageNode(BaseNode[LanguageSettings]):
         response.message = self._staleness() or (answer.no_goal and f"no goal: {answer.no_goal}")
 
     def _on_question(self, question: str) -> msg.Answer:
+        if self._navigation and asks_to_halt(question):
+            self._navigation.stop()
         answer = self._answer(self._narrator.ask, question)
         self._answers.publish(message := self._message(answer, question))
         for goal in self._show_goal(answer):
-            if self._navigation:
+            if self._navigation and self._narrator.robot.takes_goals:
                 self._navigation.send(goal)
         if answer.text:
             self._say(answer.text, msg.Utterance.REQUEST)
         elif answer.answers == ("stop",):
-            if self._navigation:
+            if self._navigation and not asks_to_halt(question):
                 self._navigation.stop()
             if self._stop_speaking.service_is_ready():
                 self._stop_speaking.call_async(Trigger.Request())
@@ -226,12 +228,12 @@ class LanguageNode(BaseNode[LanguageSettings]):
         listener = Listener(settings.directions, settings.units, settings.facing_robot)
         self._narrator.listener = self._for_programs.listener = listener
         self._for_programs.robot = robot = Robot(settings.robot_radius, settings.stand_off)
-        # Where nothing listens for a goal, the robot says that it cannot go.
-        self._narrator.robot = replace(
-            robot, takes_goals=bool(self._navigation and not self._navigation.problem)
-        )
         if self._scene is None:
             return Answer(_NOTHING_SEEN, status=Status.NOT_SEEN, no_goal="nothing has been seen yet")
+        # Where nothing listens for a goal, or it would have no fixed frame, the robot says that it cannot go.
+        listening = self._navigation is not None and not self._navigation.problem
+        placed = listening and self._narrator.graph.scene.camera_pose is not None
+        self._narrator.robot = replace(robot, takes_goals=placed and not asks_to_halt(words))
         return respond(words, guess=guess, silent_for=self._silent_for())
 
     def _describe(self, scene: msg.Scene, priority: int, style: str = "") -> msg.Description:

@@ -100,7 +100,8 @@ class ListenerNode(BaseNode[ListenerSettings]):
                 if self._file is not None:
                     self._play(self._file)
                     return
-                self._record()
+                if not self.settings.muted:
+                    self._record()
             self._closed.wait(_POLL_PERIOD)
 
     def _record(self) -> None:

@@ -100,7 +100,7 @@ class PerceptionSettings:
     )
     odometry_budget: float = setting(
         0.5,
-        "RGB-D odometry may use this share of one core. Beyond it, frames are skipped.",
+        "RGB-D odometry may use this share of one core. Beyond it, frames are skipped, down to 5 Hz.",
         within=(0.01, 1),
         fixed=True,
     )

@@ -15,8 +15,7 @@ from sensor_msgs.msg import Image
 from std_msgs.msg import Bool, String
 
 from scene_describer import srv
-from scene_describer.core.arrays import Array, as_vector
-from scene_describer.core.poses import to_quaternion
+from scene_describer.core.arrays import Array
 from scene_describer.geometry.goals import Goal
 from scene_describer.pipeline.demo_script import DESTINATION, QUESTION
 from scene_describer.ros.camera.presets import PLAYER_TOPICS
@@ -116,8 +115,7 @@ class _Demo:
         print(found.answer.text, flush=True)
         for stamped in found.goal:
             pose = from_pose(stamped.pose)
-            goal = Goal(as_vector(pose[:3, 3]), to_quaternion(pose[:3, :3]))
-            goal = goal.transformed(np.linalg.inv(fixed_pose(scene)))
+            goal = Goal.at(pose).transformed(np.linalg.inv(fixed_pose(scene)))
             print(
                 f"Goal: x {pose[0, 3]:.2f} m, y {pose[1, 3]:.2f} m in {stamped.header.frame_id}", flush=True
             )

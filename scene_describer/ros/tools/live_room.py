@@ -16,9 +16,7 @@ from rclpy.signals import SignalHandlerOptions
 
 from scene_describer import msg, srv
 from scene_describer.agents.room import Room, RoomState
-from scene_describer.core.arrays import as_vector
 from scene_describer.core.errors import InputError
-from scene_describer.core.poses import to_quaternion
 from scene_describer.core.scene import Scene
 from scene_describer.geometry.goals import Goal
 from scene_describer.language.dialogue.answer import Answer, Status
@@ -82,8 +80,7 @@ class LiveRoom(Room):
             return replace(answer, no_goal=response.message.removeprefix("no goal: "))
         if response.goal[0].header.frame_id != frame:
             return replace(answer, no_goal="the camera's pose was lost or found just now; try again")
-        pose = from_pose(response.goal[0].pose)
-        return replace(answer, goal=Goal(as_vector(pose[:3, 3]), to_quaternion(pose[:3, :3])))
+        return replace(answer, goal=Goal.at(from_pose(response.goal[0].pose)))
 
     def teach(self, name: str, object_id: int) -> None:
         if not any(one.id == object_id for one in self.state().scene.objects):
