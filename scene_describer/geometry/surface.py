@@ -29,7 +29,7 @@ def sample_surface(depth: Array, camera: Camera, shape: tuple[int, int]) -> Surf
     """`shape` is the grid's rows and columns."""
     rows, columns = shape
     camera = camera.resized(columns, rows)
-    # ThrottledGroup, unlike averaging, makes no points in the air between a near and a far surface.
+    # Sampling, unlike averaging, makes no points in the air between a near and a far surface.
     sampled = cv2.resize(depth, (columns, rows), interpolation=cv2.INTER_NEAREST_EXACT)
     measured = (sampled > 0) & (sampled < MAX_DEPTH)
     filled = cv2.medianBlur(_fill_holes(sampled, measured), 3)
