@@ -1,7 +1,5 @@
 """Sends goals to Nav2, as RViz's goal tool does, and calls them off."""
 
-import re
-
 from action_msgs.srv import CancelGoal
 from geometry_msgs.msg import PoseStamped
 from rclpy.exceptions import InvalidNamespaceException
@@ -9,17 +7,6 @@ from rclpy.validate_namespace import validate_namespace
 
 from scene_describer.core.errors import InputError
 from scene_describer.ros.runtime.base_node import BaseNode
-
-_HALT = re.compile(
-    r"\b(stop|halt|freeze|abort|cancel|wait|stay|(stand|hold|keep) still|hold on"
-    r"|(do ?n\W?o?t|never) (move|go|drive))\b",
-    re.IGNORECASE,
-)
-
-
-def asks_to_halt(words: str) -> bool:
-    """By plain words and not by a model, and erring towards standing still."""
-    return bool(_HALT.search(words))
 
 
 class GoalSender:

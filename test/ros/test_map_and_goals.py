@@ -20,7 +20,6 @@ from scene_describer.ros.conversions.geometry import from_pose, from_xyz, to_tim
 from scene_describer.ros.conversions.navigation import to_occupancy
 from scene_describer.ros.conversions.scenes import to_scene
 from scene_describer.ros.conversions.surroundings import from_surroundings, to_surroundings
-from scene_describer.ros.goal_sender import asks_to_halt
 from scene_describer.ros.nodes.language import LanguageNode
 from scene_describer.ros.runtime.base_node import LATCHED
 
@@ -106,14 +105,6 @@ def test_only_a_persons_order_reaches_nav2_and_only_if_that_was_asked_for(world,
     world.until(lambda: shown and shown[-1].pose.position.x < 0 and len(cancelled) == opted_in)
     world.spin(0.1)
     assert sent == shown[-1:] * opted_in
-
-
-@pytest.mark.parametrize(
-    "words",
-    ["Don't move!", "don\u2019t go to the sofa", "do not drive", "stay where you are", "stop moving", "WAIT"],
-)
-def test_any_order_to_stand_still_halts(words):
-    assert asks_to_halt(words) and not asks_to_halt("go to the stopwatch")
 
 
 def test_an_utterance_that_halts_cancels_and_sends_no_goal(world):

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import islice, pairwise
 
+from scene_describer.core.stopping import is_stop
 from scene_describer.language.dialogue import forms, phrases
 from scene_describer.language.dialogue.cleaning import corrected, without_courtesies, words_of
 from scene_describer.language.dialogue.finding.clauses import WORDS
@@ -115,6 +116,8 @@ class Interpreter:
     def _request(self, text: str) -> Query:
         if not text:
             return Query(Intent.SILENCE)
+        if is_stop(text):
+            return Query(Intent.STOP)
         text, preferences = forms.without_preferences(text)
         asks_too = spot_mentions(text.split(), self._lexicon) or forms.MEASURING.search(text)
         if preferences and not asks_too:

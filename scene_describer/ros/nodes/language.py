@@ -13,6 +13,7 @@ from std_srvs.srv import Trigger
 from scene_describer import msg, srv
 from scene_describer.core.errors import InputError
 from scene_describer.core.scene import Scene
+from scene_describer.core.stopping import stop_words
 from scene_describer.geometry.goals import RADII, STAND_OFFS, Robot
 from scene_describer.language.captions.captioner import CAPTION_MODES
 from scene_describer.language.description import Description
@@ -25,7 +26,7 @@ from scene_describer.ros.conversions.geometry import to_time
 from scene_describer.ros.conversions.navigation import to_goal
 from scene_describer.ros.conversions.scenes import to_graph
 from scene_describer.ros.conversions.texts import to_answer, to_description
-from scene_describer.ros.goal_sender import GoalSender, asks_to_halt
+from scene_describer.ros.goal_sender import GoalSender
 from scene_describer.ros.remote_names import RemoteNames
 from scene_describer.ros.runtime.base_node import LATCHED, BaseNode
 from scene_describer.ros.runtime.held_publisher import HeldPublisher
@@ -195,7 +196,7 @@ class LanguageNode(BaseNode[LanguageSettings]):
         response.message = self._staleness() or (answer.no_goal and f"no goal: {answer.no_goal}")
 
     def _on_question(self, question: str) -> msg.Answer:
-        if self._navigation and asks_to_halt(question):
+        if self._navigation and stop_words(question):
             self._navigation.stop()
         answer = self._answer(self._narrator.ask, question)
         self._answers.publish(message := self._message(answer, question))
@@ -205,7 +206,7 @@ class LanguageNode(BaseNode[LanguageSettings]):
         if answer.text:
             self._say(answer.text, msg.Utterance.REQUEST)
         elif answer.answers == ("stop",):
-            if self._navigation and not asks_to_halt(question):
+            if self._navigation and not stop_words(question):
                 self._navigation.stop()
             if self._stop_speaking.service_is_ready():
                 self._stop_speaking.call_async(Trigger.Request())
@@ -233,7 +234,7 @@ class LanguageNode(BaseNode[LanguageSettings]):
         # Where nothing listens for a goal, or it would have no fixed frame, the robot says that it cannot go.
         listening = self._navigation is not None and not self._navigation.problem
         placed = listening and self._narrator.graph.scene.camera_pose is not None
-        self._narrator.robot = replace(robot, takes_goals=placed and not asks_to_halt(words))
+        self._narrator.robot = replace(robot, takes_goals=placed and not stop_words(words))
         return respond(words, guess=guess, silent_for=self._silent_for())
 
     def _describe(self, scene: msg.Scene, priority: int, style: str = "") -> msg.Description:

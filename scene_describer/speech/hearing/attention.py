@@ -5,14 +5,13 @@ import re
 from difflib import SequenceMatcher
 
 from scene_describer.core.errors import InputError
+from scene_describer.core.stopping import is_stop, stop_words
 
 STOP = "stop"
 ATTENTION_SECONDS = 8.0
 """After the wake phrase or a reply, the person may go on without the phrase for this long."""
 
 _WORD = re.compile(r"[^\W_]+(?:'\w+)?")
-_STOPS = re.compile(r"\b(stop|quiet|shut up|enough)\b")
-_MOST_WORDS_IN_A_STOP = 4  # As in "stop talking, please, robot". More is about something else.
 _WORDS_BEFORE_WAKE_PHRASE = 2  # Such as "um, okay".
 _WAKE_LIKENESS = 0.82  # Of the letters, so that "hey row bot" wakes "hey robot" and "hey Robin" does not.
 
@@ -24,8 +23,8 @@ def check_wake_phrase(phrase: str) -> None:
 
 def says_stop(heard: str, robot_said: str) -> bool:
     """In sound that has the robot's own voice too. A word that it said itself does not count."""
-    theirs, own = (set(_STOPS.findall(" ".join(_words(text)))) for text in (heard, robot_said))
-    return bool(theirs - own)
+    own = " ".join(_words(robot_said))
+    return any(not re.search(rf"\b{word}\b", own) for word in stop_words(heard))
 
 
 class Attention:
@@ -38,7 +37,7 @@ class Attention:
             return heard
         rest = _after(wake_phrase, heard)
         if rest is None and start - self._addressed > ATTENTION_SECONDS:
-            return STOP if len(_words(heard)) <= _MOST_WORDS_IN_A_STOP and says_stop(heard, "") else ""
+            return STOP if is_stop(heard) else ""
         self._addressed = end
         return heard if rest is None else rest
 
