@@ -8,10 +8,11 @@ from typing import Any
 from scene_describer.cli.frame_keys import frame_key
 from scene_describer.core.detection import Detection, checked_detections
 from scene_describer.core.errors import InputError
-from scene_describer.core.text_files import errors_prefixed_with, read_text
+from scene_describer.core.text_files import checking_fields, errors_prefixed_with, read_text
 from scene_describer.language.captions.object_layout import CATEGORIES
 
 _MAX_BYTES = 64 << 20
+_EXPECTED = "expected a list of objects with image_id, category_id, bbox and score"
 _UNUSED_COCO_IDS = (12, 26, 29, 30, 45, 66, 68, 69, 71, 83)
 _COCO_NAMES = dict(
     zip((number for number in range(1, 91) if number not in _UNUSED_COCO_IDS), CATEGORIES, strict=True)
@@ -21,30 +22,23 @@ _COCO_NAMES = dict(
 def read_detections(path: Path) -> dict[str, tuple[Detection, ...]]:
     """By `frame_key`. The file is a list of results, or a whole COCO document."""
     with errors_prefixed_with(path):
+        text = read_text(path, _MAX_BYTES)
         try:
-            document = json.loads(read_text(path, _MAX_BYTES), object_hook=_lowered)
-        except (json.JSONDecodeError, RecursionError) as error:
+            document = json.loads(text, object_hook=_lowered)
+        except (ValueError, RecursionError) as error:
             raise InputError(f"not JSON: {error}") from None
         document = document if isinstance(document, dict) else {"annotations": document}
         found = defaultdict(list)
-        try:
+        with checking_fields(_EXPECTED):
             names = {one["id"]: one["name"] for one in document.get("categories", ())} or _COCO_NAMES
             files = {one["id"]: one["file_name"] for one in document.get("images", ()) if "file_name" in one}
             for number, row in enumerate(document["annotations"], start=1):
-                with errors_prefixed_with(f"result {number}"):
+                with errors_prefixed_with(f"result {number}"), checking_fields(_EXPECTED):
                     file = row.get("file_name") or files.get(row["image_id"])
                     frame = Path(file).stem if file else row["image_id"]
                     found[frame_key(frame)].append(
                         Detection(_name(row, names), row.get("score", 1), row["bbox"])
                     )
-        except KeyError as error:
-            raise InputError(
-                f"the key {error} is missing; a result has image_id, category_id, bbox and score"
-            ) from None
-        except (TypeError, AttributeError, OverflowError):
-            raise InputError(
-                "expected a list of objects with image_id, category_id, bbox and score"
-            ) from None
         if found and all(max(one.box2d) <= 1 for rows in found.values() for one in rows):
             raise InputError(
                 "every bbox lies in the first pixel; COCO's boxes are in pixels, not shares of the image"

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from io import BytesIO, TextIOWrapper
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from scene_describer.core.errors import InputError, check_type
 
@@ -29,6 +29,19 @@ def errors_prefixed_with(culprit: object) -> Iterator[None]:
         raise InputError(f"{culprit}: the archive is damaged: {error}") from None
     except OSError as error:
         raise InputError(f"{culprit}: {error.strerror or error}") from None
+
+
+@contextmanager
+def checking_fields(expected: str = "") -> Iterator[None]:
+    """Turns a record's missing key, or its value of the wrong form, into an InputError."""
+    try:
+        yield
+    except InputError:
+        raise
+    except KeyError as error:
+        raise InputError(f"the key {error} is missing" + (expected and f"; {expected}")) from None
+    except (TypeError, ValueError, AttributeError, OverflowError) as error:
+        raise InputError(f"a value has the wrong form: {expected or str(error)[:100]}") from None
 
 
 def user_path(what: str, name: str | PathLike[str]) -> Path:
@@ -51,10 +64,15 @@ def read_text(path: Path, max_bytes: int) -> str:
     return TextIOWrapper(BytesIO(read_bytes(path, max_bytes)), encoding="utf-8-sig").read()
 
 
+def open_text(path: Path) -> IO[str]:
+    """Unpacked, if its name ends in .gz."""
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    return opener(path, "rt", encoding="utf-8-sig")
+
+
 def json_lines(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each object of a JSON Lines file (or its .gz), after the file and line for use in messages."""
-    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
-    with errors_prefixed_with(path), opener(path, "rt", encoding="utf-8-sig") as file:
+    with errors_prefixed_with(path), open_text(path) as file:
         for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_LENGTH + 1), ""), 1):
             if line.strip():
                 yield f"{path}: line {number}", _json_object(line, number)

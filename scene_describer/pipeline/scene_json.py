@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -23,7 +22,7 @@ from scene_describer.core.scene import (
     Visibility,
     Wall,
 )
-from scene_describer.core.text_files import errors_prefixed_with, json_lines
+from scene_describer.core.text_files import checking_fields, errors_prefixed_with, json_lines
 from scene_describer.geometry.goals import Goal
 from scene_describer.graph.scene_graph import SceneGraph
 from scene_describer.language.description import Description
@@ -118,7 +117,7 @@ def description_to_json(description: Description) -> Json:
 
 
 def scene_from_json(record: Mapping[str, Any]) -> Scene:
-    with _checking():
+    with checking_fields():
         if record.get("format") == "map":
             raise InputError("this is an exported map; give a frame's JSON or a saved memory")
         if record["version"] != VERSION:
@@ -128,7 +127,7 @@ def scene_from_json(record: Mapping[str, Any]) -> Scene:
             frame=str(record["frame"]),
             room=_room_from_json(record["room"]),
             up=_vector(record["up"]),
-            objects=tuple(map(object_from_json, record["objects"])),
+            objects=tuple(map(_object_from_json, record["objects"])),
             image_size=(int(width), int(height)),
             camera_height=_optional(record.get("camera_height")),
             walls=tuple(
@@ -139,28 +138,9 @@ def scene_from_json(record: Mapping[str, Any]) -> Scene:
             changes=tuple(map(_change_from_json, record.get("changes", ()))),
             camera_pose=_array(record.get("camera_pose"), (4, 4), np.float64),
             image_vector=_array(record.get("image_vector"), (-1,), np.float32),
-            glimpsed=tuple(map(object_from_json, record.get("glimpsed") or ())),
+            glimpsed=tuple(map(_object_from_json, record.get("glimpsed") or ())),
             other_rooms=tuple(map(_other_room_from_json, record.get("other_rooms") or ())),
             keyframe=bool(record.get("keyframe", True)),
-        )
-
-
-def object_from_json(record: Mapping[str, Any]) -> SceneObject:
-    with _checking():
-        left, top, width, height = map(int, record["box2d"])
-        return SceneObject(
-            id=int(record["id"]),
-            label=str(record["label"]),
-            name=str(record["name"]),
-            confidence=_number(record["confidence"]),
-            saliency=_number(record["saliency"]),
-            cuboid=_cuboid_from_json(record),
-            box2d=(left, top, width, height),
-            attributes=tuple(map(str, record.get("attributes", ()))),
-            likely_color=str(record.get("likely_color", "")),
-            visibility=Visibility(record.get("visibility", Visibility.VISIBLE)),
-            last_seen=_optional(record.get("last_seen")),
-            parent=str(record.get("parent", "")),
         )
 
 
@@ -170,18 +150,6 @@ def read_scenes(path: Path) -> Iterator[Scene]:
         with errors_prefixed_with(place):
             scene = scene_from_json(record)
         yield scene
-
-
-@contextmanager
-def _checking() -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except KeyError as error:
-        raise InputError(f"the key {error} is missing") from None
-    except (TypeError, ValueError, AttributeError, OverflowError) as error:
-        raise InputError(f"a value has the wrong form: {error}") from None
 
 
 def rounded(values: Any) -> Any:
@@ -206,7 +174,7 @@ def _other_room_to_json(other: OtherRoom) -> Json:
 
 
 def _other_room_from_json(record: Mapping[str, Any]) -> OtherRoom:
-    objects = tuple(map(object_from_json, record["objects"]))
+    objects = tuple(map(_object_from_json, record["objects"]))
     return OtherRoom(int(record["id"]), _room_from_json(record["room"]), _vector(record["position"]), objects)
 
 
@@ -237,6 +205,24 @@ def _array(values: Any, shape: tuple[int, ...], kind: type) -> Array | None:
     return None if values is None else np.asarray(values, kind).reshape(shape)
 
 
+def _object_from_json(record: Mapping[str, Any]) -> SceneObject:
+    left, top, width, height = map(int, record["box2d"])
+    return SceneObject(
+        id=int(record["id"]),
+        label=str(record["label"]),
+        name=str(record["name"]),
+        confidence=_number(record["confidence"]),
+        saliency=_number(record["saliency"]),
+        cuboid=_cuboid_from_json(record),
+        box2d=(left, top, width, height),
+        attributes=tuple(map(str, record.get("attributes", ()))),
+        likely_color=str(record.get("likely_color", "")),
+        visibility=Visibility(record.get("visibility", Visibility.VISIBLE)),
+        last_seen=_optional(record.get("last_seen")),
+        parent=str(record.get("parent", "")),
+    )
+
+
 def _cuboid_from_json(record: Mapping[str, Any]) -> Cuboid:
     x, y, z, w = map(_number, record["orientation"])
     return Cuboid(_vector(record["center"]), _vector(record["size"]), (x, y, z, w))
@@ -247,6 +233,6 @@ def _change_from_json(record: Mapping[str, Any]) -> Change:
     return Change(
         ChangeKind(record["kind"]),
         _number(record["stamp"]),
-        object_from_json(subject) if subject else None,
+        _object_from_json(subject) if subject else None,
         _cuboid_from_json(previous) if previous else None,
     )

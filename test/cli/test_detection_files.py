@@ -42,7 +42,7 @@ def test_results_as_detectors_write_them(tmp_path, document):
         ([RESULT | {"category_id": 0}], "result 1: category 0 is not listed"),
         ([RESULT, RESULT | {"score": 90}], "result 2: the confidence"),
         ([RESULT | {"bbox": [0.1, 0.2, 0.3, 0.4]}], "in pixels"),
-        ([{"image_id": 7}], "is missing"),
+        ([{"image_id": 7}], "result 1: the key .category_id. is missing"),
         ("results", "expected a list"),
     ],
 )

@@ -1,6 +1,5 @@
 """Reads layouts from JSON Lines, and from COCO's own instance annotations."""
 
-import gzip
 import json
 import re
 from collections.abc import Iterator
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import IO, Any, TypeAlias
 
 from scene_describer.core.errors import InputError
-from scene_describer.core.text_files import MAX_LINE_LENGTH, errors_prefixed_with
+from scene_describer.core.text_files import MAX_LINE_LENGTH, checking_fields, errors_prefixed_with, open_text
 from scene_describer.language.captions.object_layout import Box, Layout, LayoutObject, layout_object
 
 ImageId: TypeAlias = int | str
@@ -36,8 +35,7 @@ def read_layouts(path: Path) -> list[tuple[ImageId, Layout]]:
 
 def read_records(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each JSON object of a file, one a line, indented or in a list, with the place to name in an error."""
-    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
-    with errors_prefixed_with(path), opener(path, "rt", encoding="utf-8-sig") as file:
+    with errors_prefixed_with(path), open_text(path) as file:
         text = _whole_text(file)
     decoder, line, counted, end = json.JSONDecoder(), 1, 0, 0
     while (blank := _BLANK.match(text, end)) and (start := blank.end()) < len(text):
@@ -74,15 +72,8 @@ def _whole_text(file: IO[str]) -> str:
 @contextmanager
 def located(place: str) -> Iterator[None]:
     """Report a record that lacks a field, or holds the wrong kind of value, with its place."""
-    with errors_prefixed_with(place):
-        try:
-            yield
-        except InputError:
-            raise
-        except KeyError as error:
-            raise InputError(f"{error} is missing") from error
-        except (TypeError, ValueError, AttributeError, OverflowError) as error:
-            raise InputError(f"a value of the wrong kind ({str(error)[:100]})") from error
+    with errors_prefixed_with(place), checking_fields():
+        yield
 
 
 def parse_layout(objects: Any) -> Layout:

@@ -85,7 +85,7 @@ def test_an_overhanging_box_is_clipped(tmp_path):
         (with_object(box=[float("nan"), 0, 0.1, 0.1]), "outside the image"),
         (with_object(box=[0.5, 0.5, -0.1, 0.1]), "negative"),
         (with_object(box=[0, 0, 1]), "four numbers"),
-        (with_object(box=[0, 0, 1, None]), "wrong kind"),
+        (with_object(box=[0, 0, 1, None]), "wrong form"),
         ('{"image_id": 1}', "'objects' is missing"),
         ('{"image_id": 1, "objects": ["cat"]}', "must be a list like"),
         ('{"images": [], "annotations": []}', "instances_val2017"),
