@@ -123,7 +123,7 @@ def scene_from_json(record: Mapping[str, Any]) -> Scene:
         if record["version"] != VERSION:
             raise InputError(f"the scene has version {record['version']!r}; this release reads {VERSION}")
         width, height = record.get("image_size", Scene.image_size)
-        return Scene(
+        scene = Scene(
             frame=str(record["frame"]),
             room=_room_from_json(record["room"]),
             up=_vector(record["up"]),
@@ -142,6 +142,13 @@ def scene_from_json(record: Mapping[str, Any]) -> Scene:
             other_rooms=tuple(map(_other_room_from_json, record.get("other_rooms") or ())),
             keyframe=bool(record.get("keyframe", True)),
         )
+    if not any(scene.up):
+        raise InputError("up is zero; it must be the direction of up in the optical frame")
+    if min(scene.image_size) <= 0:
+        raise InputError(f"image_size must be positive, not {list(scene.image_size)}")
+    if len({one.id for one in scene.objects}) < len(scene.objects):
+        raise InputError("two objects have the same id")
+    return scene
 
 
 def read_scenes(path: Path) -> Iterator[Scene]:
@@ -161,7 +168,7 @@ def _room_to_json(room: Room) -> Json:
 
 
 def _room_from_json(record: Mapping[str, Any]) -> Room:
-    return Room(str(record["label"]), _number(record["confidence"]))
+    return Room(_text(record["label"]), _number(record["confidence"]))
 
 
 def _other_room_to_json(other: OtherRoom) -> Json:
@@ -193,6 +200,18 @@ def _number(value: Any) -> float:
     return number
 
 
+def _text(value: Any) -> str:
+    if not isinstance(value, str):
+        raise TypeError(f"{value!r} is not a string")
+    return value
+
+
+def _texts(values: Any) -> tuple[str, ...]:
+    if isinstance(values, str):
+        raise TypeError(f"{values!r} is not a list")
+    return tuple(map(_text, values))
+
+
 def _optional(value: Any) -> float | None:
     return None if value is None else _number(value)
 
@@ -209,23 +228,26 @@ def _object_from_json(record: Mapping[str, Any]) -> SceneObject:
     left, top, width, height = map(int, record["box2d"])
     return SceneObject(
         id=int(record["id"]),
-        label=str(record["label"]),
-        name=str(record["name"]),
+        label=_text(record["label"]),
+        name=_text(record["name"]),
         confidence=_number(record["confidence"]),
         saliency=_number(record["saliency"]),
         cuboid=_cuboid_from_json(record),
         box2d=(left, top, width, height),
-        attributes=tuple(map(str, record.get("attributes", ()))),
-        likely_color=str(record.get("likely_color", "")),
+        attributes=_texts(record.get("attributes", [])),
+        likely_color=_text(record.get("likely_color") or ""),
         visibility=Visibility(record.get("visibility", Visibility.VISIBLE)),
         last_seen=_optional(record.get("last_seen")),
-        parent=str(record.get("parent", "")),
+        parent=_text(record.get("parent") or ""),
     )
 
 
 def _cuboid_from_json(record: Mapping[str, Any]) -> Cuboid:
     x, y, z, w = map(_number, record["orientation"])
-    return Cuboid(_vector(record["center"]), _vector(record["size"]), (x, y, z, w))
+    size = _vector(record["size"])
+    if min(size) < 0 or not any((x, y, z, w)):
+        raise InputError("a cuboid's size must not be negative, nor its orientation all zeros")
+    return Cuboid(_vector(record["center"]), size, (x, y, z, w))
 
 
 def _change_from_json(record: Mapping[str, Any]) -> Change:

@@ -50,9 +50,23 @@ def test_the_documented_keys():
     )
 
 
+BED = to_json(bedroom())["objects"][0]
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
-    [({"version": 2}, "version 2"), ({"room": {}}, "'label' is missing"), ({"up": [1, 2]}, "wrong form")],
+    [
+        ({"version": 2}, "version 2"),
+        ({"room": {}}, "'label' is missing"),
+        ({"up": [1, 2]}, "wrong form"),
+        ({"up": [0, 0, 0]}, "up is zero"),
+        ({"image_size": [0, 0]}, "image_size must be positive"),
+        ({"objects": [BED, BED]}, "the same id"),
+        ({"objects": [BED | {"name": None}]}, "None is not a string"),
+        ({"objects": [BED | {"attributes": "red"}]}, "'red' is not a list"),
+        ({"objects": [BED | {"size": [1, -1, 1]}]}, "size must not be negative"),
+        ({"objects": [BED | {"orientation": [0, 0, 0, 0]}]}, "orientation all zeros"),
+    ],
 )
 def test_a_bad_scene_is_blamed_on_its_line(tmp_path, change, cause):
     record = to_json(bedroom())
