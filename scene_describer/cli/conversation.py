@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Callable, Iterator
+from dataclasses import asdict
 from pathlib import Path
 
 from scene_describer.cli.inputs import Batch
@@ -36,19 +37,23 @@ def add_robot_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def listener_of(arguments: argparse.Namespace) -> Listener:
+    return Listener(arguments.directions, arguments.units, arguments.facing_robot)
+
+
 class Conversation:
     def __init__(self, arguments: argparse.Namespace, robot: Robot) -> None:
-        listener = {name: getattr(arguments, name) for name in ("directions", "units", "facing_robot")}
+        listener = listener_of(arguments)
         self.batch: Batch | StoredScenes
         if arguments.source and holds_scenes(path := Path(arguments.source).expanduser()):
-            for name in ("camera", "depth", "models", "own_names", "detections"):
+            for name in ("camera", "depth", "fixed_frame", "models", "own_names", "detections"):
                 if getattr(arguments, name):
                     raise InputError(
                         f"--{name.replace('_', '-')} is for images, and {path} holds finished scenes"
                     )
             self.batch = StoredScenes(path, arguments.every, arguments.limit)
             self._narrator = Narrator(arguments.grammar, arguments.ranker, arguments.seed)
-            self._narrator.listener = Listener(**listener)
+            self._narrator.listener = listener
             self._narrator.robot = robot
         else:
             self.batch = Batch(
@@ -56,7 +61,7 @@ class Conversation:
                 ranker=arguments.ranker,
                 robot_radius=robot.radius,
                 stand_off=robot.stand_off,
-                **listener,
+                **asdict(listener),
             )
 
     @property

@@ -4,11 +4,17 @@ import argparse
 from contextlib import AbstractContextManager, closing
 
 from scene_describer.agents.room import Room
-from scene_describer.cli.conversation import Conversation, add_listener_arguments, add_robot_arguments
+from scene_describer.cli.conversation import (
+    Conversation,
+    add_listener_arguments,
+    add_robot_arguments,
+    listener_of,
+)
 from scene_describer.cli.inputs import add_input_arguments
 from scene_describer.cli.recorded_room import RecordedRoom
 from scene_describer.core.errors import InputError, require_extra
 from scene_describer.geometry.goals import Robot
+from scene_describer.language.listener import Listener
 from scene_describer.pipeline.narrator import Narrator
 from scene_describer.ros.tools.workspace import enter_workspace, require_ros
 
@@ -32,7 +38,9 @@ def run(arguments: argparse.Namespace) -> None:
         from scene_describer.agents.server import build_server
         from scene_describer.agents.tools import Tools
 
-        build_server(Tools(room, Narrator(arguments.grammar, seed=arguments.seed))).run("stdio")
+        narrator = Narrator(arguments.grammar, seed=arguments.seed)
+        narrator.listener = listener_of(arguments)
+        build_server(Tools(room, narrator)).run("stdio")
 
 
 def _opened(arguments: argparse.Namespace) -> AbstractContextManager[Room]:
@@ -43,6 +51,8 @@ def _opened(arguments: argparse.Namespace) -> AbstractContextManager[Room]:
         return closing(RecordedRoom(Conversation(arguments, robot), arguments.pictures))
     if robot != Robot():
         raise InputError("for running nodes, set robot_radius and stand_off on the language node")
+    if listener_of(arguments) != Listener():
+        raise InputError("for running nodes, set directions, units and facing_robot on the language node")
     enter_workspace()
     require_ros()
     from scene_describer.ros.tools.live_room import live_room

@@ -195,8 +195,25 @@ def test_half_a_recording_is_never_served(monkeypatch):
         assert "the disk is gone" in agent.error("describe")
 
 
+def test_the_room_is_described_in_the_units_that_were_asked_for(monkeypatch, tmp_path):
+    def serve(server, transport):
+        with connected(server) as agent:
+            texts.append(agent.reply("describe")["text"])
+
+    texts = []
+    monkeypatch.setattr("mcp.server.mcpserver.MCPServer.run", serve)
+    (file := tmp_path / "room.jsonl").write_text(json.dumps(result_of(bedroom()).to_json()))
+    assert main(["mcp", str(file), "--units", "feet"]) == 0
+    assert "feet" in texts[0] and "meters" not in texts[0]
+
+
 @pytest.mark.parametrize(
-    ("words", "cause"), [(["absent"], "absent"), ([str(SAMPLE), "--namespace", "head"], "not both")]
+    ("words", "cause"),
+    [
+        (["absent"], "absent"),
+        ([str(SAMPLE), "--namespace", "head"], "not both"),
+        (["--units", "feet"], "on the language node"),
+    ],
 )
 def test_a_mistake_ends_the_command(capsys, words, cause):
     assert main(["mcp", *words]) == 1

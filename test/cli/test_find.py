@@ -71,9 +71,17 @@ def test_options_may_stand_between_the_questions(run, scenes):
     assert printed.out.splitlines()[1] == "The bed is about seven feet away, at twelve o'clock."
 
 
-def test_an_option_for_images_is_refused(run, scenes):
-    status, printed = run("find", scenes, "the bed", "--own-names", "cot")
-    assert status == 1 and "--own-names is for images" in printed.err
+@pytest.mark.parametrize("option", ["--own-names", "--fixed-frame"])
+def test_an_option_for_images_is_refused(run, scenes, option):
+    status, printed = run("find", scenes, "the bed", option, "word")
+    assert status == 1 and f"{option} is for images" in printed.err
+
+
+def test_frames_whose_names_have_the_same_digits_are_told_apart(run, scenes, tmp_path):
+    named = {"1_11": bedroom(), "11_1": dining_room()}
+    scenes.write_text("\n".join(to_line(to_json(replace(one, frame=name))) for name, one in named.items()))
+    (tmp_path / "rows.jsonl").write_text(json.dumps({"frame": "11_1", "question": "is there a bed"}))
+    assert run("ask", scenes, "--questions", tmp_path / "rows.jsonl")[1].out.startswith("11_1: No")
 
 
 def test_every_still_of_a_file_is_asked(run, scenes):
