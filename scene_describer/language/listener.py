@@ -10,6 +10,7 @@ from scene_describer.core.cuboid import Cuboid
 from scene_describer.core.errors import InputError, check_type
 from scene_describer.core.scene import Scene, SceneObject
 from scene_describer.core.space import Grid, Space
+from scene_describer.geometry.roll import quarter_turns
 from scene_describer.geometry.upright import upright_rotation
 from scene_describer.graph.attention import attended
 from scene_describer.graph.positions import BEHIND_DEGREES
@@ -118,7 +119,7 @@ class Listener:
         if not self.facing_robot:
             return scene
         right = upright_rotation(scene.up)[0]
-        mirror = np.eye(3) - 2 * np.outer(right, right)
+        mirror, on_its_side = np.eye(3) - 2 * np.outer(right, right), quarter_turns(scene.up) % 2
 
         def flipped(cuboid: Cuboid) -> Cuboid:
             return Cuboid.from_axes(
@@ -126,8 +127,9 @@ class Listener:
             )
 
         def mirrored(one: SceneObject) -> SceneObject:
-            left, top, width, height = one.box2d
-            box2d = (scene.image_size[0] - left - width, top, width, height) if width else one.box2d
+            (left, top, width, height), (across, down) = one.box2d, scene.image_size
+            corner = (left, down - top - height) if on_its_side else (across - left - width, top)
+            box2d = (*corner, width, height) if width else one.box2d
             return replace(one, cuboid=flipped(one.cuboid), box2d=box2d)
 
         return replace(
