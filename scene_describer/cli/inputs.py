@@ -1,4 +1,4 @@
-"""What `describe` and `ask` share: the options for frames and models, and the walk through a recording."""
+"""The options for frames and models, and the pass through the recording that they name."""
 
 import argparse
 import logging

@@ -1,4 +1,4 @@
-"""A file of scene JSON or a saved memory, as a source for `ask` and `find`. No network is loaded."""
+"""A file of scene JSON or a saved memory, as a source for `ask`, `find` and `mcp`. No network is loaded."""
 
 import logging
 from collections.abc import Iterator

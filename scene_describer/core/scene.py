@@ -60,7 +60,7 @@ class Wall:
 class SceneObject:
     id: int
     label: str
-    """One of NYU's first 37 classes, or a fine class for what those lump as "other"."""
+    """A class to match on: one of NYU's first 37 where one fits, else a finer class or the user's name."""
     name: str
     """The spoken word, which may be finer than the label."""
     confidence: float
@@ -77,16 +77,15 @@ class SceneObject:
     """The stamp of the last observation, in a tracked sequence."""
     parent: str = ""
     """The name of the kind that it had before it was given a word that the ontology lacks."""
+    mask: Array | None = field(default=None, compare=False, repr=False)
+    """Booleans over `box2d`, at any resolution, if it was found in this frame. Not stored or sent."""
+    detection: Detection | None = field(default=None, compare=False, repr=False)
+    """Likewise, the user's own detection that it was made from."""
 
     @cached_property
     def kind(self) -> Kind:
         """What the rules go by: that of its name, else of its label, else its `parent`, else the root."""
         return kind_of(self.name, self.label, self.parent)
-
-    mask: Array | None = field(default=None, compare=False, repr=False)
-    """Booleans over `box2d`, at any resolution, if it was found in this frame. Not stored or sent."""
-    detection: Detection | None = field(default=None, compare=False, repr=False)
-    """Likewise, the user's own detection that it was made from."""
 
     @property
     def doubtful(self) -> bool:

@@ -24,6 +24,13 @@ def upright_rotation(up: Vector | Array) -> Array:
     return np.stack([right, np.cross(vertical, right), vertical])
 
 
+def upright_pose(up: Vector | Array) -> Array:
+    """The same as a 4x4 transform: the camera's pose in its own upright frame."""
+    pose = np.eye(4)
+    pose[:3, :3] = upright_rotation(up)
+    return pose
+
+
 def turned(points: Array, yaw: Array) -> Array:
     """Points (n, ..., 3) turned about z, each row by its own yaw."""
     yaw = yaw.reshape((-1,) + (1,) * (points.ndim - 2))

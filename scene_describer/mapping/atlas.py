@@ -3,11 +3,10 @@
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from scipy.linalg import block_diag
 
 from scene_describer.core.arrays import Array
 from scene_describer.core.scene import Scene
-from scene_describer.geometry.upright import upright_rotation
+from scene_describer.geometry.upright import upright_pose
 from scene_describer.mapping.keyframe import Keyframe
 from scene_describer.mapping.memory import Memory
 from scene_describer.mapping.views import Fix
@@ -61,7 +60,7 @@ class Atlas:
             elif restarted:
                 self._lost = self._lost or (view.time, self.memory)
             self._switch_to(Memory())
-            fix = Fix(block_diag(upright_rotation(scene.up), 1), {})
+            fix = Fix(upright_pose(scene.up), {})
         memory = self.memory
         if memory.origin is None:
             memory.origin = fix.pose @ np.linalg.inv(correction @ given)

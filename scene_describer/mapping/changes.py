@@ -16,9 +16,8 @@ from scene_describer.mapping.track import Track
 _MAX_DEPARTED = 32
 _GONE_AFTER = 1.4
 """Seconds for which a place must stay empty; time enough to find a moved object in its new place."""
-_UNPROVEN_FRAMES = (
-    8  # In which a place was empty. Then its object is dropped even without proof, and silently.
-)
+_UNPROVEN_FRAMES = 8
+"""Keyframes with its place empty, after which an object is dropped even without proof, and silently."""
 _ARRIVED_AFTER = 0.4  # Seconds, so that one frame's error is no news.
 _PROOF_TIME = 4.0  # Seconds for which a better view of a new object may still prove that it is new.
 _DETECTION_DELAY = 3.0

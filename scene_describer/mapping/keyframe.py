@@ -17,6 +17,8 @@ from scene_describer.core.scene import Scene
 
 MAX_RANGE = 6.0
 """Metres. Beyond this a Kinect's depth is too coarse to place a surface."""
+NOISE_GROWTH = 0.008
+"""Metres of depth noise for each square metre of range."""
 
 _MIN_RANGE = 0.2  # Metres.
 _LONG_SIDE = 160  # Pixels: small enough to keep a hundred, and to align in a few milliseconds.
@@ -109,7 +111,7 @@ class FeatureImage:
         rows, columns, ranges, indices = self.locate(points, to_camera)
         pixels = rows * self.camera.width + columns
         nearest, farthest, depth = (one.take(pixels) for one in (*_depth_bounds(self), self.depth))
-        margin = 0.04 + 0.008 * ranges**2  # Depth noise grows with the square of the range.
+        margin = 0.04 + NOISE_GROWTH * ranges**2
         measured = (farthest > 0) & (ranges < MAX_RANGE)
         # Thin, dark and shiny things give holes, so a hole is never taken for empty space.
         empty = measured & (depth > 0) & (nearest > ranges + margin)
@@ -200,12 +202,15 @@ class Keyframe:
         return (z > -radius) & (z < 2 * MAX_RANGE + radius) & (np.abs(x) < across) & (np.abs(y) < down)
 
 
+def nearest_depth(depth: Array, side: int) -> Array:
+    """The least measured depth in the square around each pixel, or a kilometre if it has none."""
+    return cv2.erode(np.where(depth > 0, depth, np.float32(1e3)), np.ones((side, side), np.uint8))
+
+
 @lru_cache(maxsize=4)
 def _depth_bounds(image: FeatureImage) -> tuple[Array, Array]:
     """The least and greatest depth around each pixel, which forgives a slightly wrong pose."""
-    window = np.ones((3, 3), np.uint8)
-    unmeasured_far = np.where(image.depth > 0, image.depth, np.float32(1e3))
-    return cv2.erode(unmeasured_far, window), cv2.dilate(image.depth, window)
+    return nearest_depth(image.depth, 3), cv2.dilate(image.depth, np.ones((3, 3), np.uint8))
 
 
 def _resampled(frame: Frame, width: int, height: int) -> tuple[Array, Array, Camera]:

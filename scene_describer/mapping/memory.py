@@ -12,7 +12,7 @@ from scene_describer.core.poses import separation, transform
 from scene_describer.mapping.association import associate, coverage
 from scene_describer.mapping.changes import ChangeFinder, Event, note_place
 from scene_describer.mapping.keyframe import Keyframe, Probe
-from scene_describer.mapping.merging import doubles, note_sameness, overshadow
+from scene_describer.mapping.merging import duplicates, note_sameness, overshadow
 from scene_describer.mapping.observation import Observation
 from scene_describer.mapping.occupancy import Occupancy
 from scene_describer.mapping.rooms import Rooms
@@ -87,8 +87,8 @@ class Memory:
         owners |= self._fuse(view, observations, owners, identities)
         note_sameness(near, covered, observations, owners)
         observed = {owners[observation]: observation for observation in observations}
-        for double, keeper in self._merge(list(observed), list(dict.fromkeys([*near, *observed]))).items():
-            if rivals := [observed.pop(one) for one in (keeper, double) if one in observed]:
+        for duplicate, keeper in self._merge(list(observed), list(dict.fromkeys([*near, *observed]))).items():
+            if rivals := [observed.pop(one) for one in (keeper, duplicate) if one in observed]:
                 observed[keeper] = max(rivals, key=lambda one: one.weight * len(one.surface.points))
 
         finder = ChangeFinder(self.tracks, self.departed, self.views.keyframes, view)
@@ -132,9 +132,9 @@ class Memory:
     def _merge(self, changed: Sequence[Track], among: Sequence[Track]) -> dict[Track, Track]:
         """Gives the track that has taken over each one that is no more."""
         keepers = {}
-        for keeper, double in doubles(changed, among):
-            keeper.absorb(double)
-            keepers[double] = keeper
+        for keeper, duplicate in duplicates(changed, among):
+            keeper.absorb(duplicate)
+            keepers[duplicate] = keeper
         if keepers:
             self.tracks = [track for track in self.tracks if track not in keepers]
         return keepers

@@ -57,7 +57,7 @@ def note_sameness(
             )
 
 
-def doubles(changed: Sequence[Track], tracks: Sequence[Track]) -> Iterator[tuple[Track, Track]]:
+def duplicates(changed: Sequence[Track], tracks: Sequence[Track]) -> Iterator[tuple[Track, Track]]:
     """Pairs that are one object, with one of `changed` in each, and the one that is to keep its id first.
 
     The second of a pair is not given again.
@@ -69,9 +69,9 @@ def doubles(changed: Sequence[Track], tracks: Sequence[Track]) -> Iterator[tuple
         pair = changed[row], tracks[column]
         open_question = pair[0] is not pair[1] and absorbed.isdisjoint(pair)
         if open_question and _are_one(*pair, of_union[row, column], of_smaller[row, column]):
-            keeper, double = sorted(pair, key=_standing, reverse=True)
-            absorbed.add(double)
-            yield keeper, double
+            keeper, duplicate = sorted(pair, key=_standing, reverse=True)
+            absorbed.add(duplicate)
+            yield keeper, duplicate
 
 
 def overshadow(tracks: Sequence[Track]) -> None:

@@ -10,7 +10,6 @@ from functools import partial
 
 import cv2
 import numpy as np
-from scipy.linalg import block_diag
 
 from scene_describer.core.arrays import Array, Vector
 from scene_describer.core.frame import Frame
@@ -18,8 +17,8 @@ from scene_describer.core.scene import Scene, View
 from scene_describer.core.space import CELL_SIZE, HEADROOM, Cell, Grid, Space
 from scene_describer.geometry.floor_plane import LevelPlane, lowest_plane
 from scene_describer.geometry.surface import sample_surface
-from scene_describer.geometry.upright import upright_rotation
-from scene_describer.mapping.keyframe import MAX_RANGE, FeatureImage, Keyframe
+from scene_describer.geometry.upright import upright_pose
+from scene_describer.mapping.keyframe import MAX_RANGE, NOISE_GROWTH, FeatureImage, Keyframe, nearest_depth
 
 MAX_SIDE = 1024  # Cells: 51 m and 9 MB. On a longer walk the far end is forgotten.
 _GROWTH = 32  # Cells to spare on each side, so that the arrays are seldom copied.
@@ -50,7 +49,7 @@ _ANKLE_DEEP = _layers(-_FLOOR_LAYER * CELL_SIZE, 0.15)
 
 
 @dataclass(frozen=True, eq=False)
-class _Sight:
+class _GridProjection:
     """How one view looks at a window of the grid."""
 
     image: FeatureImage
@@ -119,7 +118,7 @@ class Occupancy:
         base, growth = _FLOOR_NOISE if levelled else _UNLEVELLED_NOISE
         noise = base + growth * ranges
         _mark_looked_over(ground, offsets, position[:2] / CELL_SIZE - low)
-        sight = _Sight(image, rotation, plane, low * CELL_SIZE - position[:2])
+        projection = _GridProjection(image, rotation, plane, low * CELL_SIZE - position[:2])
         # Stray measurements amid holes do not outweigh a view that has seen the place free.
         stray = (_measured_share(image.depth)[usable] < _STRAY_SHARE) & (ground[rows, columns] == Cell.FREE)
         if levelled:
@@ -128,8 +127,8 @@ class Occupancy:
             floor[rows[on_floor], columns[on_floor]] = 1
             seen = _closed(floor) > 0
             solid[seen] &= ~_ANKLE_DEEP
-            _mark_free(ground, seen, sight)
-        _clear_seen_through(solid, sight)
+            _mark_free(ground, seen, projection)
+        _clear_seen_through(solid, projection)
         layers = np.floor(heights / CELL_SIZE).astype(int) + _FLOOR_LAYER
         hit = near & (layers >= 0) & (layers < _LAYERS) & (np.abs(heights) > noise) & ~stray
         hits = np.zeros((*solid.shape, _LAYERS), bool)
@@ -221,7 +220,7 @@ def space_of_view(frame: Frame, scene: Scene) -> Space | None:
 
 
 def _grid_of_view(frame: Frame, up: Vector, camera_height: float | None) -> Grid:
-    view, occupancy = Keyframe(FeatureImage.of(frame), block_diag(upright_rotation(up), 1)), Occupancy()
+    view, occupancy = Keyframe(FeatureImage.of(frame), upright_pose(up)), Occupancy()
     occupancy.add(view, camera_height)
     return occupancy.space(view.to_camera).grid
 
@@ -280,27 +279,26 @@ def _mark_looked_over(ground: Array, offsets: Array, camera: Array) -> None:
     np.maximum(ground, fan, out=ground)
 
 
-def _mark_free(ground: Array, floor_seen: Array, sight: _Sight) -> None:
+def _mark_free(ground: Array, floor_seen: Array, projection: _GridProjection) -> None:
     """Floor that shows from under a bed is not free: what stands on it is hidden."""
     rows, columns = np.nonzero(floor_seen & (ground != Cell.FREE))
     layers = np.arange(_FLOOR_LAYER + 2, _FLOOR_LAYER + round(HEADROOM / CELL_SIZE))
     cells = np.repeat(np.arange(len(rows)), len(layers))
-    inside, pixels, ranges = sight.locate(rows, columns, cells, np.tile(layers, len(rows)))
+    inside, pixels, ranges = projection.locate(rows, columns, cells, np.tile(layers, len(rows)))
     # The farthest depth beside a pixel forgives the edge of what stands next to the column.
-    depth = cv2.dilate(sight.image.depth, np.ones((1, 3), np.uint8))[pixels]
+    depth = cv2.dilate(projection.image.depth, np.ones((1, 3), np.uint8))[pixels]
     hidden = (depth > 0) & (depth < ranges - _HIDING)
     free = np.bincount(cells[inside][hidden], minlength=len(rows)) == 0
     ground[rows[free], columns[free]] = Cell.FREE
 
 
-def _clear_seen_through(solid: Array, sight: _Sight) -> None:
+def _clear_seen_through(solid: Array, projection: _GridProjection) -> None:
     """Empties the layers behind which this view measures something."""
     rows, columns = np.nonzero(solid)
     bits = np.unpackbits(solid[rows, columns].astype("<u8").view(np.uint8), bitorder="little")
-    held, depth = np.flatnonzero(bits.view(bool)), sight.image.depth
-    inside, pixels, ranges = sight.locate(rows, columns, held // _LAYERS, held % _LAYERS)
+    held, depth = np.flatnonzero(bits.view(bool)), projection.image.depth
+    inside, pixels, ranges = projection.locate(rows, columns, held // _LAYERS, held % _LAYERS)
     # The nearest depth around a pixel spares thin things. Dark ones give holes, which prove nothing.
-    nearest = cv2.erode(np.where(depth > 0, depth, np.float32(1e3)), np.ones((5, 5), np.uint8))
-    behind = (nearest * (depth > 0))[pixels]
-    bits[held[inside][behind > ranges + CELL_SIZE + 0.008 * ranges**2]] = 0
+    behind = (nearest_depth(depth, 5) * (depth > 0))[pixels]
+    bits[held[inside][behind > ranges + CELL_SIZE + NOISE_GROWTH * ranges**2]] = 0
     solid[rows, columns] = np.packbits(bits, bitorder="little").view("<u8")

@@ -81,9 +81,8 @@ def largest_size(kind: Kind) -> tuple[float, float]:
         return np.inf, np.inf
     length = max(kind.size[:2]) * (_WIDE_OVERSIZE if kind.has(Trait.MAY_BE_WIDE) else _OVERSIZE)
     height = kind.size[2] * (1.1 if kind.has(Trait.TABLETOP) else _OVERSIZE)
-    return np.inf if any(map(kind.has, _ENDLESS)) else length, np.inf if kind.has(
-        Trait.MAY_BE_TALL
-    ) else height
+    endless, tall = any(map(kind.has, _ENDLESS)), kind.has(Trait.MAY_BE_TALL)
+    return np.inf if endless else length, np.inf if tall else height
 
 
 def bounds(points: Array, box: Boxes) -> Array:

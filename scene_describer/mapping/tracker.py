@@ -5,14 +5,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from scipy.linalg import block_diag
 
 from scene_describer.core.arrays import Array
 from scene_describer.core.frame import Frame
 from scene_describer.core.recognition import NameMemory, Naming
 from scene_describer.core.scene import Change, ChangeKind, Scene, View
 from scene_describer.geometry.camera_motion import carried_room
-from scene_describer.geometry.upright import upright_rotation
+from scene_describer.geometry.upright import upright_pose
 from scene_describer.mapping.association import associate
 from scene_describer.mapping.atlas import Atlas
 from scene_describer.mapping.clock import StampGaps
@@ -26,9 +25,7 @@ from scene_describer.mapping.report import Reporter
 from scene_describer.mapping.storage import Stored, read_memory, write_memory
 from scene_describer.mapping.track import Track
 
-_SETTLE_TIME = (
-    2.0  # Seconds of close looking after something has moved, which a change needs to be confirmed.
-)
+_SETTLE_TIME = 2.0  # Seconds of close looking after something has moved, to confirm a change.
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,12 +159,12 @@ class Tracker:
             view, observations_of(scene, view.image, view.pose), self._identities()
         )
         probes = in_sight(memory.tracks, view)
-        stirring = (
+        unsettled = (
             last is None
             or shows_motion(view, last.view)
             or any(one.is_person and not one.announced for one in observed)
         )
-        until = view.time + _SETTLE_TIME if last is None or stirring else last.unsettled_until
+        until = view.time + _SETTLE_TIME if last is None or unsettled else last.unsettled_until
         if any(track.empty_frames and probe.conclusive for track, probe in probes.items()):
             until = max(until, view.time + 0.1)
         reported = [
@@ -182,7 +179,7 @@ class Tracker:
     def _pass_through(self, scene: Scene, image: FeatureImage) -> Scene:
         """Without a pose, objects take their ids from the frame before, as if the camera had not moved."""
         if self._last_pose is None:
-            self._last_pose = block_diag(upright_rotation(scene.up), 1)
+            self._last_pose = upright_pose(scene.up)
         observations = observations_of(scene, image, self._last_pose)
         matches, identities = associate(self._previous_tracks, observations), self._identities()
         ids = (matches[each].id if each in matches else next(identities) for each in observations)

@@ -1,7 +1,6 @@
 """The map after a sequence as JSON, all in the fixed frame."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from scene_describer.core.arrays import Array
 from scene_describer.core.poses import to_quaternion
@@ -17,13 +16,12 @@ _OF_ONE_VIEW = ("box2d", "positions", "visibility", "saliency")
 
 def map_to_json(walk: WalkMap) -> Json:
     scene, pose = walk.scene, fixed_pose(walk.scene)
-    rooms = [(scene.room, scene.objects), *((other.room, other.objects) for other in scene.other_rooms)]
     return {
         "format": "map",
         "version": VERSION,
         "stamp": scene.stamp,
         "up": rounded(pose[:3, :3] @ scene.up),
-        "rooms": [_room(room, objects, pose) for room, objects in rooms],
+        "rooms": [_room(room, objects, pose) for room, objects in walk.rooms],
         "glimpsed": [_object(one, pose) for one in scene.glimpsed],
         "path": [[{"stamp": stamp, **_pose(place)} for stamp, place in stretch] for stretch in walk.path],
         "space": _space(scene.space.grid, pose) if scene.space else None,
@@ -36,7 +34,7 @@ def _room(room: Room, objects: Iterable[SceneObject], pose: Array) -> Json:
 
 
 def _object(item: SceneObject, pose: Array) -> Json:
-    record = object_to_json(replace(item, cuboid=item.cuboid.transformed(pose)))
+    record = object_to_json(item.transformed(pose))
     return {key: value for key, value in record.items() if key not in _OF_ONE_VIEW}
 
 

@@ -37,7 +37,6 @@ def draw_overview(walk: WalkMap, summary: Description, remarks: Sequence[Remark]
     path = [np.array([pose[:3, 3] for _, pose in stretch]) for stretch in walk.path]
     page = PlanPage.around(scene, _PLAN_SIZE, path)
     metres = sum(np.linalg.norm(np.diff(stretch, axis=0), axis=1).sum() for stretch in path)
-    rooms = [(scene.room, scene.objects), *((other.room, other.objects) for other in scene.other_rooms)]
     return render(
         "overview.html",
         plan=data_url(Image.fromarray(draw_floor_plan(scene, path=path, page=page)), max(_PLAN_SIZE), "png"),
@@ -46,7 +45,7 @@ def draw_overview(walk: WalkMap, summary: Description, remarks: Sequence[Remark]
         legend={**SPACE, f"path, {metres:.1f} m": PATH},
         seconds_left=walk.seconds_left,
         summary=sentence_runs(summary),
-        rooms=[(room, _inventory(objects, walk.album)) for room, objects in rooms],
+        rooms=[(room, _inventory(objects, walk.album)) for room, objects in walk.rooms],
         glimpsed=sorted({one.name for one in scene.glimpsed}),
         remarks=[(one, sentence_runs(one.said)) for one in remarks],
     )

@@ -9,7 +9,7 @@ import numpy as np
 from scene_describer.core.arrays import Array
 from scene_describer.core.frame import Frame
 from scene_describer.core.poses import separation, transform
-from scene_describer.core.scene import Scene, View
+from scene_describer.core.scene import Room, Scene, SceneObject, View
 from scene_describer.core.space import Cell
 from scene_describer.visualization.album import Album
 from scene_describer.visualization.plan_page import fixed_pose
@@ -40,6 +40,12 @@ class WalkMap:
     """(n, 3) in the fixed frame."""
     colors: Array
     album: Album
+
+    @property
+    def rooms(self) -> list[tuple[Room, tuple[SceneObject, ...]]]:
+        """Each with its objects, the camera's own first."""
+        scene = self.scene
+        return [(scene.room, scene.objects), *((one.room, one.objects) for one in scene.other_rooms)]
 
 
 class Walk:

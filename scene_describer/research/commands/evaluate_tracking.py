@@ -9,12 +9,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.linalg import block_diag
 
 from scene_describer.core.errors import InputError
 from scene_describer.core.frame import Frame
 from scene_describer.core.scene import Change, Scene
-from scene_describer.geometry.upright import upright_rotation
+from scene_describer.geometry.upright import upright_pose
 from scene_describer.pipeline.estimator import EstimatorSettings, Parse, load_parser
 from scene_describer.research.evaluation import tracking
 from scene_describer.research.evaluation.endurance import walk_on
@@ -151,7 +150,7 @@ class _Bench:
             raise InputError(f"{folder}: changes can be composited only into a recording that has poses")
         ups = [pose[:3, :3] @ self._parse(frame).up for frame, pose in posed[:: len(posed) // 12 + 1]]
         up = np.median(ups, axis=0)
-        level = block_diag(upright_rotation(up / np.linalg.norm(up)), 1)
+        level = upright_pose(up)
         return [replace(frame, pose=level @ pose) for frame, pose in posed]
 
 
