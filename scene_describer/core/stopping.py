@@ -8,7 +8,8 @@ _ORDERS = re.compile(
     r"|(?:that(?:s| is) )?enough(?= please| now| robot| thank|$))\b"
 )
 _MORE_THAN_A_STOP = re.compile(
-    r"\b(?:wh(?:at|ere(?! you are)|ich|o|en|y)s?|how|is|are(?<!you are)|it is|its|the|my|any\w*|some\w*|dont|not)\b"
+    r"\b(?:wh(?:at|ere(?! you are)|ich|o|en|y)s?|how|is|are(?<!you are)|it is|its"
+    r"|the|my|any\w*|some\w*|dont|not)\b"
 )
 _MOST_OTHER_WORDS = 3  # As in "stop talking, please, robot".
 
