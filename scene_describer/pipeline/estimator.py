@@ -189,9 +189,10 @@ class SceneEstimator:
             if (item := next((one for one in scene.objects if one.id == identity), None)) is None:
                 raise InputError(f"the latest scene has no object {identity}")
             # Only a parsed frame has the object's own outline.
-            for one in self._keyframe[1].objects if self._keyframe else ():
-                if self._keyframe and one.id == identity and one.visibility is Visibility.VISIBLE:
-                    (frame, scene), item = self._keyframe, one
+            keyframe, parsed = self._keyframe or (frame, scene)
+            for one in parsed.objects:
+                if one.id == identity and one.visibility is Visibility.VISIBLE:
+                    frame, scene, item = keyframe, parsed, one
             self._namer.teach(clean_name(name), frame, scene, item)
             return replace(self._named(), changes=())
 

@@ -16,7 +16,7 @@ from scene_describer.ros.runtime.newest_worker import NewestWorker
 
 _STUCK_SECONDS = 15.0
 """No frame takes this long, once the first has tuned the network."""
-_REPEAT_SECONDS, _REFRESH_SECONDS = 10.0, 30.0
+_REPEAT_SECONDS, _REFRESH_SECONDS = 10.0, 60.0
 """After this long even a view that has not changed gives a scene, and after this long it is parsed again."""
 _NAMING_REFRESH_SECONDS = 2.0
 """The latter, while names are on their way."""

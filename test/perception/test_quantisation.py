@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from scene_describer.perception.network.dinov2 import Attention
-from scene_describer.perception.network.quantisation import quantise
+from scene_describer.perception.network.quantisation import compress_weights, quantise
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -15,6 +15,17 @@ def test_a_huge_channel_does_not_drown_the_others(seed):
     exact = network(inputs)
     quantise(network, examples)
     assert 0 < (network(inputs) - exact).norm() / exact.norm() < 0.03
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_compressed_weights_are_bytes_and_bear_a_huge_row(seed):
+    torch.manual_seed(seed)
+    network, inputs = torch.nn.Sequential(torch.nn.Linear(64, 32)).requires_grad_(False), torch.randn(50, 64)
+    network[0].weight[seed] *= 300
+    exact = network(inputs)
+    compress_weights(network)
+    assert network[0].weight.dtype == torch.int8
+    assert ((network(inputs) - exact).norm(dim=0) / exact.norm(dim=0)).max() < 0.01
 
 
 class SelfAttention(torch.nn.Module):

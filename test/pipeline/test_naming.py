@@ -144,6 +144,15 @@ def test_a_word_that_nobody_listed_is_looked_up(siglip):
     assert narrator.ask("where is the theremin?").objects[0] == with_paint(scene, "purple").id
 
 
+def test_a_far_thing_waits_for_a_question_in_a_still_but_not_in_a_sequence(siglip):
+    robot, far = Robot(), replace(RED, y=3.1, size=(0.15, 0.15, 0.15))
+    scene = robot.see(far)
+    assert (names(scene), siglip.loads) == ({"red": "object"}, 0)
+    assert robot.estimator.look_up("mug") == robot.estimator.look_up("mug") == [scene.objects[0].id]
+    assert siglip.looks == 1
+    assert names(Robot().watch(far)) != {"red": "object"}
+
+
 def test_one_showing_tells_a_mug_from_another_also_after_a_restart(siglip, tmp_path):
     robot = Robot()
     scene = robot.see(RED, BLUE)

@@ -1,5 +1,6 @@
 """Which objects are worth a look by SigLIP, which takes as long for one as the parser for a frame."""
 
+import math
 from collections.abc import Collection
 
 from scene_describer.core.frame import Frame
@@ -14,6 +15,8 @@ _MIN_QUALITY = {(False, True): 0.1, (False, False): 0.25, (True, True): 0.25, (T
 _MIN_CONFIDENCE = 0.25
 _PIECE_SHARE = 0.3
 _BETTER_VIEW = 1.4
+_NEAR_METRES, _LARGE_VIEW_QUALITY = 1.6, 0.4
+"""On NYU `train`, about one in thirty of the crops that are neither near nor large gives a name."""
 
 
 def is_in_plain_view(item: SceneObject) -> bool:
@@ -37,6 +40,11 @@ def may_get_a_finer_name(item: SceneObject, scene: Scene) -> bool:
     if item.confidence < _MIN_CONFIDENCE or (item.doubtful and _is_piece(item, scene)):
         return False
     return view_quality(item, scene) >= _MIN_QUALITY[item.doubtful, kind.is_root]
+
+
+def is_likely_to_get_a_name(item: SceneObject, scene: Scene) -> bool:
+    near = math.hypot(*item.cuboid.center) <= _NEAR_METRES
+    return near or (item.kind.is_root and view_quality(item, scene) >= _LARGE_VIEW_QUALITY)
 
 
 def may_have_been_taught(item: SceneObject, lessons: Collection[Lesson]) -> bool:

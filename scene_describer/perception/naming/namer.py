@@ -1,7 +1,7 @@
 """Gives objects finer names than the parser's: from the ontology, from a user's list, and from lessons."""
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Future
 from concurrent.futures import TimeoutError as StillRunning
 from dataclasses import dataclass, replace
@@ -70,6 +70,8 @@ class Namer:
         self._tracked: dict[int, _Record] = {}
         self._records = self._tracked
         """Those of the latest frame's ids. A still has its own, since they mean nothing in the sequence."""
+        self._deferred: Callable[[], None] | None = None
+        """Embeds the rest of a still's objects."""
 
     @property
     def problem(self) -> str:
@@ -88,6 +90,7 @@ class Namer:
     def forget_objects(self) -> None:
         """For when ids start to mean other objects. Lessons are kept."""
         self._records = self._tracked = {}
+        self._deferred = None
 
     def restore(self, memory: NameMemory) -> None:
         """Its objects replace the present ones, and its lessons join them."""
@@ -118,10 +121,14 @@ class Namer:
         for identity in [*records][:-_MAX_REMEMBERED]:
             del records[identity]
         due = [one for one in scene.objects if self._is_due(one, scene) and attention.has_depth(one, frame)]
-        due.sort(key=lambda one: (one.doubtful, not one.kind.is_root, -view_quality(one, scene)))
-        waiting = sum(bool(one.pending) for one in records.values())
-        for item in due[: max(0, _MAX_LIVE_CROPS - waiting) if self._live else _MAX_CROPS]:
-            records[item.id].pending = self._embedder.submit(partial(_embed, crop_of(frame, scene, item)))
+        # A walk pays for each object once. A still would pay for all, so the unlikely wait for a question.
+        self._deferred = None
+        if frame.stamp is None and not (self.listed or self._lessons):
+            likely = {one.id for one in due if attention.is_likely_to_get_a_name(one, scene)}
+            later = [one for one in due if one.id not in likely and not one.doubtful]
+            self._deferred = partial(self._embed_all, frame, scene, later)
+            due = [one for one in due if one.id in likely]
+        self._embed_all(frame, scene, due)
 
     @with_one_blas_thread
     def names(self, scene: Scene) -> dict[int, Naming]:
@@ -173,6 +180,10 @@ class Namer:
 
     def look_up(self, phrase: str, scene: Scene) -> list[int]:
         """The sure objects that look like the phrase, the best first. Raises InputError if it cannot tell."""
+        if self._deferred:
+            self._deferred()
+            self._deferred = None
+            self._collect()
         vocabulary, sure = self._vocabulary, [one for one in scene.objects if not one.doubtful]
         records = {one.id: self._records[one.id] for one in sure if one.id in self._records}
         embeddings = {identity: one.embedding for identity, one in records.items() if one.embedding}
@@ -196,6 +207,15 @@ class Namer:
             for identity, one in records.items()
         }
         return {identity: naming for identity, naming in chosen.items() if naming}
+
+    def _embed_all(self, frame: Frame, scene: Scene, items: Iterable[SceneObject]) -> None:
+        ranked = sorted(
+            items, key=lambda one: (one.doubtful, not one.kind.is_root, -view_quality(one, scene))
+        )
+        waiting = sum(bool(one.pending) for one in self._records.values())
+        for item in ranked[: max(0, _MAX_LIVE_CROPS - waiting) if self._live else _MAX_CROPS]:
+            crop = crop_of(frame, scene, item)
+            self._records[item.id].pending = self._embedder.submit(partial(_embed, crop))
 
     def _is_due(self, item: SceneObject, scene: Scene) -> bool:
         record = self._records[item.id]

@@ -32,6 +32,8 @@ class Siglip:
     def __init__(self, folder: Path | None = None, device: str = "auto") -> None:
         self._config, self._tokenizer, self._weights = (_find(name, folder) for name in _FILES)
         self._device = resolve_device(device)
+        self._quantised = self._device in ("cpu", "cpu-bf16") and has_fast_int8()
+        self._compressed = self._device == "cpu" and not self._quantised
         try:
             with safe_open(self._weights, "np") as file:
                 self.scale = float(np.exp(file.get_tensor("logit_scale").item()))
@@ -67,8 +69,6 @@ class Siglip:
 
     @cached_property
     def _image_tower(self) -> Runner:
-        quantised = self._device in ("cpu", "cpu-bf16") and has_fast_int8()
-
         def build() -> Any:
             import torch
 
@@ -83,7 +83,7 @@ class Siglip:
                     return (self.tower(pixel_values=image, interpolate_pos_encoding=True).pooler_output,)
 
             tower = self._load("SiglipVisionModel")
-            if quantised:
+            if self._quantised:
                 inner = getattr(tower, "vision_model", tower)
                 examples = inner.embeddings(
                     torch.from_numpy(_calibration_images()), interpolate_pos_encoding=True
@@ -91,9 +91,7 @@ class Siglip:
                 quantise(inner.encoder, examples)
             return ImageTower(tower).eval()
 
-        code = [Path(__file__), *[Path(__file__).parents[1] / "network" / "quantisation.py"] * quantised]
-        example = np.zeros((1, 3, _SIDE, _SIDE), np.float32)
-        return compile_module(build, [example], [self._config, *code], self._device, self.fingerprint)
+        return self._compile(build, np.zeros((1, 3, _SIDE, _SIDE), np.float32))
 
     @cached_property
     def _text_tower(self) -> Callable[[str], Array]:
@@ -117,22 +115,31 @@ class Siglip:
         # SigLIP reads its last position, so it needs the padding that it was trained with.
         tokenizer.enable_padding(length=length, pad_id=tokenizer.token_to_id("</s>"))
         tokenizer.enable_truncation(length)
-        example = np.zeros((1, length), np.int64)
-        run = compile_module(build, [example], [self._config, Path(__file__)], self._device, self.fingerprint)
+        run = self._compile(build, np.zeros((1, length), np.int64))
         return lambda text: run(np.array([tokenizer.encode(text.lower()).ids], np.int64))[0][0].copy()
+
+    def _compile(self, build: Callable[[], Any], example: Array) -> Runner:
+        code = [Path(__file__), Path(__file__).parents[1] / "network" / "quantisation.py"]
+        variant = f"{self.fingerprint} {self._quantised} {self._compressed}"
+        return compile_module(build, [example], [self._config, *code], self._device, variant)
 
     def _load(self, tower: str) -> Any:
         import transformers
+
+        from scene_describer.perception.network.quantisation import compress_weights
 
         transformers.logging.set_verbosity_error()  # It warns of the other tower's weights.
         transformers.logging.disable_progress_bar()
         folder = self._weights.parent
         try:
-            return getattr(transformers, tower).from_pretrained(
+            model = getattr(transformers, tower).from_pretrained(
                 folder, local_files_only=True, use_safetensors=True
             )
         except (OSError, RuntimeError, SafetensorError, ValueError) as error:
             raise InputError(f"{folder} does not hold a SigLIP model; copy {MODEL} there") from error
+        if self._compressed:
+            compress_weights(next(one for name, one in model.named_modules() if name.endswith("encoder")))
+        return model
 
 
 def _pixels(color: Array) -> Array:

@@ -1,4 +1,4 @@
-"""Makes the backbone's linear layers and attention scores 8-bit, in the form that OpenVINO recognises."""
+"""Makes a transformer's linear layers and attention scores 8-bit, in the form that OpenVINO recognises."""
 
 import torch
 from torch import Tensor, nn
@@ -67,6 +67,27 @@ class _QuantisedAttention(nn.Module):
         return joined((query @ key.transpose(2, 3) * self.score_step).softmax(dim=-1) @ by_head(value))
 
 
+class _CompressedLinear(nn.Module):
+    weight: Tensor
+
+    def __init__(self, layer: nn.Linear) -> None:
+        super().__init__()
+        self.steps = layer.weight.abs().amax(dim=1, keepdim=True) / _SIGNED_LEVELS + 1e-12
+        self.register_buffer("weight", (layer.weight / self.steps).round().to(torch.int8))
+        self.bias = layer.bias
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return functional.linear(inputs, self.weight.float() * self.steps, self.bias)
+
+
+@torch.no_grad()
+def compress_weights(network: nn.Module) -> None:
+    """Only the linear layers' weights become 8-bit. That saves memory where 8-bit products save no time."""
+    _replace(
+        network, {one: _CompressedLinear(one) for one in network.modules() if isinstance(one, nn.Linear)}
+    )
+
+
 @torch.no_grad()
 def quantise(network: nn.Module, examples: Tensor) -> None:
     """Replaces every linear layer and attention, with ranges taken from what the `examples` make it see."""
@@ -82,6 +103,10 @@ def quantise(network: nn.Module, examples: Tensor) -> None:
         if isinstance(layer, nn.Linear | Attention):
             layer.register_forward_pre_hook(calibrate)
     network(examples)
+    _replace(network, replacements)
+
+
+def _replace(network: nn.Module, replacements: dict[nn.Module, nn.Module]) -> None:
     for parent in list(network.modules()):
         for name, layer in parent.named_children():
             setattr(parent, name, replacements.get(layer, layer))

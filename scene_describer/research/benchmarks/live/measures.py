@@ -21,7 +21,7 @@ from scene_describer.ros.runtime.base_node import LATCHED
 
 Rows = Iterator[tuple[str, str]]
 _STARTS, _CHANGES = 11, 3
-_SETTLE, _WINDOW = 20.0, 60.0  # Seconds before, and of, the CPU measurement. It spans two parsed frames.
+_SETTLE, _WINDOW = 20.0, 60.0  # Seconds before, and of, the CPU measurement. It spans a parsed frame.
 _PERSON_TIMEOUT, _PERSON_PAUSE = 8.0, 7.0  # Seconds to notice one, and for the view to come to rest.
 _WARM_UP_SHARE = 0.1
 
