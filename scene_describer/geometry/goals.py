@@ -71,6 +71,7 @@ class Goal:
 class NoGoal(str, Enum):
     NO_OBJECT = "no single object was found"
     NO_CAMERA = "the camera shows nothing now"
+    NO_POSE = "the pose of the camera is lost"
     NO_SPACE = "the scene has no map of free space"
     NO_FLOOR = "the floor has not been seen"
     NO_ROOM = "no floor near it was seen to be free and wide enough"

@@ -89,6 +89,7 @@ REPLY_TEMPLATES = {
     "camera-silent": "my camera has stopped sending pictures",
     "camera-dark": "it is too dark for me to see",
     "camera-no-depth": "I can't measure any distances, so my camera may be covered",
+    "camera-lost": "I have lost track of where I am",
     "as-of": "what I know is from {1}",
     # What it cannot do, and what it can.
     "abilities": "I can tell you what is here, where things are, and their size and color",

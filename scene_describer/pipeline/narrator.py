@@ -27,6 +27,9 @@ from scene_describer.language.realiser import Realiser
 from scene_describer.language.tree import Word, node
 from scene_describer.pipeline.speaking_policy import SpeakingPolicy
 
+_LOST_SECONDS = 3.0
+"""For this long after the pose is lost, the map says more than the view alone."""
+
 
 @dataclass(frozen=True)
 class Wording:
@@ -101,7 +104,7 @@ class Narrator:
         if scene.keyframe or scene.changes or in_view != self._in_view:
             self._descriptions = {}
         self._graph, self._in_view = DeferredGraph(scene), in_view
-        if scene.view is View.CLEAR or scene.stamp is None:
+        if scene.stamp is None or (scene.view is View.CLEAR and not self._is_just_lost(scene)):
             self._last_clear = self._graph
         if scene.changes:
             self._reports += 1
@@ -192,17 +195,25 @@ class Narrator:
         meant = answer.objects[:1] if answer.status is Status.ANSWERED else ()
         target = next((one for one in scene.known_objects if one.id in meant), None)
         if outage:
-            return replace(answer, no_goal=NoGoal.NO_CAMERA.value)
+            reason = NoGoal.NO_POSE if outage.cause == "lost" else NoGoal.NO_CAMERA
+            return replace(answer, no_goal=reason.value)
         goal = goal_for(scene, target, self.robot) if target else NoGoal.NO_OBJECT
         return replace(answer, goal=goal) if isinstance(goal, Goal) else replace(answer, no_goal=goal.value)
 
     def _known(self, silent_for: float) -> tuple[SceneGraph, Outage | None]:
-        """What to answer from: in the dark, that is the last scene that could be seen."""
+        """What to answer from: lacking light or a pose, that is the last scene that had both."""
         graph, clear = self._latest_graph(), self._last_clear
         if clear is None or clear is graph or clear.scene.stamp is None or graph.scene.stamp is None:
             return graph, Outage("silent", silent_for) if silent_for else None
-        cause = "silent" if silent_for else graph.scene.view.value
+        view = graph.scene.view
+        cause = "silent" if silent_for else "lost" if view is View.CLEAR else view.value
         return clear, Outage(cause, max(graph.scene.stamp - clear.scene.stamp, 0) + silent_for)
+
+    def _is_just_lost(self, scene: Scene) -> bool:
+        last = self._last_clear.scene if self._last_clear else scene
+        if scene.camera_pose is not None or last.camera_pose is None:
+            return False
+        return 0 <= (scene.stamp or 0) - (last.stamp or 0) <= _LOST_SECONDS
 
     def _viewed(self) -> SceneGraph:
         graph = self._latest_graph()

@@ -19,7 +19,7 @@ class Outage:
     """Why nothing can be seen now."""
 
     cause: str
-    """ "dark" or "no-depth", as a scene's view has it, or "silent" if no frames come."""
+    """ "dark" or "no-depth", as in a scene's view; "silent" if no frames come; "lost" without a pose."""
     seconds: float
     """Since the last scene that could be seen."""
 

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from random import Random
 
+import numpy as np
 import pytest
 from support.rooms import bedroom, random_scene, scene_of, thing
 
@@ -203,6 +204,17 @@ def test_in_the_dark_it_answers_from_before_and_gives_the_age(view, words):
     answer = narrator.ask("is there a sink")
     assert words in answer.text and "from 30 seconds ago. I know of a sink" in answer.text
     assert narrator.ask("thank you").text == "You're welcome."
+
+
+def test_a_pose_that_is_lost_for_a_moment_does_not_lose_the_map():
+    narrator = Narrator()
+    narrator.observe(replace(KITCHEN, stamp=100.0, camera_pose=np.eye(4)))
+    narrator.observe(scene_of(stamp=102.0))
+    answer = narrator.find("the sink")
+    assert answer.text.startswith("I have lost track of where I am. What I know is from two seconds ago.")
+    assert answer.objects and answer.no_goal == "the pose of the camera is lost"
+    narrator.observe(scene_of(stamp=104.0))
+    assert not narrator.find("the sink").objects
 
 
 def test_a_dead_camera_is_spoken_of():
