@@ -14,10 +14,12 @@ from scene_describer.language.captions.object_layout import LayoutObject
 from scene_describer.language.descriptions.describer import describe
 from scene_describer.language.grammar import load_grammar
 from scene_describer.mapping.recall import recalled_scene
+from scene_describer.mapping.storage import read_memory
+from scene_describer.perception.models import load_models
 from scene_describer.perception.vocabulary import SHIPPED_MODELS
 from scene_describer.pipeline.scene_json import read_scenes, to_json
 
-VERSION_1 = Path(__file__).with_name("version-1")
+VERSION_1, VERSION_2 = (Path(__file__).with_name(f"version-{number}") for number in (1, 2))
 
 
 def holds(whole, part):
@@ -46,6 +48,23 @@ def test_a_memory_gets_its_floor_and_space_from_its_keyframes():
     scene = recalled_scene(VERSION_1 / "room.memory")
     assert abs(scene.camera_height - 1.3) < 0.03
     assert len(scene.space.floor_points(Cell.FREE)) > 1000
+
+
+def test_a_version_2_memory_keeps_its_names_lessons_and_space():
+    scene, names = recalled_scene(VERSION_2 / "room.memory"), read_memory(VERSION_2 / "room.memory").names
+    assert {one.name: round(one.cuboid.center[0], 2) for one in scene.known_objects} == {
+        "mug": -0.2,
+        "my mug": 0.2,
+    }
+    assert [lesson.naming.name for lesson in names.lessons] == ["my mug"] and set(names.embeddings) == {0, 1}
+    assert abs(scene.camera_height - 0.4) < 0.03
+    assert len(scene.space.floor_points(Cell.FREE)) > 100
+
+
+def test_a_version_2_parser_keeps_its_classes_and_size_limits():
+    models = load_models(VERSION_2)
+    chair = [one.name for one in models.categories].index("chair")
+    assert len(models.rooms) > 20 and np.isfinite(models.labeller.potentials.limits[chair]).any()
 
 
 def test_a_grammar_still_words_a_scene():
