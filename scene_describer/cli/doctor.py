@@ -87,7 +87,7 @@ def _names() -> str:
     from scene_describer.perception.naming.siglip import Siglip
 
     siglip = Siglip()
-    siglip.encode_image(next(iter(open_source(SAMPLE))).color)
+    siglip.encode_image(next(iter(open_source(SAMPLE, poses="none"))).color)
     siglip.prepare_for_texts()
     return "the model that names small things runs"
 
