@@ -25,29 +25,32 @@ class Atlas:
     """The maps of places that the camera has lost; each is taken up again on sight."""
     anchor: Array | None = None
     """From the given poses' fixed frame to the map's, whose z is up."""
-    _leg: int | None = None
+    _restarts: int | None = None
     _contradicted_at: float | None = None
     _lost: tuple[float, Memory] | None = None
     """When track was lost and of which map, while the listener has not been told of another room."""
 
-    def follow(self, pose: Array, leg: int | None) -> Array | None:
+    def follow(self, pose: Array, restarts: int | None) -> Array | None:
         """The pose in the map, if nothing casts doubt on it."""
-        sure = self.anchor is not None and leg == self._leg and self._contradicted_at is None
+        sure = self.anchor is not None and restarts == self._restarts and self._contradicted_at is None
         return self.anchor @ pose if sure and self.anchor is not None else None
 
-    def place(self, view: Keyframe, scene: Scene, leg: int | None) -> tuple[Keyframe, bool] | None:
+    def place(self, view: Keyframe, scene: Scene, restarts: int | None) -> tuple[Keyframe, bool] | None:
         """The view in the map's frame, and whether it is in another room. None if the map contradicts it.
 
-        `leg` is None for a robot's poses, and for our own odometry the number of its restarts.
+        `restarts` are those of our own odometry, and None for a robot's poses.
         """
-        given, restarted = view.pose, self._leg is not None and leg is not None and leg != self._leg
+        given, restarted = (
+            view.pose,
+            self._restarts is not None and restarts is not None and restarts != self._restarts,
+        )
         correction, fix, elsewhere = self.correction, None, False
         if self.anchor is not None:
             guessed = replace(view, pose=self.anchor @ given)
             fix = (
                 self.memory.views.recognise(view.image)
                 if restarted
-                else self.memory.views.locate(guessed, leg is not None)
+                else self.memory.views.locate(guessed, restarts is not None)
             )
         if resumed := self._resume(view, fix):
             fix, elsewhere, self._lost = resumed, self._lost is None, None
@@ -69,7 +72,7 @@ class Atlas:
             memory.views.move_to_room(memory.rooms.current.id, since)
         view = replace(view, room=memory.rooms.current.id)
         view = replace(view, pose=memory.add_view(view, fix, scene.camera_height))
-        self.anchor, self._leg, self._contradicted_at = view.pose @ np.linalg.inv(given), leg, None
+        self.anchor, self._restarts, self._contradicted_at = view.pose @ np.linalg.inv(given), restarts, None
         return view, self._has_given_up(view.time) or elsewhere or since is not None
 
     @property

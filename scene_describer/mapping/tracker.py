@@ -43,8 +43,8 @@ class _Parsed:
 class Tracker:
     """Remembers objects in a fixed frame. Not thread-safe.
 
-    A `pose` leads from the optical frame to any fixed frame. With our own odometry's, `leg` is its number of
-    restarts, and the scene's `camera_pose` is that pose with the drift taken out.
+    A `pose` leads from the optical frame to any fixed frame. Our own odometry's comes with its number of
+    `restarts`, and then the scene's `camera_pose` is that pose with the drift taken out.
     """
 
     def __init__(self, live: bool = False) -> None:
@@ -101,13 +101,13 @@ class Tracker:
             naming = namings.get(track.id)
             track.own_name, track.own_confidence = (naming.name, naming.confidence) if naming else ("", 0.0)
 
-    def needs_parsing(self, frame: Frame, pose: Array | None, leg: int | None = None) -> bool:
-        view, last = self._view_of(frame, pose, leg), self._parsed
+    def needs_parsing(self, frame: Frame, pose: Array | None, restarts: int | None = None) -> bool:
+        view, last = self._view_of(frame, pose, restarts), self._parsed
         return view is None or last is None or is_due(view, last.view, last.view.time < last.unsettled_until)
 
-    def project(self, frame: Frame, pose: Array | None, leg: int | None = None) -> Scene | None:
+    def project(self, frame: Frame, pose: Array | None, restarts: int | None = None) -> Scene | None:
         """The map's objects as this frame shows them, without the parser. None if it cannot be placed."""
-        view, last = self._view_of(frame, pose, leg), self._parsed
+        view, last = self._view_of(frame, pose, restarts), self._parsed
         if view is None or last is None or pose is None:
             return None
         scene = replace(
@@ -120,7 +120,7 @@ class Tracker:
         memory = self._atlas.memory
         return Reporter(view, scene, {}).scene(memory, in_sight(last.reported, view), last.observed)
 
-    def update(self, frame: Frame, scene: Scene, pose: Array | None, leg: int | None = None) -> Scene:
+    def update(self, frame: Frame, scene: Scene, pose: Array | None, restarts: int | None = None) -> Scene:
         """The parsed scene with lasting ids, fused and remembered objects, and the changes that it revealed.
 
         Without a pose, nothing is learned or reported.
@@ -129,24 +129,24 @@ class Tracker:
         if frame.stamp is None:
             return scene
         self._clock += self._gaps.seconds(self._stamp, frame.stamp)
-        self._stamp, self._own_poses = frame.stamp, leg is not None
+        self._stamp, self._own_poses = frame.stamp, restarts is not None
         if pose is not None and not np.isfinite(pose).all():
             pose = None
         image, placed = FeatureImage.of(frame), None
         if pose is not None and scene.view is View.CLEAR:
             walls = wall_stretches(scene, image)
             given = Keyframe(image.without_people(scene), pose, self._clock, np.array(scene.up), walls)
-            placed = self._atlas.place(given, scene, leg)
+            placed = self._atlas.place(given, scene, restarts)
         scene = replace(scene, stamp=frame.stamp, camera_pose=None if pose is None else self._reported(pose))
         if placed is None:
             self._parsed = None
             return self._pass_through(scene, image)
         return self._remember(replace(placed[0], image=image), scene, frame.stamp, placed[1])
 
-    def _view_of(self, frame: Frame, pose: Array | None, leg: int | None) -> Keyframe | None:
+    def _view_of(self, frame: Frame, pose: Array | None, restarts: int | None) -> Keyframe | None:
         if frame.stamp is None or self._stamp is None or pose is None or not np.isfinite(pose).all():
             return None
-        if (placed := self._atlas.follow(pose, leg)) is None:
+        if (placed := self._atlas.follow(pose, restarts)) is None:
             return None
         return Keyframe(FeatureImage.of(frame), placed, self._clock + frame.stamp - self._stamp)
 

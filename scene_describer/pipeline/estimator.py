@@ -61,10 +61,10 @@ def load_parser(settings: EstimatorSettings) -> Parse:
 
 
 @dataclass(frozen=True, eq=False)
-class Placement:
+class PoseEstimate:
     pose: Array | None = None
     """From a frame's optical frame to a fixed one."""
-    leg: int | None = None
+    restarts: int | None = None
     """With our own odometry's pose, the number of its restarts."""
 
 
@@ -99,7 +99,7 @@ class SceneEstimator:
         self._latest: tuple[Frame, Scene] | None = None
         """With the parser's names."""
         self._keyframe: tuple[Frame, Scene] | None = None
-        self._projected: tuple[Scene, Placement] | None = None
+        self._projected: tuple[Scene, PoseEstimate] | None = None
 
     @property
     def naming_problem(self) -> str:
@@ -121,63 +121,63 @@ class SceneEstimator:
 
     def estimate(self, frame: Frame, pose: Array | None = None) -> Scene:
         """A frame with a stamp continues the sequence. `pose` leads from its optical frame to a fixed one."""
-        placement = self.locate(frame, pose)
-        projected = None if self.needs_parsing(frame, placement) else self.project(frame, placement)
-        return projected or self.parse(frame, placement)
+        located = self.locate(frame, pose)
+        projected = None if self.needs_parsing(frame, located) else self.project(frame, located)
+        return projected or self.parse(frame, located)
 
-    def locate(self, frame: Frame, pose: Array | None = None) -> Placement:
+    def locate(self, frame: Frame, pose: Array | None = None) -> PoseEstimate:
         pose = frame.pose if pose is None else pose
         if pose is None and frame.stamp is not None and self.odometry:
-            return Placement(self.odometry.pose(frame), self.odometry.restarts)
-        return Placement(pose)
+            return PoseEstimate(self.odometry.pose(frame), self.odometry.restarts)
+        return PoseEstimate(pose)
 
-    def needs_parsing(self, frame: Frame, placement: Placement) -> bool:
+    def needs_parsing(self, frame: Frame, located: PoseEstimate) -> bool:
         if self._settings.every_frame or self._settings.detections_only or frame.detections:
             return True
         with self._lock:
-            return self._tracker.needs_parsing(frame, placement.pose, placement.leg)
+            return self._tracker.needs_parsing(frame, located.pose, located.restarts)
 
-    def project(self, frame: Frame, placement: Placement) -> Scene | None:
+    def project(self, frame: Frame, located: PoseEstimate) -> Scene | None:
         """The map as the frame would show it, without the networks. None if it has no place in the map."""
         with self._lock:
-            if (scene := self._tracker.project(frame, placement.pose, placement.leg)) is None:
+            if (scene := self._tracker.project(frame, located.pose, located.restarts)) is None:
                 return None
             self._latest = frame, scene
             return self._named()
 
-    def project_at_once(self, frame: Frame, placement: Placement) -> Scene | None:
+    def project_at_once(self, frame: Frame, located: PoseEstimate) -> Scene | None:
         """While the map is taking in a keyframe, the last projection is carried along with the camera."""
         if self._lock.acquire(timeout=_PATIENCE):
             try:
-                scene = self.project(frame, placement)
-                self._projected = (scene, placement) if scene else None
+                scene = self.project(frame, located)
+                self._projected = (scene, located) if scene else None
             finally:
                 self._lock.release()
             return scene
         if (projected := self._projected) is None:
             return None
         scene, earlier = projected
-        if placement.pose is None or earlier.pose is None or placement.leg != earlier.leg:
+        if located.pose is None or earlier.pose is None or located.restarts != earlier.restarts:
             return None
-        carried = carried_view(scene, np.linalg.solve(placement.pose, earlier.pose), frame.camera)
+        carried = carried_view(scene, np.linalg.solve(located.pose, earlier.pose), frame.camera)
         return replace(carried, frame=frame.name, stamp=frame.stamp)
 
-    def parse(self, frame: Frame, placement: Placement) -> Scene:
+    def parse(self, frame: Frame, located: PoseEstimate) -> Scene:
         """Runs the networks, and adds what they find to the map. Frames must come in their order."""
-        pose, leg = placement.pose, placement.leg
+        pose, restarts = located.pose, located.restarts
         if frame.up_hint is None and frame.stamp is not None and (hint := self._fixed_up.hint(pose)):
             frame = replace(frame, up_hint=hint)
         scene = self.load_parser()(frame)
         self.scale_check.update(frame, scene, self.load_parser())
         with self._lock:
-            scene = self._tracker.update(frame, scene, pose, leg)
-            if self.odometry and leg is not None:
+            scene = self._tracker.update(frame, scene, pose, restarts)
+            if self.odometry and restarts is not None:
                 self.odometry.correction = self._tracker.correction
             self._fixed_up.add(scene)
             self._latest = self._keyframe = frame, scene
             self._namer.look(frame, scene)
             scene = self._named()
-            self._projected = self._projected and (scene, placement)
+            self._projected = self._projected and (scene, located)
         if self._namer.listed and self.naming_problem and not self._settings.live:
             raise InputError(self.naming_problem)
         return scene

@@ -75,7 +75,7 @@ class SceneStream:
         with self._node.health.guard("following"):
             pose, up = self._localisation.locate(received)
             frame, started = replace(received.frame, up_hint=up), time.thread_time()
-            received = replace(received, frame=frame, placement=self._estimator.locate(frame, pose))
+            received = replace(received, frame=frame, located=self._estimator.locate(frame, pose))
             cost = time.thread_time() - started
             self.pass_on(received)
             self._localisation.follow(received)
@@ -89,7 +89,7 @@ class SceneStream:
             return
         with self._publishing:
             if time.monotonic() - self._news_at > _NEWS_SECONDS and (
-                scene := self._estimator.project_at_once(received.frame, received.placement)
+                scene := self._estimator.project_at_once(received.frame, received.located)
             ):
                 self._show(scene, received)
 
@@ -120,20 +120,20 @@ class SceneStream:
             return True
         if not moving and (not self._late_looks or now - self._parsed_at > _LATE_LOOK_SECONDS):
             return False
-        due = self._estimator.needs_parsing(received.frame, received.placement)
+        due = self._estimator.needs_parsing(received.frame, received.located)
         self._late_looks -= due and not moving
         return due
 
     def _parse(self, received: ReceivedFrame) -> None:
         self._wanted = False
-        scene = self._estimator.parse(received.frame, received.placement)
+        scene = self._estimator.parse(received.frame, received.located)
         self._parsed_at = time.monotonic()
         self._node.health.warning("depth scale", self._estimator.scale_check.problem)
         self._node.health.warning("view", _VIEW_FAULTS.get(scene.view))
         with self._publishing:
             shown = self._shown
             overtaken = shown and shown.arrived > received.arrived and scene.camera_pose is not None
-            if shown and overtaken and (later := self._estimator.project(shown.frame, shown.placement)):
+            if shown and overtaken and (later := self._estimator.project(shown.frame, shown.located)):
                 # Its news is told in the newest frame, so that stamps do not run backwards.
                 self._show(replace(with_changes_of(scene, later), keyframe=True), shown)
             else:

@@ -15,7 +15,7 @@ from scene_describer.core.frame import Frame
 from scene_describer.core.ontology import ROOT, key_of
 from scene_describer.core.recognition import Embedding, Lesson, NameMemory, Naming, renamed
 from scene_describer.core.scene import Scene, SceneObject
-from scene_describer.perception.naming import attention
+from scene_describer.perception.naming import selection
 from scene_describer.perception.naming.crops import Crop, crop_of, view_quality
 from scene_describer.perception.naming.embedder import Embedder
 from scene_describer.perception.naming.lessons import MAX_LESSONS, MAX_VIEWS, recognise
@@ -120,11 +120,11 @@ class Namer:
                 records[item.id] = records.pop(item.id)
         for identity in [*records][:-_MAX_REMEMBERED]:
             del records[identity]
-        due = [one for one in scene.objects if self._is_due(one, scene) and attention.has_depth(one, frame)]
+        due = [one for one in scene.objects if self._is_due(one, scene) and selection.has_depth(one, frame)]
         # A walk pays for each object once. A still would pay for all, so the unlikely wait for a question.
         self._deferred = None
         if frame.stamp is None and not (self.listed or self._lessons):
-            likely = {one.id for one in due if attention.is_likely_to_get_a_name(one, scene)}
+            likely = {one.id for one in due if selection.is_likely_to_get_a_name(one, scene)}
             later = [one for one in due if one.id not in likely and not one.doubtful]
             self._deferred = partial(self._embed_all, frame, scene, later)
             due = [one for one in due if one.id in likely]
@@ -158,7 +158,7 @@ class Namer:
             raise InputError("people are not recognised by their looks, so one cannot be given a name")
         if key not in self._lessons and len(self._lessons) >= MAX_LESSONS:
             raise InputError(f"at most {MAX_LESSONS} names can be taught; forget one first")
-        if not attention.is_in_plain_view(item):
+        if not selection.is_in_plain_view(item):
             raise InputError(f"object {item.id} is not in plain view; show it to the camera")
         view = self._wait_for(self._embedder.submit(partial(_embed, crop_of(frame, scene, item))))
         self._adopt_model()
@@ -221,14 +221,14 @@ class Namer:
         record = self._records[item.id]
         # A live camera passes over regions that last a single frame.
         fleeting = self._live and record.observations < 2
-        if fleeting or record.pending or item.kind.is_person or not attention.is_in_plain_view(item):
+        if fleeting or record.pending or item.kind.is_person or not selection.is_in_plain_view(item):
             return False
         if record.embedding:
-            return attention.is_better_view(item, scene, record.embedding)
-        if attention.may_have_been_taught(item, self._lessons.values()):
+            return selection.is_better_view(item, scene, record.embedding)
+        if selection.may_have_been_taught(item, self._lessons.values()):
             return True
         return not record.detected and (
-            bool(self.listed) or (self._open and attention.may_get_a_finer_name(item, scene))
+            bool(self.listed) or (self._open and selection.may_get_a_finer_name(item, scene))
         )
 
     def _collect(self) -> None:

@@ -1,5 +1,7 @@
 """Runs a torch module on the fastest path there is: OpenVINO on a CPU, torch on CUDA."""
 
+import ctypes
+import gc
 import hashlib
 import logging
 import os
@@ -75,6 +77,9 @@ def compile_module(
             elif any(folder.glob("*.crc32")):
                 _log.warning("The tuned network in %s is damaged, and is made again.", folder)
             _convert(build(), example, folder)
+            # Otherwise a node would keep up to a gigabyte of torch's freed tensors for as long as it runs.
+            gc.collect()
+            ctypes.CDLL("libc.so.6").malloc_trim(0)
         request = _compile(folder, precision).create_infer_request()
     return lambda *inputs: request.infer(list(inputs)).to_tuple()
 

@@ -16,7 +16,7 @@ from scene_describer.core.poses import up_in_camera
 from scene_describer.core.scene import Scene, View
 from scene_describer.geometry.upright import upright_rotation
 from scene_describer.mapping.odometry import Odometry
-from scene_describer.pipeline.estimator import Placement
+from scene_describer.pipeline.estimator import PoseEstimate
 from scene_describer.ros.camera.imu import ImuUp
 from scene_describer.ros.camera.presets import odometry_frame
 from scene_describer.ros.runtime.base_node import BaseNode
@@ -30,7 +30,7 @@ _PRELOAD_DELAY_SECONDS = 1.0
 class ReceivedFrame:
     frame: Frame
     header: Header
-    placement: Placement = field(default_factory=Placement)
+    located: PoseEstimate = field(default_factory=PoseEstimate)
     arrived: float = field(default_factory=time.monotonic)
 
 
@@ -88,7 +88,7 @@ class OdometryLocalisation:
         self._level: Array | None = None
 
     def follow(self, received: ReceivedFrame) -> None:
-        if (pose := received.placement.pose) is not None and self._level is not None:
+        if (pose := received.located.pose) is not None and self._level is not None:
             # The camera's frame already has a parent in the driver's tree, so ours hangs below it.
             to_camera = np.linalg.inv(self._level @ self._odometry.correction @ pose)
             self._transforms.send(received.header, self.fixed_frame, to_camera)
