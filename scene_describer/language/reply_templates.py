@@ -20,6 +20,8 @@ REPLY_TEMPLATES = {
     "only-glimpsed": "I'm not sure, because I only caught a glimpse of it",
     "within-reach": "from where I am, I think that is within arm's reach",
     "out-of-reach": "from where I am, I think that is out of arm's reach",
+    "at-edge": "I think {1} is at the edge of {2}, as far as I have seen it",
+    "from-edge": "I think {1} is about {3} from the edge of {2}",
     "gap": "they are {1} apart",
     "in-order": "from {2}, {1}",
     "quite-sure": "I'm quite sure about {1}, though I can be wrong",
@@ -77,6 +79,7 @@ REPLY_TEMPLATES = {
     "from-memory": "some of this is from memory",
     "all-from-memory": "this is all from memory",
     "nothing-else": "that's all that I recognize, but I can miss things",
+    "nothing-so-near": "I don't recognize any that close, but I can miss things",
     "still-missing": "I still don't recognize {1}. It may be hidden, or somewhere that I haven't looked",
     "room-unmeasured": "I haven't seen enough of the room to tell its size",
     "glimpsed": "I may have seen {1}",
@@ -102,7 +105,7 @@ REPLY_TEMPLATES = {
     "cannot-identify": "I can't tell that about people or whose things are whose, only what is where",
     "cannot-shell": "I can't tell that about walls, floors or ceilings",
     "cannot-know": "I have no way of knowing that",
-    "cannot-advise": "I can't give advice on health or safety. Please ask a doctor or a pharmacist",
+    "cannot-advise": "I can't tell what is safe or healthy. Please ask someone who knows, such as a doctor",
     "cannot-watch": "I can't promise to keep watch, but you can ask me later what has changed",
     "cannot-tell-apart": "I can't tell them apart by that",
     "cannot-act": "I can't do that",
@@ -120,6 +123,9 @@ REPLY_TEMPLATES = {
     "goodbye": "goodbye for now",
     "about-self": "I'm this robot's eyes and voice, with no name or hands. I recognize things with a camera that also measures distance, and I can be wrong",  # noqa: E501
     "privacy": "my camera is on, and I remember the things that I see. I work on this robot, and send nothing to the internet",  # noqa: E501
+    "whose-left": "left and right are mine, and distances are from me. If you are facing me, say so, and I'll use yours",  # noqa: E501
+    "remembering": "I keep a map of what I have seen, so I remember things when they are out of view",
+    "english-only": "I only speak English",
     "chat": "I'm glad of the company, though I'm not much good at small talk",
     "wrong": "I can be wrong, and I'm sorry if I was. It may help if I get a closer look, or if you put it another way",  # noqa: E501
     "unlooked": "I only know what has been in front of my camera. I can't see behind or inside things, and I can miss small ones",  # noqa: E501

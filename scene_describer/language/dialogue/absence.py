@@ -34,12 +34,19 @@ _SIDES = {"behind-camera": 180, "left-of-room": -90, "right-of-room": 90}
 def not_seen(reference: Reference, grounding: Grounding, *, asked_whether: bool = False) -> Reply:
     """Tells apart: it is not there, it has not looked there, it cannot see in there, and it may miss one."""
     situation = grounding.situation
-    if (reference.without or reference.excluded) and grounding.find(
-        replace(reference, without=(), excluded=())
+    if (reference.without or reference.excluded or reference.unlike or reference.within) and grounding.find(
+        replace(reference, without=(), excluded=(), unlike=None, within=0.0)
     ).any():
-        return Reply([node("nothing-else")], status=Status.NOT_SEEN)
+        return Reply(
+            [node("nothing-so-near" if reference.within else "nothing-else")], status=Status.NOT_SEEN
+        )
     if unseen := unseen_place(reference, grounding):
-        return Reply([unseen], status=Status.NOT_SEEN)
+        seen = situation.members(grounding.described(reference, exactly=True)) if reference.nouns else []
+        places = wording.places_of(seen[0], situation)[:1] if len(seen) == 1 else []
+        where = [
+            node("is", wording.referred(seen, situation), wording.placed(one, situation)) for one in places
+        ]
+        return Reply([unseen, *where], status=Status.NOT_SEEN, mentioned=seen if where else ())
     missing = _innermost_missing(reference, grounding)
     thing, elsewhere = wording.echoed(missing), situation.members(grounding.described(missing, exactly=True))
     meanings = [situation.lexicon.meaning(noun) for noun in missing.nouns]

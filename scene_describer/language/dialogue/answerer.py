@@ -32,6 +32,7 @@ from scene_describer.language.tree import Word, node
 _CHANGES_KEPT = 3
 _NEVER_GUESSED = (
     Intent.ROW,
+    Intent.EDGE,
     Intent.EXTENT,
     Intent.WALL,
     Intent.REST,
@@ -173,7 +174,9 @@ class Answerer:
         if query.kind is not Intent.FIND or not guess:
             query = self._thread.completed(query)
         situation = knowledge.situation(query, self.addressed, bool(outage))
-        grounding = Grounding(situation, situation.sure, self._thread.focus, robot=self.robot)
+        grounding = Grounding(
+            situation, situation.sure, self._thread.focus, robot=self.robot, earlier=self._thread.earlier
+        )
         if query.understood and query.kind not in (*_SCENELESS, Intent.ROOM, Intent.NEED):
             grounding, query = looked_up(query, grounding, self.look_up, self._thread.aliases)
             self._thread.aliases = grounding.resembling

@@ -12,13 +12,15 @@ from scene_describer.language.dialogue.mentions import spot_mentions
 from scene_describer.language.dialogue.spelling import mended, sound_of
 
 _NOISE = re.compile(r"\[[^\]]*\]|\([^)]*\)|\*[^*]*\*|<\|?\w+\|?>|♪[^♪]*♪?")
+_SUPERLATIVES = {"big": "largest", "large": "largest", "small": "smallest", "tall": "tallest", "near": "nearest", "close": "nearest", "far": "farthest"}  # fmt: skip
 _CONTRACTIONS = (
     (r"\b(?:can ?not|can ?t)\b", "can not"),
-    (r"\bwon ?t\b", "will not"),
+    (r"\b(?:won|shan) ?t\b", "will not"),
     (r"\b(is|are|was|were|do|does|did|has|have|could|would|should)n ?t\b", r"\1 not"),
     (r"\b(what|where|who|there|that|how|here)s\b|\b(what|where|who|there|that|how|here|it|colou?r|far|big|which) s\b", r"\1\2 is"),
     (r"\b(?:i m|im)\b", "i am"),
-    (r"\b(?:i ve|ive)\b", "i have"),
+    (r"\b(?:(i|we|you|they) ve|(i)ve)\b", r"\1\2 have"),
+    (r"\b(i|we|you|it|that) ll\b", r"\1 will"),
     (r"\b(\w+) s (?=(?:still|on|in|by|to|a|an|the|not|under|next|near|gone|here|there|behind|missing|lying|sitting|black|white|gr[ae]y|brown|red|green|blue|yellow|\w+ is ?n)\b)", r"\1 is "),
     (r"\b(\w+) re\b", r"\1 are"),
     (r"\b(i|you|we) d\b", r"\1 would"),
@@ -29,16 +31,19 @@ _CONTRACTIONS = (
     (r"\b(near|behind|under|beside) of\b", r"\1"),
     (r"\bnot (?:that|this) one$", "the other one"),
     (r"\bno (?:, )?not the \w+ (?=(?:, )?the )", "no "),
+    (r"\b(?:most|more) (big|large|small|tall|near|close|far)\b", lambda said: _SUPERLATIVES[said[1]]),
+    (r"\b(?:teeniest|littlest)\b", "smallest"),
+    (r"\bways out\b", "exits"),
     (r"\bgimme\b", "give me"),
     (r"\b(?:u+[hm]+|e+r+m*|a+h+|h+m+|m+h*m+|oh+|eh)\b", ""),
 )  # fmt: skip
 _OPENING = re.compile(
-    r"^(?:(?:hey|hi|hiya|hello|(?:good )?(?:morning|afternoon|evening)|ok|okay|alright|right(?= (?:wh|how|is |so ))|yes|yeah|so|well|now(?: then)?|ooh|aw+|robot|please|excuse me|sorry|thanks|thank you(?! very| so)|like|just|no(?= the | not | i mean)|i meant?(?= the )|and(?= (?:wh|how|is |are )))\b )*"
+    r"^(?:(?:hey|hi|hiya|hello|(?:good )?(?:morning|afternoon|evening)|ok|okay|alright|right(?= (?:wh|how|is |so ))|yes|yeah|so|well|now(?: then)?|ooh|aw+|robot|please|excuse me|sorry|thanks|thank you(?! very| so)|like|just|no(?= the | not | i mean)|i meant?(?= the )|and(?= (?:wh|how|is |are |there )))\b )*"
     r"(?:(?:can|could|would|will|may) you (?:please |just |possibly |kindly |mind )*(?!see |hear |read $|reach |move $|walk $|still )|do you (?:happen to )?know (?=wh|how|if)|i (?:want|need|would like) to know |i (?:was wondering|wonder) (?:if you could )?|i (?:want|need|would like) you to )?"
-    r"(?:(?:(?:tell|show|remind) me|let me know|check|see) (?=wh|how|if))?"
+    r"(?:(?:(?:tell|show|remind) me(?: again| once more)?|let me know|check|see) (?=wh|how|if))?"
 )  # fmt: skip
 _CLOSING = re.compile(
-    r"(?: (?:please|thanks|thank you|robot|mate|love|dear|right now|for me|by any chance|you know|(?:would|will|could|can|do) you(?: not)?"
+    r"(?<!\ba)(?<!\bthe)(?<!\bmy)(?: (?:please|thanks|thank you|robot|mate|love|dear|right now|for me|by any chance|you know|(?:would|will|could|can|do) you(?: not)?"
     r"|(?:is|are) not (?:it|there|they)))+$"
 )  # fmt: skip
 _AFTERTHOUGHT = re.compile(

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from scene_describer.core.ontology import Trait
 from scene_describer.core.scene import SceneObject
 from scene_describer.language import noun_phrases
 from scene_describer.language.descriptions.discourse import Statement, overstating_words
@@ -15,6 +16,8 @@ from scene_describer.language.dialogue.situation import Grounding, Situation
 from scene_describer.language.tree import Word, node
 
 _STACKED = ("inside", "on-top-of", "under", "above")
+
+_AT_THE_EDGE = 0.05  # Metres.
 
 _Pair = tuple[SceneObject, SceneObject]
 
@@ -52,6 +55,39 @@ def relate(query: Query, grounding: Grounding) -> Reply:
     if relation not in _STACKED:
         statements.append(Statement(node("gap", Word(situation.listener.distance(_gap(pair, situation))))))
     return Reply(statements, [relation], pair)
+
+
+def edge(query: Query, grounding: Grounding) -> Reply:
+    """Of the thing that is nearest to the edge of its table. A table that is named stands for its load."""
+    situation = grounding.situation
+    found = grounding.find(query.subject)
+    if not found.any():
+        return not_seen(query.subject, grounding)
+    tops = situation.sure & situation.mask(one.kind.has(Trait.TABLETOP) for one in situation.objects)
+    on = situation.relations["on-top-of"].strictly & situation.sure[:, None] & tops
+    own = on & (found & ~tops)[:, None]
+    margins = {
+        pair: _margin(pair[0], pair[1], situation)
+        for pair in zip(*(own if own.any() else on & found).nonzero(), strict=True)
+    }
+    if not margins:
+        return measures.cannot_tell(situation.members(found)[:1], "how near to an edge that is")
+    pair = min(margins, key=margins.__getitem__)
+    one, top = (situation.objects[row] for row in pair)
+    who, where = (wording.referred([each], situation) for each in (one, top))
+    length = Word(situation.listener.length(max(margins[pair], _AT_THE_EDGE)))
+    tree = (
+        node("at-edge", who, where) if margins[pair] < _AT_THE_EDGE else node("from-edge", who, where, length)
+    )
+    return Reply([tree], [f"{max(margins[pair], 0):.2f}"], [one])
+
+
+def _margin(row: int, support: int, situation: Situation) -> float:
+    """Metres by which one footprint lies inside the other."""
+    corners, outline = situation.footprints[row], situation.footprints[support]
+    sides = np.roll(outline, 1) - outline
+    inwards = ((corners[:, None] - outline) / sides * np.abs(sides)).imag
+    return float((inwards * np.sign(((outline.mean() - outline) / sides).imag)).min())
 
 
 def _gap(pair: _Pair, situation: Situation) -> float:

@@ -25,6 +25,7 @@ _HANDLERS: dict[Intent, Callable[[Query, Grounding], Reply | Ambiguity]] = {
     Intent.NEED: meet_need,
     Intent.APART: comparisons.apart,
     Intent.RELATE: comparisons.relate,
+    Intent.EDGE: comparisons.edge,
     Intent.ROW: listings.row,
     Intent.KINDS: listings.kinds,
     Intent.SURE: requests.certainty,
@@ -32,8 +33,9 @@ _HANDLERS: dict[Intent, Callable[[Query, Grounding], Reply | Ambiguity]] = {
     Intent.GO: requests.command,
     Intent.WAY: requests.command,
 }
-_ODDS_OF_TWO = 1.8
-"""The ranker learned on the parser's own training frames, so it trusts their counts over the usual one."""
+_USUAL_COUNTS = {"1": 0.15, "2": 0.30, "3": 0.20, "4": 0.12, "5": 0.05, "6": 0.06}
+"""Their shares in DAQUAR's training questions. A guess weighs them equally with the ranker, which learned on
+the parser's own training frames and so trusts what it counts too much."""
 _SIDEWAYS = ("to-left-of", "to-right-of", "in-front-of", "behind", "next-to", "near")
 """People stretch these over any distance, so they are never denied: the answer says how it is instead."""
 
@@ -74,7 +76,9 @@ def consult(
 def guessed(query: Query, grounding: Grounding, seen: Reply, ranker: Ranker) -> Reply:
     """`seen` itself if it has the likeliest answer."""
     chances = ranker.rank(query, grounding).answers
-    best = max(chances, key=lambda word: chances[word] * (_ODDS_OF_TWO if word == "2" else 1))
+    best = max(
+        chances, key=lambda word: chances[word] + _USUAL_COUNTS.get(word, 0) * (query.kind is Intent.COUNT)
+    )
     words = best.split(",")
     # The ranker knows nothing of remembered objects, of "it", or of names that users give.
     unranked = query.subject.has_pronoun or any(

@@ -72,7 +72,7 @@ def exists(query: Query, grounding: Grounding) -> Reply:
         if max(one.confidence for one in found) < _SURE_OF_A_YES:
             return reply.hedged()
         return reply if strict else reply.without_verdict()
-    if not alike:
+    if not alike or not (subject.nouns or subject.pronoun or subject.constraints):
         return not_seen(subject, grounding, asked_whether=True)
     if colors and not subject.unchecked and all(color_of(one) not in ("", *colors) for one in alike):
         actual, tree = _color(query, alike, situation), _color_tree(alike, situation)
@@ -248,6 +248,8 @@ def _more(query: Query, found: Sequence[SceneObject], situation: Situation) -> R
     if qualities := noun_phrases.shared_attributes(found):
         words = noun_phrases.conjoined([Word(word) for word in qualities])
         statements.append(node("is", wording.referred(found, situation), words))
+    elif len(found) == 2 and len(_colors(found)) == 2:
+        return Reply([_color_tree([one], situation) for one in found], _colors(found), found)
     statements += _placed(found, situation, again=bool(statements), skipping=_BEARINGS)
     if len(found) == 1:
         statements += measures.size(

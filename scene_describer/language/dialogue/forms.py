@@ -8,7 +8,7 @@ Patterns match the words that `cleaning` leaves.
 import re
 
 from scene_describer.language.dialogue.lexicon import Lexicon
-from scene_describer.language.dialogue.phrases import COLORS, ROOM_SYNONYMS, ROOMS
+from scene_describer.language.dialogue.phrases import ADJECTIVES, COLORS, COUNTS, ROOM_SYNONYMS, ROOMS
 
 _ROOMS = "|".join(ROOMS)
 
@@ -33,7 +33,7 @@ _DOUBTING = re.compile(r"^(it|they|(?:the|my) \w+) (is|are) not ((?:on|under|beh
 _PARAPHRASES = tuple(
     (re.compile(pattern), plainer)
     for pattern, plainer in (
-        (r"(how high(?: up)? is|height of) the (?:seat|top|surface|edge) (?:of|on)\b", r"\1"),
+        (r"(^is|how high(?: up)? is|height of) the (?:seat|top|surface|edge) (?:of|on)\b", r"\1"),
         (r"^(?:is|are) (.+) (bigger|larger|smaller|taller|higher|nearer|closer|farther|further)(?: away)? than (the .+)", r"which is \2 \1 or \3"),
         (r"^(?:is|are) (.+) (?:lower|shorter) than (the .+)", r"which is taller \1 or \2"),
         (r"^(?:will|would|can|could|does) .+ fit through (the .+)", r"how wide is \1"),
@@ -42,56 +42,43 @@ _PARAPHRASES = tuple(
         (r"^(?:(?:what is )?(?:the )?distance|how far is it) from (?!me|you|here|us)(.+?) to (?!me|you|here|us)(.+)", r"how far is \1 from \2"),
         (r"^(what|which|how many)\b(.+?)(?: that)? (?:(?:have|did) you (?:seen?|found|detect(?:ed)?|pass)|(?<!do )(?<!can )you (?:saw|have seen|found|detected|passed))(?: so far)?(?<!else)$", lambda said: said[0] if said[2] in ("", " else") else said[1] + said[2]),
         (r"\b(?:at|on) the (?:far|other|near|left|right|front|back) (?:end|edge) of\b", "on"),
-        (r"(?<=^what is )(?:all )?(?:that|this) stuff (?=on|by|under|in|near)", ""),
-        (r"^(?:and |so )?(?:there is )?nothing (?:is )?(?:\w+ing )?((?:on|under|behind|in front of|next to) (?:it|them|the \w+))(?: is there| then)?$", r"what is \1"),
         (rf"^(is|are) (it|they|the \w+) (?:{'|'.join(COLORS)}) or (?:{'|'.join(COLORS)})$", r"what color \1 \2"),
-        (r"^(?:no|not even an?) (?!thank|more|not|need|way|idea|problem|worries)(\w+)(?: either(?: i suppose)?| i suppose)$|^not even an? (\w+)$", r"can you spot any \1\2"),
-        (r"^(\w+) then$", lambda said: said[1] if said[1].endswith("s") else said[0]),
-        (rf"^(?:not|do not \w+ me about) the (?!{'|'.join(COLORS)})\w+(?: \w+)? (?=the (?:\w+ )?one$|tell me)", ""),
         (r"^what (?:is|are) (it|they|that)(?: \w+ing)? on$", r"where is \1"),
         (r"(?<=\bany )steps$|(?<=\bany )steps(?= (?:here|ahead|in|i|that)\b)", "stairs"),
-        (r"\bevery(?:body|one)\b", "anyone"),
+        (r"\bevery(?:body|one)\b|(?<=is )(?:nobody|no one)\b", "anyone"),
         (r"\b(left|right) hand (?!side|corner)", r"\1 "),
         (r"^((?:where|how far|which way)\b.+) (?:from|(?:in relation|relative|compared) to) (?:here|me|you|us|where (?:i am|we are|you are))$", r"\1"),
-        (r"^(where|what|how \w+) (?:exactly|roughly|precisely|actually|on earth) (?=is|are|did|was)", r"\1 "),
         (r"^(what|how many(?: \w+)?) did you say (?:is|are|was|were) ", r"\1 is "),
-        (r"^(where|how \w+|what colou?r) did you say (the .+|my .+) (?:is|are|was|were)$", r"\1 is \2"),
-        (r"^how many (?:people|of us) (?:can|could|would) (?:sit|fit|sleep)(?: (?:on|at|in|round|around))? (?:(the .+)|it|there|that)$", lambda said: f"how big is {said[1] or 'it'}"),
-        (r"^is (?:it|that) a (big|large|small|tall|long) \w+$", r"how \1 is it"),
-        (r"^where$", "where is it"),
-        (r"^(?:about |roughly )?how far(?: would that be)?$|^it is not far(?: is it)?$", "how far is it"),
         (rf"^(?:(?:do|can) you see )?(?:anything|something) ({'|'.join(COLORS)})$", r"what is \1"),
-        (r"^(?:just|only) the one (\w+)$|^the one (?!on|by|in|near)(\w+)$", r"how many \1\2 are there"),
-        (r"^no (\w+) though$", r"can you spot any \1"),
-        (r"^what is all (?:this|that)(?: stuff)?$", "what do you see"),
         (r"^(?:is|are) there (?:one|two|three) (\w+) or (?:two|three|four|more|several)$", r"how many \1 are there"),
-        (r"^which (?:one )?is (the \w+)(?<!est)(?<!er)(?<!most)(?<!left)(?<!right)(?<!one)$", r"where is \1"),
-        (r"^(?:and )?((?:the|my) \w+) ((?:where |how \w+ |what colou?r )?(?:is|are)) (?:it|they|that)\b", r"\2 \1"),
+        (r"^is (?:it|that) a (big|large|small|tall|long) \w+$", r"how \1 is it"),
+        (r"^what is all (?:this|that)(?: stuff)?$", "what do you see"),
+        (r"^(?:will|would|can|could) (?:i|we|(?:my|a|the) \w+) (?:fit|get) through (?:it|that|there)$|^(?:will|would) my \w+ fit(?: through)?$", "how wide is it"),
+        (r"^ha(?:s|ve) (it|they|the \w+) got (.+) (?:a?round|by) (?:it|them)$", r"are there \2 around \1"),
         (r"\bat (?:eleven|twelve|one|11|12|1) o clock$", "straight ahead"),
         (r"\bat (?:two|three|four|2|3|4) o clock$", "on the right"),
         (r"\bat (?:five|six|seven|5|6|7) o clock$", "behind me"),
         (r"\bat (?:eight|nine|ten|8|9|10) o clock$", "on the left"),
         (r"^what is (?:there )?between (?:me|us|you|here) and (.+)", r"what is in the way to \1"),
-        (r"^(?:will|would|can|could) (?:i|we|(?:my|a|the) \w+) (?:fit|get) through (?:it|that|there)$|^(?:will|would) my \w+ fit(?: through)?$", "how wide is it"),
-        (r"^(is|are) (it|they|the \w+) (?:very )?(big|large|small|tall|wide|long|high)$", r"how \3 \1 \2"),
         (r"^is (?:it|that) an? \w+(?: \w+)? or an? (?!big|small)\w+(?: \w+)?(?<! one)$", "what is it"),
-        (rf"^((?:the(?: \w+)?|my) \w+) (is|are) (?:{'|'.join(COLORS)})$", r"what color \2 \1"),
-        (r"(?<=\bthing) on there$", ""),
         (r"\b(closer|nearer|closest|nearest|further|farther) (?:to|from) (?:me|you|us)\b", r"\1"),
         (r"^what (?:is|are) (.+?)(?: one)? (next to|beside|near|closest to|nearest to)$", r"what is \2 \1"),
-        (r"^ha(?:s|ve) (it|they|the \w+) got (.+) (?:a?round|by) (?:it|them)$", r"are there \2 around \1"),
         (r"^(?:and )?(?:past|beyond|after) (?:that|it)$", "what is behind it"),
-        (r"^(?:there|so there) (is|are)(?: not)? (?:no |an? |any )(\w+)(?: in here| here)?(?: then)?$", r"can you spot a \2"),
-        (r"^no (\w+s)(?: then)?$", r"can you spot any \1"),
         (r"\bover (?=on|to|by|near|at)", ""),
     )
 )  # fmt: skip
+_METRES = {"met": 1.0, "centimet": 0.01, "cm": 0.01, "foot": 0.3048, "feet": 0.3048, "step": 0.7}
+_RANGE = re.compile(rf"\b(?:within|(?:closer|nearer|less) than) (\w+)(?: a)? ({'|'.join(_METRES)})\w*\b(?! (?:of|from) (?:the|it|my))")  # fmt: skip
 _EXCEPT = re.compile(r"\b(?:apart from|other than|besides|except(?: for)?|not counting|never mind|ignoring) (?:the |my |all the )?(\w+)")  # fmt: skip
 _MORE_THAN = re.compile(r"^are there (?:more|fewer|less) (\w+s) than (\w+s)$")
 HAS_VERB = re.compile(r"\b(?:is|are|was|were|do|does|did|can|have|has)\b")
+LEAVING_OUT = re.compile(r"\b(?:excluding|without|leave out|ignore|skip|is not|but the)\b")
+BETWEEN_ME_AND = re.compile(r"\bbetween (?:me|us|you|here) and ")
+NOT_THAT_ONE = re.compile(rf"^(\w+ \w+ .+?)(?: but)? not the ({'|'.join(ADJECTIVES)}) one$")
 IN_A_ROW = re.compile(r"\b(?:left to right|right to left)\b")
 UNWANTED = re.compile(r"\b(?:not(?: want)?|no|without)\b")
 SECOND_REQUEST = re.compile(r" ((?:(?:and|also|then|plus) )*)(?=(?:wh(?:at|ere|ich|en)|how|(?:is|are) (?:there|it|the|they|my|that)|(?:can|could|do|have) you|can i|tell me)\b)")  # fmt: skip
+ASKS = re.compile(r"\b(?:wh(?:at|ere|ich|o|en|y)|how)\b|^(?:is|are|was|were|do|does|did|can|could|will|would|has|have|any)")  # fmt: skip
 INTERROGATIVE = re.compile(r"\b(?:wh(?:at|ere|ich)|how|is there|are there)\b")
 DESTINATION = re.compile(r"(?<!next)(?<!close)(?<!closest)(?<!nearest) (?:to(?! the (?:left|right) of)|into|onto|and)\b.*")  # fmt: skip
 HANDLING = re.compile(r"\b(?:bring|fetch|take|grab|grasp|get|hand|pass|give|carry|put|leave|pick up|find|search for|look for|open|close|(?:turn|switch) o(?:n|ff))(?:(?: to)? (?:me|us))? (?:the|my|an?|some|this|that|those|both)\b")  # fmt: skip
@@ -99,16 +86,11 @@ UNKNOWN_OBJECT = re.compile(r".*?\b(?:the|my|an?|some) (?:\w+ )??\w+(?= (?:on|in
 _ALLOWED_LABELS = (
     (re.compile(r"where (?:(?:can|could|should|would) (?:i|we)|i can) (?!find|see|look|get an?\b)|(?:what|something|anything) (?:can |that )?i (?:can )?use\b"), "need|cannot-know"),
     (re.compile(r"where (?:is|are) (?:the|my)\b"), "where|need|relate|distance"),
-    (re.compile(r"what is th(?:e|at) (?:\w+ )?(?:object|thing|item) (?:on|in|by|near|next|under|behind|to)\b"), "what|cannot-inside"),
     (re.compile(r"(?:is|are|was|were|does|did|has|what|which|who|where|when|how)\b"), "(?!command|go$|detail)"),
     (re.compile(r"(?:put|bring|fetch|grab|hand|pass|carry|close|open)(?: me| us)? (?:the|my|this|that)\b"), "command|cannot-act|need"),
-    (re.compile(r"i (?:need|want) (?:the|my) \w+$"), "where|need (?:cup|toilet)"),
     (re.compile(r"(?:the|my) (?:\w+ ){1,2}(?:is|are) (?!.*\b(?:go|take|bring|get|fetch|can|could|would)\b)"), "(?!command|go$)"),
-    (re.compile(r"can you spot |is (?:some|any)(?:body|one) in it$"), "exists"),
-    (re.compile(r"where .* (?:in relation|relative|compared) to (?!me|you|us)"), "relate"),
     (re.compile(r"what is in the way to |.*\bobstacles?\b"), "way"),
     (re.compile(r".*\b(?:can|could|would) you (?:turn|switch) (?:it|the \w+|my \w+) o(?:n|ff)$|(?:turn|switch) o(?:n|ff) (?:the|my)\b"), "command"),
-    (re.compile(r".*\b(?:thanks|thank you|cheers)$"), "(?!silence)"),
 )  # fmt: skip
 """The labels that a sentence of each form may have."""
 MEASURING = re.compile(r"^(?:how (?:far|big|high|wide|long|tall)|what is|distance|gap)\b|\b(?:distance|height|width) (?:to|of)\b")  # fmt: skip
@@ -127,6 +109,15 @@ def without_preferences(text: str) -> tuple[str, tuple[tuple[str, str | bool], .
         text, found = pattern.subn(lambda match: "far" if match[0].startswith("many") else "", text)
         preferences += [(name, value)] * bool(found)
     return " ".join(text.split()), tuple(preferences)
+
+
+def without_range(text: str) -> tuple[str, float]:
+    """The rest of the text, and the metres of "within two feet", or zero."""
+    match = _RANGE.search(text)
+    count = match and {"half": 0.5, "a": 1, "an": 1, "one": 1, "1": 1, **COUNTS}.get(match[1])
+    if not (match and count) or re.match(r"(?:is|are) (?:it|they|that|the|my)\b", text):
+        return text, 0.0
+    return _RANGE.sub("", text).strip() or "what", count * _METRES[match[2]]
 
 
 def without_exceptions(text: str, lexicon: Lexicon) -> tuple[str, tuple[str, ...]]:

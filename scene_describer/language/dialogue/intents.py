@@ -1,4 +1,4 @@
-"""Guesses what an utterance is after, and which of its words name the thing that it is about."""
+"""Guesses what an utterance is after, and what role each of its words has."""
 
 import json
 import re
@@ -17,7 +17,11 @@ from scene_describer.language.dialogue.sentence_encoder import Pieces, encode
 from scene_describer.perception.threads import with_one_blas_thread
 
 SHIPPED_INTENTS = Path(__file__).parents[2] / "models" / "intents.safetensors"
+ROLES = ("topical", "asked", "unwanted", "described")
+"""A word may name what the utterance is about, belong to the request and not to a remark around it, name a
+thing that is turned down, or be part of a description that stands for a noun."""
 _SEEKING = re.compile("where|exists|need|command|distance|detail|last-seen")
+_SOCIAL = ("chat", "noted", "silence", "thanks", "greeting", "goodbye", "wrong")
 _STEP = ".step"
 """Ends the name of the scales by which the rows of an 8-bit matrix are multiplied."""
 
@@ -26,10 +30,12 @@ _STEP = ".step"
 class Guess:
     label: str
     probability: float
-    topical: Array
-    """For each word, the probability that it names what the utterance is about."""
+    roles: Mapping[str, Array]
+    """For each of `ROLES`, each word's probability of having it."""
     seeking: float
     """The probability that it is after a thing, in one way or another."""
+    social: float
+    """The probability that it asks for nothing."""
 
 
 class IntentModel:
@@ -41,11 +47,13 @@ class IntentModel:
 
     def guess(self, words: Sequence[str], allowed: str = "") -> Guess:
         """The likeliest label that matches the pattern `allowed`, and its probability among those."""
-        scores, topical = self._scores(tuple(words))
+        scores, roles = self._scores(tuple(words))
         possible = [bool(re.match(allowed, label)) for label in self.labels]
         probabilities = softmax(np.where(possible, scores, -np.inf))
         seeking = probabilities[[bool(_SEEKING.match(label)) for label in self.labels]].sum()
-        return Guess(self.labels[probabilities.argmax()], float(probabilities.max()), topical, float(seeking))
+        social = probabilities[[label in _SOCIAL for label in self.labels]].sum()
+        best = probabilities.argmax()
+        return Guess(self.labels[best], float(probabilities[best]), roles, float(seeking), float(social))
 
     def save(self, path: Path) -> None:
         tensors = {}
@@ -55,16 +63,27 @@ class IntentModel:
                 values = np.round(values / step).astype(np.int8)
             tensors[name] = np.ascontiguousarray(values)
         about = {"labels": list(self.labels), "pieces": self._pieces.vocabulary}
-        save_file(tensors, path, {"version": "1", "about": json.dumps(about, separators=(",", ":"))})
+        save_file(tensors, path, {"version": "2", "about": json.dumps(about, separators=(",", ":"))})
 
     @with_one_blas_thread
-    def _run(self, words: tuple[str, ...]) -> tuple[Array, Array]:
+    def _run(self, words: tuple[str, ...]) -> tuple[Array, dict[str, Array]]:
         weights, (rows, owners) = self._weights, self._pieces.split(words)
         states = encode(weights, rows)
         mean = states.mean(axis=0)
-        topical = np.zeros(len(words) + 1)
-        np.maximum.at(topical, owners, expit(states @ weights["topic.weight"][0] + weights["topic.bias"]))
-        return weights["intent.weight"] @ (mean / np.linalg.norm(mean)), topical[:-1]
+        chances = expit(states @ weights["topic.weight"].T + weights["topic.bias"])
+        roles = np.zeros((len(words) + 1, len(ROLES)))
+        np.maximum.at(
+            roles[:, : chances.shape[1]], owners, chances
+        )  # A file of version 1 has the first only.
+        scores = weights["intent.weight"] @ (mean / np.linalg.norm(mean))
+        return scores, dict(zip(ROLES, roles[:-1].T, strict=True))
+
+    def word_vector(self, word: str) -> Array:
+        """Of unit length. Training leaves these as they were, so that like words stay close."""
+        vector = self._weights["embeddings.word_embeddings.weight"][self._pieces.split([word])[0][1:-1]].sum(
+            axis=0
+        )
+        return vector / (np.linalg.norm(vector) + 1e-9)
 
 
 @cache

@@ -9,6 +9,7 @@ from scene_describer.language.descriptions.content import bulk
 from scene_describer.language.dialogue import measures, wording
 from scene_describer.language.dialogue.absence import not_seen
 from scene_describer.language.dialogue.answer import Status
+from scene_describer.language.dialogue.facts import whereabouts
 from scene_describer.language.dialogue.lexicon import NAMELESS
 from scene_describer.language.dialogue.query import Constraint, Query, Reference
 from scene_describer.language.dialogue.reply import Reply
@@ -70,4 +71,5 @@ def kinds(query: Query, grounding: Grounding) -> Reply:
     named = [one for group in groups[:_MOST_KINDS] for one in group]
     tree = node(wording.verb(named), wording.introduced(named, subject.adjectives))
     tree = node("among-others", tree) if len(groups) > _MOST_KINDS else tree
-    return Reply([tree], [wording.answer_word(group[0]) for group in groups[:_MOST_KINDS]], named)
+    where = whereabouts(named, situation, again=True) if len(named) == 1 else []
+    return Reply([tree, *where], [wording.answer_word(group[0]) for group in groups[:_MOST_KINDS]], named)

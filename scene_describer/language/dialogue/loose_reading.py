@@ -9,14 +9,21 @@ from scene_describer.core.ontology import kind_of
 from scene_describer.language.dialogue import forms, phrases
 from scene_describer.language.dialogue.finding.clauses import read_phrase
 from scene_describer.language.dialogue.lexicon import Lexicon
-from scene_describer.language.dialogue.mentions import Mention, is_governed, spot_mentions, topical_mention
+from scene_describer.language.dialogue.mentions import (
+    Mention,
+    is_governed,
+    qualified_by,
+    referred_by,
+    spot_mentions,
+    topical_mention,
+)
 from scene_describer.language.dialogue.parsing import Parser
 from scene_describer.language.dialogue.query import Constraint, Intent, Query, Reference
 
 _OF_ONE_THING = (Intent.COLOR, Intent.SIZE, Intent.MORE, Intent.WHERE, Intent.DISTANCE)
 _OF_ALL = (Intent.OVERVIEW, Intent.SURROUNDINGS)
 _SEEKING = (Intent.WHERE, Intent.COMMAND, Intent.GO, Intent.FIND)
-_PLACED = (Intent.EXISTS, Intent.COUNT, Intent.NEED, Intent.KINDS)
+_PLACED = (Intent.AGAIN, Intent.EXISTS, Intent.COUNT, Intent.NEED, Intent.KINDS)
 """The intents for which a place after the noun is kept."""
 _PRONOUN = re.compile(r"\b(?:it|them|they|that|those|one)\b")
 _PLURAL_PRONOUN = re.compile(r"\b(?:them|they|those)\b")
@@ -25,7 +32,6 @@ _PRONOUN_SUBJECT = re.compile(
     r"\b(?:is|are) (?:it|they|that(?= (?:on|in|to|left|right|next|near|far|from)))\b"
 )
 _ALL_THINGS = re.compile(r"\b(?:objects|things|items|everything|what you)\b")
-_SUPERLATIVES = {word: extreme for word, extreme in phrases.EXTREMES.items() if word not in ("left", "right")}
 _DENIED_COLOR = re.compile(rf"\bnot (?:the |a )?({'|'.join(phrases.COLORS)})\b")
 _LONGEST_LINK = 7
 """In words, with the adjectives of the noun after it."""
@@ -43,7 +49,20 @@ def guessed_query(kind: Intent, topic: str, words: Sequence[str], lexicon: Lexic
     query, subject, room = replace(query, topic=topic), query.subject, forms.A_ROOM.search(text)
     if kind is Intent.INSTEAD:
         excluded = tuple(_DENIED_COLOR.findall(text))
-        return replace(query, subject=Reference(other=not excluded, excluded=excluded))
+        wanted = Reference() if excluded else replace(subject, pronoun=False, plural=False)
+        place = _place(words, 0, [one for one in spot_mentions(words, lexicon) if is_governed(one, words)])
+        wanted = replace(wanted, constraints=(place,)) if place and place.targets else wanted
+        return replace(query, subject=replace(wanted, excluded=excluded))
+    if (denied_colors := tuple(_DENIED_COLOR.findall(text))) and kind in _OF_ONE_THING and subject.nouns:
+        wanted = replace(subject, adjectives=(), excluded=denied_colors)
+        return replace(query, subject=wanted, phrase=None)
+    if kind in (Intent.REST, Intent.KINDS) and (left_out := forms.LEAVING_OUT.search(text)):
+        nouns = tuple(one.noun for one in spot_mentions(text[left_out.end() :].split(), lexicon))
+        return replace(query, subject=Reference(plural=True, excluded=nouns))
+    if kind is Intent.WAY and (beyond := forms.BETWEEN_ME_AND.search(text)):
+        return replace(
+            query, subject=loose_query(kind, text[beyond.end() :].split(), lexicon).subject, phrase=None
+        )
     if kind is Intent.KINDS and not spot_mentions(words, lexicon) and _ALL_THINGS.search(text):
         return replace(query, subject=Reference(plural=True), phrase=None)
     if kind is Intent.NEED and (denied := forms.UNWANTED.search(text)):
@@ -65,7 +84,8 @@ def guessed_query(kind: Intent, topic: str, words: Sequence[str], lexicon: Lexic
     ):
         on_it = Constraint("on-top-of", (subject,))  # An empty table has nothing on it.
         return Query(Intent.WHAT, Reference(constraints=(on_it,)), query.words)
-    if kind is Intent.WHAT:
+    if kind is Intent.WHAT or (kind is Intent.MORE and subject.adjectives and not subject.nouns):
+        query = replace(query, kind=Intent.WHAT)
         return _what(query, words, lexicon)
     among_places = "or" in words and len(spot_mentions(words[words.index("or") :], lexicon)) and "on" in words
     if kind is Intent.RELATE and (among_places or not query.landmark):
@@ -80,7 +100,7 @@ def loose_query(kind: Intent, words: Sequence[str], lexicon: Lexicon) -> Query:
     phrase, mentions, text = read_phrase(words, lexicon), spot_mentions(words, lexicon), " ".join(words)
     own = next((one for one in mentions if one.noun == phrase.noun), None)
     if own and (kind is Intent.FIND or not _PRONOUN_FIRST.match(text)):
-        subject = _named(own)
+        subject = referred_by(own)
         subject = replace(subject, other=False, extreme="") if kind is Intent.FIND else subject
     elif kind in _SEEKING and (noun := _unknown_noun(text)):
         subject = Reference((noun,))
@@ -92,40 +112,14 @@ def loose_query(kind: Intent, words: Sequence[str], lexicon: Lexicon) -> Query:
     return Query(kind, subject, tuple(words), phrase=phrase if about_it else None)
 
 
-def inner_question(kind: Intent, words: Sequence[str], parser: Parser, lexicon: Lexicon) -> Query | None:
-    """A question that the grammar knows, after a preamble or with idle words left out."""
-    text = " ".join(words)
-    starts = [
-        match.start()
-        for match in forms.INTERROGATIVE.finditer(text)
-        if kind is Intent.WHAT or match[0] != "which"
+def without_idle_words(words: Sequence[str], parser: Parser, lexicon: Lexicon) -> Query | None:
+    """A question for what is somewhere, if the grammar can read it once its unknown words are left out."""
+    known = [
+        word for word in words if word in phrases.FUNCTION_WORDS or word.replace("_", " ") in lexicon.forms
     ]
-    readings = [text[start:].split() for start in starts if start]
-    if kind is Intent.WHAT and not forms.SOMETHING_ELSE.search(text):
-        readings.append(
-            [
-                word
-                for word in words
-                if word in phrases.FUNCTION_WORDS or word.replace("_", " ") in lexicon.forms
-            ]
-        )
-    for query in map(parser.parse, readings):
-        alike = query.kind is kind or (kind is Intent.WHERE and query.kind is Intent.EXISTS)
-        alike |= query.kind is Intent.WHAT and kind in _OF_ALL and bool(query.subject.constraints)
-        if query.literal and alike:
-            earlier = spot_mentions(words[: len(words) - len(query.words)], lexicon)
-            leaning = query.kind in (*_OF_ONE_THING, Intent.COUNT) or query.words[0] == "which"
-            if earlier and leaning and not query.subject.nouns:
-                named = _named(earlier[-1])  # "I must water the plants, how many are there?"
-                query = replace(
-                    query,
-                    subject=replace(query.subject, nouns=named.nouns, plural=named.plural, pronoun=False),
-                )
-            phrase = read_phrase(words, lexicon)
-            return replace(
-                query, literal=False, phrase=phrase if phrase.noun in query.subject.nouns else None
-            )
-    return None
+    query = parser.parse(known)
+    fits = query.literal and query.kind is Intent.WHAT and not forms.SOMETHING_ELSE.search(" ".join(words))
+    return replace(query, literal=False) if fits else None
 
 
 def _tagged_query(kind: Intent, words: Sequence[str], lexicon: Lexicon, topical: Array) -> Query:
@@ -139,19 +133,27 @@ def _tagged_query(kind: Intent, words: Sequence[str], lexicon: Lexicon, topical:
     free = [one for one in mentions if not is_governed(one, words)]
     if kind in (Intent.RELATE, Intent.APART) and _PRONOUN_SUBJECT.search(text):
         own = None
-    elif kind is Intent.DETAIL:
-        own = own if own in free else None
+    elif kind in (Intent.DETAIL, Intent.INSTEAD, Intent.AGAIN):
+        own = None if own and is_governed(own, words) else own
+        own = own or (next(iter(free), None) if kind is Intent.AGAIN else None)
     elif not own and kind in (Intent.WHERE, Intent.EXISTS, Intent.COUNT) and free:
         own = free[-1]
     elif not own and not pronoun and kind not in (Intent.NEED, Intent.WAY, Intent.COUNT):
         own = next(iter(mentions), None)
+    if own and own.noun not in lexicon.forms and free and (free[0].end < own.start or pronoun):
+        own = free[0]  # In "the box labelled fragile", the word that it knows is the thing.
     if own:
         nouns = _listed_with(own, mentions, words) if kind in (Intent.EXISTS, Intent.WHERE) else (own.noun,)
-        subject = replace(_named(own), nouns=nouns, joined=len(nouns) > 1 and "or" not in words)
+        subject = replace(referred_by(own), nouns=nouns, joined=len(nouns) > 1 and "or" not in words)
     elif kind in _OF_ONE_THING and not pronoun and (noun := _unknown_noun(text)):
         subject = Reference((noun,))
     else:
-        subject = _qualified(words if kind is not Intent.COLOR else ())
+        subject = qualified_by(
+            words[: mentions[0].start if mentions else None] if kind is not Intent.COLOR else ()
+        )
+        if pronoun and kind in (Intent.SIZE, Intent.HEIGHT) and "one" not in words:
+            subject = Reference()  # "Is it any longer?" is not about the longest.
+        pronoun &= not (subject.adjectives and phrases.IN_GENERAL.intersection(words))  # "That black thing".
         vague = subject.adjectives and not pronoun
         plural = bool(_PLURAL_PRONOUN.search(text) or vague)
         subject = replace(subject, pronoun=pronoun and not subject.extreme, plural=plural)
@@ -159,11 +161,13 @@ def _tagged_query(kind: Intent, words: Sequence[str], lexicon: Lexicon, topical:
     later = [one for one in others if one.noun not in subject.nouns and (not own or one.start >= own.end)]
     if kind in _PLACED and (place := _place(words, own.end if own else 0, later)):
         subject = replace(subject, constraints=(place,))
+        if subject.pronoun and kind is Intent.EXISTS and any(one.pronoun for one in place.targets):
+            subject = replace(subject, pronoun=False)
     landmark = None
     if kind in (Intent.RELATE, Intent.APART):
         unknown = forms.UNKNOWN_THING.search(" ".join(words[own.end if own else 0 :]))
         if others:
-            landmark = _named((later or others)[0])
+            landmark = referred_by((later or others)[0])
         elif unknown and phrases.NOT_OBJECTS.isdisjoint(unknown[1].split()):
             landmark = Reference((unknown[1],))
     phrase = read_phrase(words, lexicon)
@@ -186,9 +190,9 @@ def _what(query: Query, words: Sequence[str], lexicon: Lexicon) -> Query:
         start = next((at for at, word in enumerate(words) if word in subject.nouns[0].split()), 0)
         own = [Mention(start, start + 1, subject.nouns[0], subject.plural, "", ())]
     if place := _place(words, 0, own):
-        sought = _qualified(words[: own[0].start] if own else words)
+        sought = qualified_by(words[: own[0].start] if own else words)
         return replace(query, subject=replace(sought, constraints=(place,)), phrase=None)
-    sought = _qualified(words)
+    sought = qualified_by(words)
     if sought.extreme:
         nouns = tuple(dict.fromkeys((*subject.nouns, *(one.noun for one in mentions))))
         return replace(query, subject=replace(sought, nouns=nouns[:2], adjectives=()), phrase=None)
@@ -216,28 +220,12 @@ def _place(words: Sequence[str], start: int, landmarks: Sequence[Mention]) -> Co
         if after[:1] and after[0] in phrases.PLACES:
             return Constraint(phrases.PLACES[after[0]])
         if landmarks and relation and len(after) < 3:
-            return Constraint(relation, (_named(landmarks[0]),))
-        if relation and after[:1] and after[0] in phrases.PRONOUNS and len(after) < 4:
+            return Constraint(relation, (referred_by(landmarks[0]),))
+        if relation and after[:1] and after[0] in phrases.PRONOUNS and len(after) < 4 and "room" not in after:
             return Constraint(relation, (Reference(pronoun=True, plural=after[0] in ("them", "those")),))
-        if alone and not landmarks and not after:
+        if alone and not landmarks and not after and link[0] != "by":
             return Constraint(alone)
     return None
-
-
-def _named(mention: Mention) -> Reference:
-    other = "other" in mention.modifiers or mention.determiner == "another"
-    return replace(_qualified(mention.modifiers), nouns=(mention.noun,), plural=mention.plural, other=other)
-
-
-def _qualified(words: Sequence[str]) -> Reference:
-    colors = [color for word in words if (color := phrases.ADJECTIVES.get(word)) in phrases.COLORS]
-    trim = {"bit", "with"}.intersection(words)  # "Dark with a bit of red" is not red.
-    extreme = next((_SUPERLATIVES[word] for word in words if word in _SUPERLATIVES), "")
-    return Reference(
-        adjectives=() if trim else tuple(dict.fromkeys(filter(None, colors))),
-        extreme=extreme,
-        other=not {"other", "another"}.isdisjoint(words),
-    )
 
 
 def _listed_with(first: Mention, mentions: Sequence[Mention], words: Sequence[str]) -> tuple[str, ...]:

@@ -1,13 +1,15 @@
 """Spots the nouns in a sentence that no grammar has read, each with the words that modify it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
 from scene_describer.core.arrays import Array
 from scene_describer.language.dialogue import phrases
 from scene_describer.language.dialogue.lexicon import Lexicon
+from scene_describer.language.dialogue.query import Reference
 from scene_describer.language.english import number_of
 from scene_describer.language.tree import Number
 
@@ -18,7 +20,7 @@ _ALSO_VERBS = {
     "can", "watch", "saw", "ring", "tie", "iron", "light", "phone", "switch", "exit", "shower", "bath",
     "note", "lock", "handle", "dress", "sign", "block", "board", "store", "cap", "till", "brush",
     "clip", "tap", "seat", "steps", "display", "pet", "rock", "case", "toast", "cooler", "cleaner",
-    "lighter", "safe", "wood", "drape", "blind",
+    "lighter", "safe", "wood", "drape", "blind", "lead", "leads", "spray",
 }  # fmt: skip
 """Nouns only after a determiner, an adjective or a preposition."""
 _PREPOSITIONS = {
@@ -33,7 +35,9 @@ _NO_MODIFIERS = _PREPOSITIONS | {
     "between", "one",
 }  # fmt: skip
 _LONGEST_MODIFIER = 3
+_BEFORE_A_PREDICATE = {"how", "is", "are", "it", "they", "too", "as", "or", "very", "quite"}
 _TOPICAL = 0.4
+_SUPERLATIVES = {word: extreme for word, extreme in phrases.EXTREMES.items() if word not in ("left", "right")}
 
 
 @dataclass(frozen=True)
@@ -80,6 +84,26 @@ def topical_mention(words: Sequence[str], lexicon: Lexicon, topical: Array) -> M
     noun = " ".join(words[max(start, end - _LONGEST_MODIFIER) : end]).replace("_", " ")
     determiner = "".join(words[first - 1 : first])
     return Mention(first, end, noun, number_of(noun) is Number.PLURAL, determiner, tuple(words[first:start]))
+
+
+def referred_by(mention: Mention) -> Reference:
+    other = "other" in mention.modifiers or mention.determiner == "another"
+    return replace(qualified_by(mention.modifiers), nouns=(mention.noun,), plural=mention.plural, other=other)
+
+
+def qualified_by(words: Sequence[str]) -> Reference:
+    colors = [color for word in words if (color := phrases.ADJECTIVES.get(word)) in phrases.COLORS]
+    attributive = (word for before, word in pairwise(("", *words)) if before not in _BEFORE_A_PREDICATE)
+    sizes = [
+        size for word in attributive if (size := phrases.ADJECTIVES.get(word)) in ("large", "small", "tall")
+    ]
+    trim = {"bit", "with"}.intersection(words)  # "Dark with a bit of red" is not red.
+    extreme = next((_SUPERLATIVES[word] for word in words if word in _SUPERLATIVES), "")
+    return Reference(
+        adjectives=() if trim else tuple(dict.fromkeys(filter(None, colors or sizes[:1]))),
+        extreme=extreme,
+        other=not {"other", "another"}.isdisjoint(words),
+    )
 
 
 def is_governed(mention: Mention, words: Sequence[str]) -> bool:

@@ -113,7 +113,9 @@ def _offer(query: Query, grounding: Grounding) -> Reply:
     # In "is there room on the table?", the table is the only one that will do.
     named = [one for one in situation.members(grounding.named(subject)) if one in ranks]
     suited = named if named and subject.nouns else list(ranks)
-    allowed = grounding.described(Reference(excluded=subject.excluded, without=subject.without))
+    allowed = grounding.described(
+        Reference(excluded=subject.excluded, without=subject.without, unlike=subject.unlike)
+    )
     suited = [one for one in suited if allowed[situation.index(one)]]
     if ranks and not suited:
         return Reply([node("nothing-else")], status=Status.NOT_SEEN)

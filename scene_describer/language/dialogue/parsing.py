@@ -105,7 +105,8 @@ class Parser:
         ]
         head = body[: ends[0]]
         subject = self._reference(head, drop_verbs=kind is Intent.WHAT)
-        if kind is not Intent.EXISTS and links and subject.pronoun and re.search(r"\b(?:that|this)\b", head):
+        pointing = kind not in (Intent.EXISTS, Intent.DISTANCE) and re.search(r"\b(?:that|this)\b", head)
+        if links and subject.pronoun and pointing:
             subject = replace(subject, pronoun=False)
         constraints = self._constraints(links)
         # "Nearest to me" says no more than "nearest".

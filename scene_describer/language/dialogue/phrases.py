@@ -35,6 +35,7 @@ COUNTS = {word: count for count in range(2, 100) for word in (str(count), *NUMBE
 PRONOUNS = frozenset({"it", "them", "they", "those", "these", "that", "this", "him", "her", "he", "she"})
 ANYTHING = frozenset({"object", "thing", "item", "one", "anything", "something", "stuff"})
 ANYTHINGS = frozenset({"objects", "things", "items", "ones"})
+IN_GENERAL = frozenset({"thing", "things", "object", "objects", "item", "items"})
 ARTICLES = frozenset({"the", "a", "an", "any", "some", "my", "our", "your"})
 FILLERS = frozenset(
     re.findall(
@@ -146,7 +147,7 @@ _LINKS = (
     ),
     (r"(?:in |at )?front(?: side)?(?: of| to)?|infront(?: of)?|(?:to |on |at )?opposite(?: side)?(?: of| to)?|facing", "in-front-of", "front-of-camera"),
     (r"(?:in|at|on) back(?:ground| side)?(?: of)?", "behind", "far-away-from-camera"),
-    (r"(?:in )?between|amidst", "between", ""),
+    (r"(?:in )?between|amidst|in middle of(?=.* and )", "between", ""),
     (r"(?:in|at|on) (?:center|centre|middle)(?: of)?", "on-top-of", "center-of-room"),
     (r"(?:in|at|on) corner(?: of)?", "on-top-of", "corner-of-room"),
     (r"underneath|(?:at|in|on) bottom(?: of)?", "under", "on-floor"),

@@ -30,6 +30,8 @@ class Intent(str, Enum):
     """The size of the room."""
     WALL = "wall"
     """Where the nearest one is."""
+    EDGE = "edge"
+    """How near a thing is to the edge of what it stands on."""
     FIND = "find"
     NEED = "need"
     WAY = "way"
@@ -83,6 +85,10 @@ class Reference:
     """Whether it excludes what was last spoken of."""
     excluded: tuple[str, ...] = ()
     """The nouns and colours of "apart from the chairs" and "not the red one"."""
+    unlike: "Reference | None" = None
+    """What was turned down: "I'd rather not eat at the long table"."""
+    within: float = 0.0
+    """If not zero, the metres from the camera beyond which nothing counts."""
     ids: tuple[int, ...] = ()
     """If any, it is among these objects, which the conversation has named. A pronoun gets them when bound."""
     without: tuple[int, ...] = ()
@@ -91,7 +97,9 @@ class Reference:
 
     @property
     def narrowed(self) -> bool:
-        return bool(self.constraints or self.extreme or self.adjectives or self.pronoun or self.other)
+        return bool(
+            self.constraints or self.extreme or self.adjectives or self.pronoun or self.other or self.unlike
+        )
 
     @property
     def has_pronoun(self) -> bool:

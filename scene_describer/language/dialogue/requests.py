@@ -30,7 +30,7 @@ _SIGNS_OF_ROOMS = {
     "living room": ("sofa",),
     "office": ("desk",),
 }
-_OF_NO_OBJECT = ("cannot-act", "cannot-know", "cannot-advise", "cannot-shell")
+_OF_NO_OBJECT = ("cannot-act", "cannot-advise", "cannot-shell")
 _WITH_ABILITIES = ("cannot-act", "cannot-know", "cannot-shell")
 """The other refusals say themselves what it can do."""
 _ORDER_TO_GO = re.compile(
@@ -58,21 +58,22 @@ def narrowed(query: Query, grounding: Grounding, finder: Finder) -> Grounding:
 
 
 def as_before(query: Query, grounding: Grounding) -> Grounding:
-    """Of several tables, "the table" is the one that was just spoken of."""
-    if len(grounding.focus) != 1 or query.kind in (Intent.FIND, Intent.COUNT, Intent.KINDS, Intent.NEED):
+    """Of several tables, "the table" is the one that was last spoken of."""
+    situation = grounding.situation
+    if query.kind in (Intent.FIND, Intent.KINDS, Intent.NEED):
         return grounding
-    meant = grounding.situation.having(grounding.focus)
-    if not (meant.any() and is_counted(grounding.situation.members(meant))):
-        return grounding  # One piece of a counter is not "the counter".
-    for one in query.references[query.kind is Intent.EXISTS :]:
+    for one in query.references[query.kind in (Intent.EXISTS, Intent.COUNT) :]:
         plain = len(one.nouns) == 1 and not (
             one.plural or one.narrowed or one.unchecked or one in grounding.settled
         )
-        definite = plain and re.search(
-            rf"\b(?:the|that|this) {re.escape(one.nouns[0])}\b", " ".join(query.words)
-        )
-        if definite and (grounding.named(one) & meant).any():
-            grounding = grounding.settling(one, grounding.situation.members(meant)[0])
+        if plain and re.search(rf"\b(?:the|that|this) {re.escape(one.nouns[0])}\b", " ".join(query.words)):
+            fitting = {other.id: other for other in situation.members(grounding.named(one))}
+            meant = next((fitting[id_] for id_ in grounding.earlier if id_ in fitting), None)
+            in_view = facts.dominant(situation.members(grounding.named(one) & situation.visible), situation)
+            if not meant and in_view and len(fitting) > 1 and f"this {one.nouns[0]}" in " ".join(query.words):
+                meant = in_view[0]
+            if meant and is_counted([meant]):  # One piece of a counter is not "the counter".
+                grounding = grounding.settling(one, meant)
     return grounding
 
 

@@ -38,7 +38,8 @@ def looked_up(
                 situation.lexicon.meaning(noun) and not could_be(alone, grounding)
             ):
                 continue
-            if reference.other and grounding.named(alone, loosely=True).any():
+            several = reference.other or reference.plural or reference.adjectives
+            if several and len(situation.members(grounding.named(alone, loosely=True))) > 1:
                 continue  # After one cup was taken for the mug, "the other mug" is the other cup.
             ids = look_up(" ".join((*reference.unchecked, noun)))
             found = situation.members(situation.having(ids or ()) & grounding.pool)

@@ -32,6 +32,7 @@ _SHORT_LIST = 2
 _CLOSE_METRES = 1.25
 _LISTED = ("on-top-of", "in", "inside", "under", "on-wall", "around")
 """Whoever asks what is on something wants all of it; for "left of", the first thing will do."""
+_BY_SIZE = ("largest", "smallest", "tallest")
 _BY_CONTACT = ("on-top-of", "under")
 """What the rules find here is measured, and no looser reading may overrule it."""
 
@@ -176,6 +177,9 @@ def _singled_out(subject: Reference, grounding: Grounding) -> Reply:
     named = grounding.pool & ~situation.mask(
         one.name == NAMELESS or one.kind.is_a("rug") for one in situation.objects
     )
+    if subject.extreme == "nearest" and not (subject.nouns or subject.constraints or subject.ids):
+        in_view = named & situation.visible  # Whoever sits at a table does not mean the table.
+        named = named & (situation.relations["on-top-of"].strictly[in_view].sum(axis=0) <= in_view.sum() / 2)
     among = named if subject.extreme and grounding.find(subject, among=named).any() else None
     found = situation.members(grounding.find(subject, among=among))
     for noun in subject.nouns if subject.extreme else ():  # One of two that is not seen cannot lose.
@@ -199,8 +203,12 @@ def _singled_out(subject: Reference, grounding: Grounding) -> Reply:
         extreme = f"{degree} {kind}" + " from the left" * (subject.extreme in ORDINALS)
         tree = node("is", node("det", Word(extreme)), _identified(found[0], kind, grounding))
     statements: Sequence[Node | Statement] = [tree]
+    namesakes = situation.members(grounding.named(subject))
     if not subject.extreme and not subject.pronoun:
         statements = [tree, *nearest_of(found, situation)]
+    if subject.extreme in _BY_SIZE and subject.nouns == (key_of(found[0].name),) and len(namesakes) > 2:
+        who = Word(f"the {subject.extreme} one", (found[0].id,))
+        statements = [located(who, found[0], situation)]  # Its name alone would tell nothing.
     if subject.extreme in ("nearest", "farthest") and not any(one.targets for one in subject.constraints):
         where = whereabouts(found, situation, again=True)
         if key_of(found[0].name) == "".join(subject.nouns):

@@ -25,6 +25,7 @@ _NEAR_LENGTHS = 2.0
 """Two things are near within this many lengths of the larger."""
 _RELATIVE = {"left-of-room": "leftmost", "right-of-room": "rightmost", "far-away-from-camera": "farthest"}
 """If no cup is on the left of the room, "the cup on the left" is left of the other cups."""
+_SMALL_METRES = 0.2
 LIKELY = 0.3
 """A doubtful object of this confidence is never named, but nor is it denied or walked through."""
 
@@ -104,6 +105,8 @@ class Grounding:
     ruled_out: frozenset[str] = frozenset()
     """The nouns that no object looks like."""
     robot: Robot = field(default_factory=Robot)
+    earlier: tuple[int, ...] = ()
+    """The ids that were spoken of singly, the latest first."""
     scores: dict[Query, Any] = field(default_factory=dict, init=False)
     """The ranker's, by question."""
 
@@ -133,7 +136,14 @@ class Grounding:
             names, coarser = lexicon.names(reference.nouns), lexicon.coarser_names(reference.nouns)
             if any(is_called(one, names) for one in self.situation.whole.glimpsed):  # No chair for that sofa.
                 found &= self.situation.mask(is_called(one, coarser) for one in self.situation.objects)
-        found = found & ~self.situation.having((*reference.without, *self.focus * reference.other))
+        spoken_of = self.situation.having(self.focus * reference.other)
+        if len(self.focus) > 1 and not (found & ~spoken_of).any() and not reference.plural:
+            spoken_of = self.situation.having(self.focus[:1] * reference.other)  # The second of two.
+        found = found & ~spoken_of & ~self.situation.having(reference.without)
+        if reference.unlike:
+            found = found & ~self.find(reference.unlike)
+        if reference.within:
+            found = found & (self.situation.ranges <= reference.within)
         for word in reference.excluded:
             colored = self.situation.mask(has_quality(one, word) for one in self.situation.objects)
             found = found & ~colored & ~self.named(Reference((word,)))
@@ -212,6 +222,8 @@ class Grounding:
     def _having(self, adjective: str, found: Array, exactly: bool) -> Array:
         objects = self.situation.objects
         matching = found & self.situation.mask(has_quality(one, adjective) for one in objects)
+        if adjective == "small" and len({one.name for one in self.situation.members(found)}) > 1:
+            matching |= found & (self.situation.boxes.size.max(axis=1) < _SMALL_METRES)  # "Anything small".
         if matching.any() or exactly:
             return matching
         if adjective in ("large", "small", "tall"):

@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from scene_describer.core.ontology import kind_of
+from scene_describer.language.dialogue import phrases
 from scene_describer.language.dialogue.answer import Status
 from scene_describer.language.dialogue.lexicon import NAMELESS, Lexicon
 from scene_describer.language.dialogue.query import Constraint, Intent, Query, Reference
@@ -22,14 +24,18 @@ _OPPOSITES |= {second: first for first, second in _OPPOSITES.items()}
 _SIDES = dict.fromkeys(("left-of-room", "leftmost"), "to-left-of")
 _SIDES |= dict.fromkeys(("right-of-room", "rightmost"), "to-right-of")
 _SIDES |= {"front-of-camera": "in-front-of", "far-away-from-camera": "behind", "on-floor": "under"}
+_REFERENTS_KEPT = 6
+_LEAST_SUPPORT = 0.25  # Metres.
 _PARTS = ("handle", "lid", "label", "battery", "page", "wheel")
 """A question about one of these does not change what "it" is."""
 _OTHER_SIDE = re.compile(r"\b(?:other|opposite) (?:side|way|direction|hand)$")
 _STANDS_IN = re.compile(r"\b(?:the|which|an?) (?:\w+ ){0,2}ones?\b")
 _WHICH_OF_TWO = re.compile(r"which (?:one )?is (?:the )?\w+er(?: one)?")
-_OR_IT = re.compile(r"\b(?:(?:it|that|they) or|or it)\b")
+_OR_IT = re.compile(r"\b(?:(?:it|that|they) or|or it|than)\b")
 _A_SIDE = re.compile(r"\b(?:left|right|behind|back|ahead)\b(?! one)")
 _IN_ALL = re.compile(r"\b(?:did you|have you|you saw|room|place)\b")
+_CHECKING = re.compile(r" (?:right|yes|yeah|is it)$")
+_SUPPOSING = re.compile(r"(?:could|might|may) ")
 _OF_THOSE = re.compile(r"\bof (?:those|them|these)\b")
 
 
@@ -44,8 +50,10 @@ class Thread:
     told: tuple[int, ...] = ()
     """All that the last question and its follow-ups have named, which "what else" leaves out."""
     nouns: tuple[str, ...] = ()
-    last_two: tuple[int, ...] = ()
-    """Of the objects that were spoken of singly, which "which is nearer?" compares."""
+    earlier: tuple[int, ...] = ()
+    """The objects that were spoken of singly, the latest first."""
+    need: Query | None = None
+    """The need that "it" was offered for, to which "anything softer?" returns."""
     missing: Reference | None = None
     """What was sought in vain. "It" means that until something is found."""
     unmet: Query | None = None
@@ -57,17 +65,21 @@ class Thread:
 
     def completed(self, query: Query) -> Query:
         """A query that stands by itself."""
-        if not query.understood:
+        if not query.understood or query.kind in (Intent.STOP, Intent.SILENCE, Intent.REPEAT):
             return query
         query = self._followed_up(query)
         if self.unmet and query.subject.pronoun and not query.subject.ids and query.kind is not Intent.REMARK:
             return replace(self.unmet, preferences=query.preferences)
         landmark = query.landmark and self._bound(query.landmark)
-        return replace(query, subject=self._bound(query.subject), landmark=landmark)
+        subject = self._bound(query.subject)
+        whole = len(subject.constraints) == len(query.subject.constraints)
+        return replace(query, subject=subject, landmark=landmark, literal=query.literal and whole)
 
     def note(self, query: Query, reply: Reply, lexicon: Lexicon) -> None:
         subject, spoken_of = query.subject, reply.objects or reply.mentioned
         named = next((one.nouns for one in subject.with_targets() if one.nouns), ())
+        if query.kind in (Intent.REMARK, Intent.SILENCE) and not lexicon.names(named):
+            named = ()  # A stray word of a remark is no thing to come back to.
         if spoken_of or query.kind is Intent.NEED or (named and query.kind is not Intent.REMARK):
             self.unmet = query if query.kind is Intent.NEED and not spoken_of else None
         if self.unmet:
@@ -78,12 +90,10 @@ class Thread:
             own = lexicon.forms.get(first[0].name.lower()) if first[0].name != NAMELESS else None
             named = subject.nouns or ((own,) if own and not subject.pronoun else ())
             self.missing = None
-            if len(spoken_of) == 1 and spoken_of[0].id not in self.last_two[-1:]:
-                self.last_two = *self.last_two[-1:], spoken_of[0].id
-            if (
-                len(reply.objects) > 1 and len(reply.mentioned) == 1
-            ):  # But after "what is on the desk?", the desk.
-                self.focus = (reply.mentioned[0].id,)
+            if len(reply.objects) > 1 and len(reply.mentioned) == 1:
+                self.focus = (reply.mentioned[0].id,)  # But after "what is on the desk?", the desk.
+            if len(self.focus) == 1:
+                self.earlier = tuple(dict.fromkeys((*self.focus, *self.earlier)))[:_REFERENTS_KEPT]
         elif self.focus and subject.has_pronoun and not subject.pronoun:
             named = ()  # "Is anyone on it?" leaves "it" as it was.
         elif named and not (subject.other or subject.without or (self.focus and named[0] in _PARTS)):
@@ -91,6 +101,10 @@ class Thread:
             self.missing = Reference(named[:1], subject.plural, subject.adjectives if subject.nouns else ())
         elif reply.status is Status.NOT_SEEN and not (subject.has_pronoun or subject.without):
             self.focus = self.spoken = ()
+        if query.kind is Intent.NEED:
+            self.need = replace(query, subject=replace(subject, without=(*subject.without, *self.focus)))
+        elif subject.nouns and not subject.has_pronoun and query.kind is not Intent.REMARK:
+            self.need = None
         self.nouns = named if named and named[0] not in _PARTS else self.nouns
         if query is self.last:
             self.told = (*subject.without, *(one.id for one in spoken_of))
@@ -98,7 +112,12 @@ class Thread:
 
     def _followed_up(self, query: Query) -> Query:
         kind, last, words = query.kind, self.last, " ".join(query.words)
-        if _OTHER_SIDE.search(words) and not query.subject.nouns and last and (turned := _turned(last)):
+        if (
+            _OTHER_SIDE.search(words)
+            and not query.subject.nouns
+            and last
+            and (turned := _turned(last, self.told))
+        ):
             return turned
         if kind is Intent.SETTING:
             if last and last.kind in (Intent.WALL, Intent.EXTENT, Intent.APART):
@@ -109,6 +128,8 @@ class Thread:
             return Query(Intent.WHERE, Reference(pronoun=True)) if again else last
         if kind is Intent.APART or (kind is Intent.DISTANCE and "apart" in query.words):
             return self._between(query)
+        if kind is Intent.DETAIL and self.focus and query.subject.adjectives and _CHECKING.search(words):
+            return Query(Intent.COLOR, Reference(pronoun=True), query.words)
         if kind is Intent.DETAIL:
             return self._refined(query)
         if kind in (Intent.REST, Intent.INSTEAD):
@@ -136,9 +157,13 @@ class Thread:
         bare = not subject.nouns
         if subject.pronoun and subject.constraints and self.nouns and _STANDS_IN.search(words):
             return replace(query, subject=_with_landmark(subject, self.nouns))  # "Is it by the red one?"
-        if bare and len(self.focus) == 1 and len(self.last_two) == 2 and _WHICH_OF_TWO.fullmatch(words):
-            return replace(query, subject=replace(subject, ids=self.last_two, pronoun=False))
-        if bare and self.spoken and _OF_THOSE.search(words) and (subject.extreme or subject.adjectives):
+        if bare and len(self.focus) == 1 and len(self.earlier) > 1 and _WHICH_OF_TWO.fullmatch(words):
+            return replace(query, subject=replace(subject, ids=self.earlier[:2], pronoun=False))
+        in_general = phrases.IN_GENERAL.intersection(query.words)
+        of_those = _OF_THOSE.search(words) and (subject.extreme or subject.adjectives)
+        listed = last and last.kind in _LISTING and len(self.spoken) > 1
+        best = listed and subject.extreme and not (subject.constraints or in_general or subject.other)
+        if bare and self.spoken and (of_those or (best and kind is not Intent.PHRASE)):
             return replace(query, subject=replace(subject, ids=self.spoken, pronoun=False))
         # After "what is that red thing?", "the blue one" is any blue thing.
         by_looks = not self.spoken or (last and last.subject.adjectives and subject.adjectives)
@@ -163,6 +188,8 @@ class Thread:
                 and not subject.has_pronoun
             ):
                 return Query(Intent.WAY, words=query.words)  # "What about to the right?"
+            if subject.pronoun and subject.constraints and _SUPPOSING.match(words):
+                return replace(query, kind=Intent.EXISTS, literal=False)
             return self._repeated(query, bare)
         if bare and kind in (Intent.WAY, Intent.GO, Intent.COMMAND):
             # The "it" of "is it safe?" is no object, and "the way" leads to one only if one was just sought.
@@ -174,10 +201,14 @@ class Thread:
             pointed = subject.pronoun and (
                 kind is not Intent.WAY or re.search(r"\b(?:to|for|of) (?:it|them)\b", words)
             )
-            meant = sought or pointed or re.search(r"\b(?:get|go|me|walk) there\b", words)
+            if last and last.kind is kind is Intent.WAY and re.search(r"\b(?:a?round|past)\b", words):
+                return last
+            meant = sought or pointed or re.search(r"\b(?:(?:get|go|me|walk) there|knock|spill|reach)", words)
             known = self.focus or (self.missing and not sought)
             return replace(query, subject=Reference(pronoun=bool(known and meant and not query.room)))
         if bare and kind is Intent.MORE:
+            if self.missing and not subject.pronoun:
+                return Query(Intent.OVERVIEW, topic="normal")
             if last and last.kind in (Intent.MORE, Intent.OVERVIEW) and "it" not in query.words:
                 return Query(Intent.SURROUNDINGS)
             if not (self.focus or self.missing):
@@ -185,15 +216,21 @@ class Thread:
         comparing = (
             kind is Intent.WHAT and subject.extreme and not subject.constraints and len(self.focus) > 1
         )
-        in_general = {"thing", "things", "object", "objects", "items"}.intersection(query.words)
+        if bare and subject.pronoun and subject.plural and len(self.spoken) == 1 and kind in _ESTIMATED:
+            return replace(query, subject=replace(subject, nouns=self.nouns, pronoun=not self.nouns))
         comparing = comparing and "which" in query.words and not in_general
         counting = kind in (Intent.COUNT, Intent.KINDS) and subject.pronoun and not query.literal
-        counting |= kind is Intent.COUNT and not (subject.pronoun or in_general) and len(query.words) < 6
+        counting |= (
+            kind is Intent.COUNT
+            and not (subject.pronoun or in_general)
+            and (len(query.words) < 6 or not query.literal)
+            and not subject.constraints
+        )
         if bare and self.nouns and (comparing or counting):
             return replace(query, subject=replace(subject, nouns=self.nouns, pronoun=False))
         if bare and kind is Intent.WHAT and "else" in query.words and subject.adjectives:
             return replace(query, subject=replace(subject, without=self.told, plural=True))
-        if subject == Reference() and kind not in (Intent.COUNT, Intent.WHAT) and not query.room:
+        if subject == Reference() and kind not in (Intent.COUNT, Intent.WHAT, Intent.EDGE) and not query.room:
             return replace(query, subject=Reference(pronoun=True))
         return query
 
@@ -216,7 +253,7 @@ class Thread:
         elif asked and first and first.targets and any(one.other for one in asked.targets):
             subject = _with_landmark(replace(before, constraints=(asked,)), first.targets[0].nouns)
         elif last.kind in _LISTING and not bare:
-            if not (first and first.targets and query.kind is Intent.AGAIN):
+            if not (first and first.targets and query.kind is Intent.AGAIN and _holds_things(subject, first)):
                 return replace(query, kind=Intent.WHERE)
             # After "what is on the desk?", "and the bed?" asks what is on the bed.
             subject = replace(before, constraints=(replace(first, targets=(subject,)),), without=())
@@ -246,14 +283,20 @@ class Thread:
 
     def _another(self, query: Query) -> Query:
         """ "What else?" and "not that one" ask again, without what has been told."""
-        last, excluded = self.last, query.subject.excluded
+        last, said = self.last, query.subject
+        excluded, unlike = said.excluded, said.unlike
+        if query.kind is Intent.INSTEAD and (another := self._alternative(query)):
+            return another
+        if unlike and not unlike.narrowed:
+            excluded = (*excluded, *unlike.nouns)
         if not last or last.kind in (Intent.OVERVIEW, Intent.ROOM, Intent.EXTENT, Intent.CHANGES):
             return Query(Intent.SURROUNDINGS)
-        told = () if excluded and query.kind is Intent.INSTEAD else self.told
+        told = () if unlike or (excluded and query.kind is Intent.INSTEAD) else self.told
         if _IN_ALL.search(" ".join(query.words)) and query.kind is Intent.REST:
             return Query(Intent.KINDS, Reference(without=told, excluded=excluded), query.words)
         if last.kind in (Intent.NEED, *_LISTING):
             plural = last.kind is not Intent.NEED and not last.subject.extreme
+            told = () if excluded and "same" in query.words else told
             subject = replace(last.subject, without=told, excluded=excluded, plural=plural)
             return replace(last, subject=subject, words=query.words, literal=False)
         if last.kind in (Intent.SURROUNDINGS, Intent.ROW):
@@ -263,6 +306,20 @@ class Thread:
             return Query(Intent.KINDS, Reference(without=told, excluded=excluded), query.words)
         subject = Reference(self.nouns, query.kind is Intent.REST, other=not excluded, excluded=excluded)
         return Query(Intent.WHERE, subject, query.words)
+
+    def _alternative(self, query: Query) -> Query | None:
+        """The nearest that has not been offered, of what is named or was last needed."""
+        said, unlike = query.subject, query.subject.unlike
+        if self.need and not (said.nouns or said.adjectives or (unlike and unlike.narrowed)):
+            without = () if said.excluded else self.need.subject.without
+            subject = replace(said, without=without, other=False, extreme="")
+            return replace(self.need, subject=subject, words=query.words, literal=False)
+        nouns = said.nouns or (unlike.nouns if unlike and unlike.narrowed else self.nouns)
+        if not nouns or (not (said.nouns or unlike) and self.last and self.last.kind in _LISTING):
+            return None
+        other = nouns == self.nouns and not (unlike or said.excluded or said.adjectives)
+        extreme = said.extreme or ("" if said.constraints else "nearest")
+        return Query(Intent.WHERE, replace(said, nouns=nouns, other=other, extreme=extreme), query.words)
 
     def _between(self, query: Query) -> Query:
         ends = _pair_of(query)
@@ -277,9 +334,13 @@ class Thread:
             if self.missing and not self.focus:
                 return replace(self.missing, constraints=reference.constraints, implied=True)
             reference = replace(reference, ids=self.spoken if reference.plural else self.focus)
-        constraints = (
+        constraints = [
             Constraint(one.relation, tuple(map(self._bound, one.targets))) for one in reference.constraints
-        )
+        ]
+        if reference.nouns:  # "Is there a lamp by it?" still asks for a lamp if "it" is nothing.
+            constraints = [
+                one for one in constraints if all(end.ids or not end.pronoun for end in one.targets)
+            ]
         return replace(reference, constraints=tuple(constraints))
 
 
@@ -295,6 +356,12 @@ def _pair_of(query: Query) -> tuple[Reference, ...]:
     return tuple(targets) if len(targets) == 2 else ()
 
 
+def _holds_things(subject: Reference, place: Constraint) -> bool:
+    """After "what is on the desk?", "and the stapler?" does not ask what is on the stapler."""
+    size = kind_of(*subject.nouns).size
+    return place.relation not in ("on-top-of", "in") or size is None or max(size) > _LEAST_SUPPORT
+
+
 def _with_landmark(subject: Reference, nouns: tuple[str, ...]) -> Reference:
     """With these nouns for the "one" of "by the red one" or "on the other one"."""
     first = subject.constraints[0]
@@ -308,9 +375,11 @@ def _side_of(subject: Reference) -> str:
     return _SIDES.get(place, "")
 
 
-def _turned(last: Query) -> Query | None:
+def _turned(last: Query, told: tuple[int, ...]) -> Query | None:
     """The same question about the opposite side."""
     subject = last.subject
+    if subject.constraints and subject.constraints[0].relation in ("next-to", "near"):
+        return replace(last, subject=replace(subject, without=told))
     if not subject.constraints or not (opposite := _OPPOSITES.get(subject.constraints[0].relation)):
         return None
     constraints = replace(subject.constraints[0], relation=opposite), *subject.constraints[1:]

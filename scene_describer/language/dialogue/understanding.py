@@ -5,32 +5,47 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import islice, pairwise
 
+import numpy as np
+
+from scene_describer.core.arrays import Array
 from scene_describer.core.stopping import is_stop
 from scene_describer.language.dialogue import forms, phrases
 from scene_describer.language.dialogue.cleaning import corrected, without_courtesies, words_of
 from scene_describer.language.dialogue.finding.clauses import WORDS
+from scene_describer.language.dialogue.gist import gist_of, with_nouns
 from scene_describer.language.dialogue.intents import Guess, load_intents
 from scene_describer.language.dialogue.lexicon import Lexicon
-from scene_describer.language.dialogue.loose_reading import guessed_query, inner_question, loose_query
-from scene_describer.language.dialogue.mentions import spot_mentions, topical_mention
+from scene_describer.language.dialogue.loose_reading import guessed_query, loose_query, without_idle_words
+from scene_describer.language.dialogue.mentions import qualified_by, spot_mentions, topical_mention
 from scene_describer.language.dialogue.parsing import MAX_LINKS, Parser
-from scene_describer.language.dialogue.query import Intent, Query
+from scene_describer.language.dialogue.query import Intent, Query, Reference
 from scene_describer.language.dialogue.spelling import english
 
 MAX_CHARACTERS = 300
 
 _LEAST_PROBABILITY = 0.25
 """Below this, the intent model's guess is dropped."""
-_LEAST_PROBABILITIES = {Intent.SILENCE: 0.5, Intent.STOP: 0.5, Intent.NEED: 0.4}
+_LEAST_PROBABILITIES = {"silence": 0.5, "stop": 0.5, "emergency": 0.5, "need": 0.35, "repeat": 0.4}
 """To stay silent by mistake, or to offer the wrong thing, is worse than to ask again."""
 _OVERRULES_UNKNOWN_NOUN, _OVERRULES_GRAMMAR = 0.4, 0.9
 """The probabilities at which the guess beats the grammar's reading, without and with all words known."""
-_SURELY_TOPICAL, _SEEKING = 0.7, 0.4
+_SURELY_TOPICAL, _SEEKING, _SOCIAL = 0.7, 0.4, 0.35
 _MOST_REQUESTS = 3
 _SHORT_QUESTION = 4  # Words.
 _NO_REQUESTS = (Intent.SILENCE, Intent.PHRASE, Intent.AGAIN, Intent.DETAIL, Intent.SETTING, Intent.STOP)
 _ASKED_OF_EACH = (Intent.WHERE, Intent.COLOR, Intent.SIZE, Intent.HEIGHT)
 _IN_THE_GRAMMAR = {Intent.HEIGHT, *(kind for kind, _ in phrases.OPENINGS)} - {Intent.AGAIN}
+_READ_WHOLE = (
+    Intent.GO,
+    Intent.COMMAND,
+    Intent.NEED,
+    Intent.REMARK,
+    Intent.DETAIL,
+    Intent.SILENCE,
+    Intent.STOP,
+)
+"""A remark may be the need itself, or take back an order."""
+_CHOOSING = (Intent.NEED, Intent.INSTEAD, Intent.REST, Intent.WHERE, Intent.EXISTS)
 _INTENTS = {one.value: one for one in Intent}
 
 
@@ -118,6 +133,8 @@ class Interpreter:
             return Query(Intent.SILENCE)
         if is_stop(text):
             return Query(Intent.STOP)
+        if len(words := text.split()) > 2 and all(word in self._lexicon.forms for word in words):
+            text = f"where are {' and '.join(words)}"  # "Phone wallet keys."
         text, preferences = forms.without_preferences(text)
         asks_too = spot_mentions(text.split(), self._lexicon) or forms.MEASURING.search(text)
         if preferences and not asks_too:
@@ -126,43 +143,86 @@ class Interpreter:
             return Query(Intent.REMARK, topic="unfinished")
         if forms.WALL.match(text) and not spot_mentions(text.split(), self._lexicon):
             return Query(Intent.WALL, words=tuple(text.split()), preferences=preferences)
+        text, within = forms.without_range(text)
+        if within:
+            named = topical_mention(
+                words := text.split(), self._lexicon, self._model.guess(words).roles["topical"]
+            )
+            sought = Reference((named.noun,) if named else (), plural=True, within=within)
+            return Query(Intent.KINDS, sought, tuple(words), preferences=preferences)
+        denied = forms.NOT_THAT_ONE.search(text)
+        query = self._within_remarks((denied[1] if denied else text).split())
+        if denied:
+            unlike = replace(qualified_by([denied[2]]), nouns=query.subject.nouns)
+            query = replace(query, subject=replace(query.subject, unlike=unlike), literal=False)
+        return replace(query, preferences=preferences)
+
+    def _within_remarks(self, words: list[str]) -> Query:
+        """The intent is that of the whole utterance, and the rest is read from the request in it."""
+        text, parsed = " ".join(words), self._parser.parse(words)
+        if _is_plain(parsed):
+            return self._plainly(text)
+        named = with_nouns(words, self._model.guess(words).roles, self._lexicon)
+        guess = self._model.guess(named)
+        gist = gist_of(named, guess.roles, self._lexicon)
+        whole = _INTENTS.get(guess.label.split()[0], Intent.REMARK) in _READ_WHOLE or parsed.literal
+        if whole or named[gist.span] == named:
+            query = self._plainly(" ".join(named))
+            if gist.unwanted and not parsed.literal and query.kind in _CHOOSING:
+                return replace(gist, antecedent=None).applied_to(query)
+            return query if named == words else replace(query, literal=False)
+        request = " ".join(without_courtesies(named[gist.span]))
+        return gist.applied_to(self._plainly(request, named))
+
+    def _plainly(self, text: str, context: Sequence[str] = ()) -> Query:
+        """`context` is the utterance, if the text is only a part of it."""
+        said = text
         text, excluded = forms.without_exceptions(text, self._lexicon)
         plainer, room = forms.without_room(forms.paraphrased(text))
-        query = _as_meant(self._read(plainer.split()), text)
+        query = _as_meant(self._read(plainer.split(), context if plainer == said else ()), text)
         if excluded:
             kind = Intent.KINDS if query.kind in (Intent.OVERVIEW, Intent.SURROUNDINGS) else query.kind
             query = replace(
                 query, kind=kind, subject=replace(query.subject, excluded=excluded), literal=False
             )
-        return replace(query, preferences=preferences, room=query.room or room)
+        return replace(query, room=query.room or room)
 
-    def _read(self, words: Sequence[str]) -> Query:
+    def _read(self, words: Sequence[str], context: Sequence[str]) -> Query:
         parsed, text = self._parser.parse(words), " ".join(words)
         if parsed.kind in _IN_THE_GRAMMAR and len(phrases.LINK.findall(text)) > MAX_LINKS:
             return Query(Intent.REMARK, topic="too-many-relations")
         in_a_row = forms.IN_A_ROW.search(text)
         if _is_plain(parsed) and not in_a_row:
             return parsed
-        guess = self._model.guess(words, "row" if in_a_row else forms.allowed_labels(text))
+        guess = self._model.guess(context or words, "row" if in_a_row else forms.allowed_labels(text))
+        chances = dict(zip(context or words, guess.roles["topical"], strict=True))
+        topical = np.array([chances[word] for word in words]) if context else guess.roles["topical"]
         name, _, need = guess.label.partition(" ")
+        if name == "person" and guess.probability > _LEAST_PROBABILITY and not parsed.literal:
+            return Query(Intent.EXISTS, Reference(("anyone",)), tuple(words))
+        name = "exists" if name == "person" else name
         kind, topic = (_INTENTS[name], need) if name in _INTENTS else (Intent.REMARK, name)
-        if parsed.understood and self._stands(parsed, kind, guess, words):
+        if parsed.understood and self._stands(parsed, kind, guess, words, topical):
             return parsed
-        least = _LEAST_PROBABILITIES.get(kind, _LEAST_PROBABILITY)
-        named = guess.topical.max() > _SURELY_TOPICAL or spot_mentions(words, self._lexicon)
+        least = _LEAST_PROBABILITIES.get(name, _LEAST_PROBABILITY)
+        named = topical.max() > _SURELY_TOPICAL or spot_mentions(words, self._lexicon)
         if guess.probability < least and named and guess.seeking > _SEEKING:
             kind, topic = Intent.WHERE, ""
+        elif guess.probability < least and self._is_small_talk(words, guess):
+            kind, topic = Intent.REMARK, "noted"
         elif guess.probability < least or not any(map(self._is_english, words)):
             return replace(loose_query(Intent.PHRASE, words, self._lexicon), understood=False)
-        inner = inner_question(kind, words, self._parser, self._lexicon) if kind in _IN_THE_GRAMMAR else None
-        query = inner or guessed_query(kind, topic, words, self._lexicon, guess.topical)
-        if kind is Intent.NEED and (
-            asked := inner_question(Intent.WHERE, words, self._parser, self._lexicon)
-        ):
-            return replace(query, landmark=asked.subject) if asked.subject.nouns else query
+        inner = without_idle_words(words, self._parser, self._lexicon) if kind is Intent.WHAT else None
+        query = inner or guessed_query(kind, topic, words, self._lexicon, topical)
+        if kind is Intent.NEED and (asking := forms.INTERROGATIVE.search(text, 1)):
+            asked = self._parser.parse(text[asking.start() :].split())  # "I want to draw, is there a pen?"
+            if asked.literal and asked.kind in (Intent.WHERE, Intent.EXISTS) and asked.subject.nouns:
+                return replace(query, landmark=asked.subject)
         return query
 
-    def _stands(self, parsed: Query, guessed: Intent, guess: Guess, words: Sequence[str]) -> bool:
+    def _stands(
+        self, parsed: Query, guessed: Intent, guess: Guess, words: Sequence[str], topical: Array
+    ) -> bool:
         """Whether the grammar's reading holds against the model's guess."""
         alike = guessed in _IN_THE_GRAMMAR or guessed is Intent.AGAIN
         rival = guess.probability * (
@@ -178,9 +238,10 @@ class Interpreter:
             )
         if not parsed.literal:
             asked = parsed.kind is not Intent.EXISTS or guessed in (Intent.EXISTS, Intent.WHERE, Intent.WHAT)
-            own = topical_mention(words, self._lexicon, guess.topical)
+            own = topical_mention(words, self._lexicon, topical)
             unknown = [noun for noun in parsed.subject.nouns if noun not in self._lexicon.forms]
             plain = parsed.kind is guessed is Intent.WHERE and len(words) <= _SHORT_QUESTION
+            asked &= guessed not in (Intent.OVERVIEW, Intent.SURROUNDINGS) or guessed is parsed.kind
             asked &= plain or all(own and own.noun.split()[-1] == noun.split()[-1] for noun in unknown[:1])
             return asked and rival <= _OVERRULES_UNKNOWN_NOUN and self._may_be_nouns(parsed)
         placed = parsed.kind is not Intent.EXISTS and any(
@@ -191,6 +252,10 @@ class Interpreter:
             or (guessed is Intent.REMARK and placed)
             or bool(forms.WHO_IS_HERE.fullmatch(" ".join(parsed.words)))
         )
+
+    def _is_small_talk(self, words: Sequence[str], guess: Guess) -> bool:
+        asks = forms.ASKS.search(" ".join(words))
+        return not asks and guess.social > _SOCIAL and all(map(self._is_english, words))
 
     def _is_english(self, word: str) -> bool:
         return word.replace("_", " ") in self._lexicon.forms or (word.isalpha() and word in english())
@@ -217,6 +282,10 @@ def _as_meant(query: Query, text: str) -> Query:
     subject = query.subject
     if query.kind is Intent.EXISTS and not subject.nouns and phrases.LINK.match(text.partition(" ")[2]):
         return replace(query, subject=replace(subject, pronoun=True), literal=False)  # "Is near the screen?"
+    if query.kind is Intent.PHRASE and subject.extreme and phrases.IN_GENERAL.intersection(query.words):
+        return replace(query, kind=Intent.WHAT)  # "Closest object."
+    if query.kind is Intent.WHERE and subject.adjectives and not subject.nouns and "something" in query.words:
+        return replace(query, kind=Intent.WHAT)
     if query.kind is Intent.EXISTS and forms.SOMETHING_ELSE.search(text):
         return replace(query, literal=False)  # To a negative question, "yes" may mean either.
     if query.kind is Intent.WHAT and subject.nouns and text.startswith(("what is that", "what is this")):

@@ -49,6 +49,9 @@ def obstacles(situation: Situation, goal: SceneObject | None = None, words: Sequ
     floor = FloorAhead(situation, space.grid) if space else None
     if goal:
         return _to(goal, situation, floor)
+    if {"left", "right"} <= set(words) or {"which", "side"} <= set(words):
+        left, right = (obstacles(situation, words=("the", side)) for side in ("left", "right"))
+        return Reply([*left.statements, *right.statements], confidence=1.0)
     heading, where = _direction(words, situation)
     first = _first_obstacle(situation, floor, heading, _LOOK_AHEAD, _obstructing(situation))
     if first is None:

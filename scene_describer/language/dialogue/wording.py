@@ -85,7 +85,10 @@ def echoed(reference: Reference, *, known: bool = False) -> Tree:
     """The user's own words for something that was not found."""
     nouns = reference.nouns or ("one" if known else "anything",)
     text = " or ".join(plural(noun) if reference.plural and reference.nouns else noun for noun in nouns)
-    word = Word(" ".join((*reference.unchecked * bool(reference.nouns), text)), number=number_of(text))
+    word = Word(
+        " ".join((*reference.unchecked * bool(reference.nouns), text)),
+        number=number_of(nouns[0] if len(nouns) > 1 and not reference.plural else text),
+    )
     tree: Tree
     if reference.pronoun:
         tree = Word("them" if reference.plural else "it")

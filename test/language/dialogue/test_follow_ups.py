@@ -59,6 +59,16 @@ def test_each_request_is_answered(utterance, meant, words):
         (["diameter of the red cup"], 3),
         (["okay door then"], 8),
         (["what is on the desk", "how wide is it"], 1),
+        (["where's the thing you type with"], 2),
+        (["what colour is that big squashy thing"], 6),
+        (["I'd rather not use the red cup, is there another"], 4),
+        (["where is the cup that isn't red"], 4),
+        (["find me a cup, not the white one"], 3),
+        (["my back is bad so how high is the desk"], 1),
+        (["that couch you mentioned, what colour was it"], 6),
+        (["where is the white cup", "where is the door", "how big is the cup"], 4),
+        (["where can I sit", "how far is it", "is there anything softer like a couch"], 6),
+        (["where is the sofa", "is it a gizmo brand", "how far is it"], 6),
     ],
 )
 def test_the_object_meant(utterances, meant):
@@ -107,6 +117,10 @@ def test_the_object_meant(utterances, meant):
         (["do you see anything red"], "a red cup"),
         (["the sofa's blue right"], "green"),
         (["okay thanks"], "You're welcome."),
+        (["is the keyboard near the edge"], "about 20 centimeters from the edge of the desk"),
+        (["everything within one metre"], "I don't recognize any that close"),
+        (["is there more room on the left or on the right"], "to my right"),
+        (["my left or your left"], "Left and right are mine"),
     ],
 )
 def test_the_reply(utterances, words):
@@ -119,6 +133,10 @@ def test_the_other_landmark(question):
     load = [(2, "cup", -1.7), (3, "bowl", -1.3), (4, "book", 1.5)]
     scene = scene_of(*tables, *(thing(id_, name, x, 3, CUP, 0.7) for id_, name, x in load))
     assert talk(question, "and on the other one", scene=scene).objects == (4,)
+
+
+def test_stop_is_silent_after_a_need_that_was_not_met():
+    assert talk("I'm hungry", "stop talking").text == ""
 
 
 def test_what_was_found_by_its_looks_keeps_its_name():

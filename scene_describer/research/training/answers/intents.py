@@ -1,4 +1,4 @@
-"""Tunes a sentence encoder on utterances.txt, to tell each one's intent and mark what it is about."""
+"""Tunes a sentence encoder on utterances.txt, to tell each one's intent and the roles of its words."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from tqdm import tqdm
 
-from scene_describer.language.dialogue.intents import IntentModel
+from scene_describer.language.dialogue.intents import ROLES, IntentModel
 from scene_describer.language.dialogue.lexicon import lexicon_for
 from scene_describer.language.dialogue.sentence_encoder import MAX_PIECES, Pieces
 from scene_describer.language.dialogue.spelling import english
@@ -26,6 +26,7 @@ _FROZEN_LAYERS = 1
 _ENCODER_RATE, _INTENT_RATE, _TOPIC_RATE = 1.5e-4, 2e-2, 3e-3
 _CENTROID_LOGITS = 25.0
 """The intent head starts as each label's mean sentence, of this length."""
+_CENTROID_EXAMPLES = 3000
 _LEAST_EXAMPLES = 16
 """A label with fewer is drawn several times in an epoch."""
 _UNMARKED = -1.0
@@ -35,19 +36,22 @@ class _Network(nn.Module):
     def __init__(self, encoder: Any, labels: int) -> None:
         super().__init__()
         self.encoder, width = encoder, encoder.config.hidden_size
-        self.intent, self.topic = nn.Linear(width, labels, bias=False), nn.Linear(width, 1)
+        self.intent, self.topic = nn.Linear(width, labels, bias=False), nn.Linear(width, len(ROLES))
 
     def forward(self, rows: Tensor, present: Tensor) -> tuple[Tensor, Tensor]:
-        """Each sentence's unit vector, and each piece's logit of being topical."""
+        """Each sentence's unit vector, and each piece's logits of the roles."""
         states = self.encoder(input_ids=rows, attention_mask=present).last_hidden_state
-        return functional.normalize((states * present[..., None]).sum(dim=1)), self.topic(states)[..., 0]
+        return functional.normalize((states * present[..., None]).sum(dim=1)), self.topic(states)
 
 
 def load_encoder(texts: Sequence[str]) -> tuple[Any, Pieces]:
     """Downloaded on first use, and cut down to the pieces of common words and of these texts."""
     from transformers import AutoModel, AutoTokenizer
 
-    tokenizer, encoder = AutoTokenizer.from_pretrained(ENCODER), AutoModel.from_pretrained(ENCODER)
+    tokenizer, encoder = (
+        AutoTokenizer.from_pretrained(ENCODER),
+        AutoModel.from_pretrained(ENCODER, attention_probs_dropout_prob=0.0),
+    )
     common = [word for word, _ in Counter(english().word_frequency.dictionary).most_common(_COMMON_WORDS)]
     used = {piece for text in (*common, *lexicon_for(()).words, *texts) for piece in tokenizer.tokenize(text)}
     special = set(tokenizer.all_special_tokens)
@@ -73,7 +77,7 @@ def learn_intents(
     def batches(texts: Sequence[tuple[str, str]]) -> list[tuple[Tensor, ...]]:
         return list(_batches([varied(*one, random) for one in texts], labels, pieces, random))
 
-    _start_from_centroids(network, batches(utterances))
+    _start_from_centroids(network, batches(drawn[:: 1 + len(drawn) // _CENTROID_EXAMPLES]))
     for frozen in (encoder.embeddings, *encoder.encoder.layer[:_FROZEN_LAYERS]):
         frozen.requires_grad_(False)
     parts, rates = (encoder, network.intent, network.topic), [_ENCODER_RATE, _INTENT_RATE, _TOPIC_RATE]
@@ -91,7 +95,7 @@ def learn_intents(
         loss = functional.cross_entropy(network.intent(vectors), wanted, label_smoothing=0.02)
         loss += functional.binary_cross_entropy_with_logits(
             logits[marked], topical[marked], reduction="sum"
-        ) / (3 * len(rows))
+        ) / (4 * len(rows))
         optimizer.zero_grad()
         loss.backward()
         optimizer.step()
@@ -120,9 +124,11 @@ def _batches(
     for start in random.sample(starts, len(starts)):
         batch = split[start : start + _BATCH]
         rows = torch.zeros(len(batch), max(len(ids) for _, ids, _ in batch), dtype=torch.long)
-        present, topical = torch.zeros_like(rows), torch.full(rows.shape, _UNMARKED)
+        present, topical = torch.zeros_like(rows), torch.full((*rows.shape, len(ROLES)), _UNMARKED)
         for line, (one, ids, owners) in enumerate(batch):
-            marks = [None if owner < 0 else one.topical[owner] for owner in owners]
+            marks = [[None] * len(ROLES) if owner < 0 else one.roles[owner] for owner in owners]
             rows[line, : len(ids)], present[line, : len(ids)] = torch.tensor(ids), 1
-            topical[line, : len(ids)] = torch.tensor([_UNMARKED if mark is None else mark for mark in marks])
+            topical[line, : len(ids)] = torch.tensor(
+                [[_UNMARKED if mark is None else float(mark) for mark in row] for row in marks]
+            )
         yield rows, present, topical, torch.tensor([labels.index(one.label) for one, _, _ in batch])

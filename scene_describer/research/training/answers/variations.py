@@ -2,10 +2,12 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from random import Random
 
 from scene_describer.core.ontology import kinds
+from scene_describer.language.dialogue.circumlocutions import DESCRIPTIONS, listed, read_labelled
 from scene_describer.language.dialogue.cleaning import without_courtesies, words_of
 from scene_describer.language.dialogue.lexicon import lexicon_for
 from scene_describer.language.dialogue.phrases import COLORS
@@ -13,48 +15,32 @@ from scene_describer.language.english import plural
 
 UTTERANCES = Path(__file__).with_name("utterances.txt")
 
-
-def _listed(text: str) -> list[str]:
-    return [part.strip() for part in re.split(r"[|\n]", text) if part.strip()]
-
-
-_OPENERS = _listed(
+_OPENERS = listed(
     """i wonder | right | listen | sorry to bother you | quick question | by the way | actually | tell me
     now then | right so | ooh | aw | great | fair enough | and | but | oh right | one last thing
     now dear | quick | oh dear | oh no | go on then | one more thing | mister robot | look | anyway
     be honest"""
 )
-_CLOSERS = _listed(
+_CLOSERS = listed(
     """then | now | at all | for a moment | or not | dear | today | here | if you can | i think | though
     anyway | for me | by the way | mate | i wonder | just roughly | again | roughly | or something
     exactly | in here | if you do not mind | at the moment"""
 )
-_REASONS = _listed(
-    """i am late | i am blind | i can not see very well | i am new here | i have just walked in
-    i am in a wheelchair | i am in a hurry | i am visiting for the day | my eyes are bad
-    it is my first day | i have got my hands full | i am working here today
-    my daughter is coming round | we have guests later | i have finished with the Y
-    i do not care about the Y | the Y is broken | i have already got the Y | my Y has stopped working
-    it is a bit dark | it is stuffy in here | the power has gone | i am tidying up
-    i have been asked to clean the YS | i want to use my Y | it is for my Y
-    i am getting ready to go out | i do not want to knock it over | mum wants to know
-    i have looked everywhere | i keep forgetting | i would like to wipe my Y | my Y is about to die
-    i need to fix the Y | i have spilled something"""
-)
-"""Why someone asks, said before the request or after it."""
-_PLACES = _listed(
+_PLACES = listed(
     """on the Y | by the Y | near the Y | next to the Y | behind the Y | under the Y | that is on the Y
     in front of the Y | with the Y | over there | on the left | on the right | in the corner
     for the Y"""
 )
-_ADJECTIVES = (*COLORS, *_listed("big | little | old | new | round | long | small | spare | wooden | other"))
-_STRANGE_NOUNS = _listed(
+_ADJECTIVES = (*COLORS, *listed("big | little | old | new | round | long | small | spare | wooden | other"))
+_STRANGE_NOUNS = listed(
     """gizmo | thingy | giraffe | printout | lanyard | docking station | qr code | chess set | yoghurt
     sugar | olive oil | earphone case | dongle | name badge | knitting | crossword | inhaler case
     bus pass | doggy | shopping list | hair clip | phone stand | biscuit tin | tea caddy | library book
     homework | lego | rattle | dinosaur | gym kit | sewing kit | extension lead | defibrillator
     notice | harmonica | ticket | raincoat | spare key | memory card | cough syrup | nail file
-    dog lead | place card | salt | jam | cufflink | menu"""
+    dog lead | place card | salt | jam | cufflink | menu | crate | buffet | canister | projector cable
+    dashboard | lift | hob | socket | nuts | spray | tub | rucksack | sweetener | monster | charger case
+    label maker | flask | spanner | wipes | stick | drink | coffee | tea | milk | cereal | lunch"""
 )
 """The ontology lacks most of these, as it lacks many words that people use."""
 _LEARNERS_SLIPS = (
@@ -64,6 +50,9 @@ _LEARNERS_SLIPS = (
     (r"\b(want|need|like) to\b", r"\1"),
     (r"\b(something|somewhere|thing|anything) to\b", r"\1 for"),
     (r"\b(?:do|does|did) (?=you|i|it|the)", ""),
+    (r"^(where|what colou?r|how \w+) (is|are) ((?:the|my) XS?|it|they)$", r"\3 \2 \1"),
+    (r"\b(?:is|are) ", ""),
+    (r"\bXS\b", "X"),
 )
 """How someone who is learning English might put it."""
 _NO_REASONS = (
@@ -73,17 +62,34 @@ _NO_REASONS = (
     "detail",
     "greeting",
     "stop",
-    "instead",
     "thanks",
     "goodbye",
-    "rest",
     "wrong",
 )
-_COMMON_KINDS = _listed(
+_COMMON_KINDS = listed(
     """table | chair | sofa | desk | door | window | cup | mug | bowl | bag | box | lamp | plant | phone
     keys | laptop | keyboard | screen | bottle | sink | cabinet | bed | hat | coat | glasses | book
     fridge | mouse"""
 )
+
+
+_VAGUE_NOUNS = (
+    *["thing"] * 8,
+    "one",
+    "object",
+    "thingy",
+    "whatsit",
+    "gadget",
+    "how do you say",
+    "what do you call it",
+)
+_IDLE_WORDS = listed(
+    "like | just | actually | really | even | maybe | you know | sort of | basically | literally"
+)
+_SAID_FIRST = ("thanks", "noted", "greeting", "chat")
+"""Before a request, these are mere remarks."""
+_SLOT = re.compile(r"\b(?:(?:the|my|that|an?) (?=[XY]\b))?(?:[XYZ]S?|C)\b")
+_SECOND_CLAUSE = re.compile(r"\w+ \w+ .*\b(?:i|where|what|how|is (?:there|it)|are there|can you|could you)\b")
 
 
 @dataclass(frozen=True)
@@ -91,52 +97,90 @@ class Example:
     words: tuple[str, ...]
     """As the interpreter has them when it guesses."""
     label: str
-    topical: tuple[bool | None, ...]
-    """For each word, whether it names what this is about; None if the text does not mark that."""
+    roles: tuple[tuple[bool | None, ...], ...]
+    """For each word, whether it has each of `intents.ROLES`; None if the text does not mark that."""
 
 
 def read_utterances(path: Path = UTTERANCES) -> list[tuple[str, str]]:
     """Each text, with its label."""
-    parts = re.split(r"^\[(.+)\]$", path.read_text(encoding="utf-8"), flags=re.MULTILINE)
-    return [
-        (text, label)
-        for label, block in zip(parts[1::2], parts[2::2], strict=True)
-        for text in _listed(block)
-    ]
+    return read_labelled(path)
 
 
 def varied(text: str, label: str, random: Random) -> Example:
-    """With random things for X and Y, and at times with slips, idle words, a reason or a place."""
-    marked, draw = bool(re.search(r"\bXS?\b", text)), random.random()
-    if random.random() < 0.15 and label not in _NO_REASONS:
+    """With random things for X, Y and Z, and at times with slips, idle words, a remark or a place."""
+    marked = bool(re.search(r"\bXS?\b", text))
+    delimited = "{" in text or len(text.split()) < 8 or not _SECOND_CLAUSE.match(text)
+    if random.random() < 0.12 and label not in _NO_REASONS:
         for pattern, slip in random.sample(_LEARNERS_SLIPS, 3):
             text = re.sub(pattern, slip, text)
-    if len(text.split()) > 2 and draw < 0.25:
-        text = random.choice([f"{random.choice(_OPENERS)} {text}", f"{text} {random.choice(_CLOSERS)}"])
-    elif len(text.split()) > 2 and draw < 0.45 and label not in _NO_REASONS:
-        reason = random.choice(_REASONS)
-        if marked or not label.startswith("need"):  # A need is itself a reason.
-            text = f"{reason} {text}" if random.random() < 0.75 else f"{text} {reason}"
-    elif draw < 0.55 and "Y" not in text:
-        text = re.sub(r"\bXS?$", lambda noun: f"{noun[0]} {random.choice(_PLACES)}", text)
-    topic = _noun(random)
+    if random.random() < 0.12 and len(parts := text.split()) > 3:
+        parts.insert(random.randrange(1, len(parts)), random.choice(_IDLE_WORDS))
+        text = " ".join(parts)
+    lexicon, topic = lexicon_for(()), _noun(random)
+    words: list[str] = []
+    roles: list[tuple[bool | None, ...]] = []
+    for index, part in enumerate(re.split(r"[{}]", _padded(text, label, random))):
+        asked = False if index % 2 else delimited or None
+        for slot, filling, described in _filled(part, topic, random):
+            for word in (own := words_of(filling, lexicon)):
+                head = described or word == own[-1] or (slot == "X" and word in topic.split())
+                unsure = not (marked or slot or index % 2) and word.replace("_", " ") in lexicon.forms
+                words.append(word)
+                roles.append((None if unsure else slot == "X" and head, asked, slot == "Z", described))
+    kept = without_courtesies(words)
+    start = next((at for at in range(len(words)) if words[at : at + len(kept)] == kept), 0)
+    return Example(tuple(words[start : start + len(kept)]), label, tuple(roles[start : start + len(kept)]))
 
-    def filled(slot: re.Match[str]) -> str:
-        if slot[0] == "C":
-            return random.choice(COLORS)
-        noun = topic if slot[0][0] == "X" else _noun(random)
-        adjective = f"{random.choice(_ADJECTIVES)} " * (random.random() < 0.15)
-        return adjective + (plural(noun) if slot[0].endswith("S") else noun)
 
-    lexicon = lexicon_for(())
-    words = without_courtesies(words_of(re.sub(r"\b(?:[XY]S?|C)\b", filled, text), lexicon))
-    own = {*topic.lower().split(), *plural(topic).lower().split()}
-    nouns = (word.replace("_", " ") in lexicon.forms and "Y" not in text for word in words)
-    topical = (
-        word.split("_")[-1] in own if marked else None if is_noun else False
-        for word, is_noun in zip(words, nouns, strict=True)
+def _padded(text: str, label: str, random: Random) -> str:
+    draw = random.random()
+    if len(text.split()) > 1 and draw < 0.2:
+        return random.choice(
+            [f"{{{random.choice(_OPENERS)}}} {text}", f"{text} {{{random.choice(_CLOSERS)}}}"]
+        )
+    if len(text.split()) > 2 and draw < 0.48 and label not in _NO_REASONS and "{" not in text:
+        remarks, replies = _remarks()
+        if random.random() < 0.3:
+            return f"{text} {{{random.choice(remarks)}}}"
+        return f"{{{random.choice(remarks if random.random() < 0.75 else replies)}}} {text}"
+    if draw < 0.56 and "Y" not in text:
+        return re.sub(r"\bXS?$", lambda noun: f"{noun[0]} {random.choice(_PLACES)}", text)
+    return text
+
+
+def _filled(text: str, topic: str, random: Random) -> list[tuple[str, str, bool]]:
+    """The text in runs: the slot that each fills, if any, its words, and whether they describe a thing."""
+    runs, end = [], 0
+    for match in _SLOT.finditer(text):
+        determiner, _, slot = match[0].rpartition(" ")
+        runs.append(("", text[end : match.start()] + determiner, False))
+        end = match.end()
+        if slot == "C":
+            runs.append(("", random.choice(COLORS), False))
+            continue
+        adjective = f"{random.choice(_ADJECTIVES)} " * (random.random() < (0.5 if slot == "Z" else 0.15))
+        if determiner and random.random() < 0.11:
+            description = random.choice(_descriptions()).replace("thing", random.choice(_VAGUE_NOUNS), 1)
+            runs += [("", adjective, False), (slot, description, True)]
+        else:
+            noun = topic if slot[0] == "X" else _noun(random)
+            runs.append((slot[0], adjective + (plural(noun) if slot.endswith("S") else noun), False))
+    return [*runs, ("", text[end:], False)]
+
+
+@cache
+def _remarks() -> tuple[list[str], list[str]]:
+    """Those that may stand anywhere, and those that only come first."""
+    first = [text.replace("X", "Y") for text, label in read_utterances() if label in _SAID_FIRST]
+    return (
+        listed(UTTERANCES.with_name("remarks.txt").read_text(encoding="utf-8")),
+        [text for text in first if not re.search(r"\b(?:you|what|how|is this)\b|{", text)],
     )
-    return Example(tuple(words), label, tuple(topical))
+
+
+@cache
+def _descriptions() -> list[str]:
+    return [text for text, _ in read_labelled(DESCRIPTIONS)]
 
 
 def _noun(random: Random) -> str:
