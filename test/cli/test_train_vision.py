@@ -1,6 +1,7 @@
 """From NYU's file formats to trained and scored models, on the sample labelled by the shipped parser."""
 
 import json
+import shutil
 
 import cv2
 import h5py
@@ -10,7 +11,10 @@ from scipy.io import savemat
 
 from scene_describer import open_source
 from scene_describer.cli.main import main
+from scene_describer.perception.model_files import load_arrays
+from scene_describer.perception.models import HEADS_FILE, PARSER_FILE
 from scene_describer.perception.parser import VisualParser
+from scene_describer.perception.vocabulary import SHIPPED_MODELS
 from scene_describer.research.datasets.nyu import DataSet
 from scene_describer.sensors.sample import SAMPLE
 
@@ -89,3 +93,22 @@ def test_models_trained_on_a_folder_describe_its_held_out_frame(data, tmp_path, 
     assert main(["evaluate", "vision", str(data), "--split", "test", "--ablation", *options]) == 0
     table = capsys.readouterr().out
     assert "| Room | 100.0 | 1 |" in table and "| same place |" in table
+
+
+def test_the_heads_alone_go_on_learning_from_table_tops(official, data, tmp_path, capsys):
+    tables = shutil.copytree(data / "test", tmp_path / "tables")
+    for file in list(tables.glob("*/0004.*")):
+        file.rename(file.with_stem("learn0"))
+    depth = str(tables / "depth/learn0.png")
+    cv2.imwrite(depth, cv2.imread(depth, cv2.IMREAD_UNCHANGED) // 3)  # The floor passes for a near table.
+    (tables / "instances").mkdir()
+    instances = np.array([0, 0, 1, 0, 2, 0, 0, 0], "u1")[official[2][3]]
+    cv2.imwrite(str(tables / "instances/learn0.png"), instances)
+    command = ["train", "vision", str(data), "--heads-only", "--tables", str(tables), "--views", "1"]
+    command += ["--cache", str(tmp_path), "--output", str(tmp_path / "models")]
+    assert main(command) == 1
+    assert "--start" in capsys.readouterr().err
+    assert main([*command, "--start", str(SHIPPED_MODELS)]) == 0
+    for name, kept in ((PARSER_FILE, True), (HEADS_FILE, False)):
+        old, new = (load_arrays(one / name, ("1", "2"))[0] for one in (SHIPPED_MODELS, tmp_path / "models"))
+        assert all(old[key].tobytes() == new[key].tobytes() for key in old) is kept

@@ -28,7 +28,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--teacher-masks", action="store_true", help="ask SAM 2.1 which labelled pieces are one object"
     )
     parser.add_argument("--scans", type=Path, help="scene JSON of whole rooms, for the objects' usual sizes")
+    parser.add_argument(
+        "--photographs",
+        type=Path,
+        nargs=2,
+        metavar=("IMAGES", "BOXES"),
+        help="folders of photographs, and of their boxes in YOLO's format; SAM 2.1 outlines them",
+    )
+    parser.add_argument("--tables", type=Path, help="a folder of table tops; its frames 'learn*' are used")
+    parser.add_argument(
+        "--walks", type=Path, nargs="+", default=(), help="recordings, which DETR and SAM 2.1 label"
+    )
     parser.add_argument("--start", type=Path, help="a folder of models, whose heads go on learning")
+    parser.add_argument("--heads-only", action="store_true", help="keep the other models of --start")
     parser.add_argument("--cache", type=Path, default=cache_folder() / "training", help="1.2 MB a view")
     parser.add_argument("--backbone", type=Path, help="a folder with the backbone's weights")
     parser.add_argument("--device", choices=DEVICES, default="auto")
@@ -37,6 +49,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     if min(arguments.views, arguments.epochs) < 1 or arguments.teacher_crops < 0:
         raise InputError("--views and --epochs must be at least 1, and --teacher-crops at least 0")
+    if arguments.heads_only and not arguments.start:
+        raise InputError("--heads-only needs --start, a folder of models")
     categories = read_categories(arguments.names)
 
     from scene_describer.research.datasets.nyu import DataSet

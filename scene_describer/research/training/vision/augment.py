@@ -31,16 +31,18 @@ def close_view(mask: Array, random: np.random.Generator) -> Array:
     return np.column_stack([zoom * np.eye(2), shift])
 
 
-def warp_labels(image: Array, view: Array, outside: int = 0) -> Array:
-    return cv2.warpAffine(image, view, image.shape[1::-1], flags=cv2.INTER_NEAREST, borderValue=(outside,))
+def warp_labels(image: Array, view: Array, outside: int = 0, size: tuple[int, int] | None = None) -> Array:
+    """`size` is the result's width and height, by default the image's."""
+    size = size or (image.shape[1], image.shape[0])
+    return cv2.warpAffine(image, view, size, flags=cv2.INTER_NEAREST, borderValue=(outside,))
 
 
-def warp_frame(frame: Frame, view: Array) -> Frame:
-    camera = frame.camera
+def warp_frame(frame: Frame, view: Array, size: tuple[int, int] | None = None) -> Frame:
+    camera = replace(frame.camera, width=size[0], height=size[1]) if size else frame.camera
     cx, cy = view @ (camera.cx, camera.cy, 1)
     camera = replace(camera, fx=camera.fx * view[1, 1], fy=camera.fy * view[1, 1], cx=cx, cy=cy)
     color = cv2.warpAffine(frame.color, view, (camera.width, camera.height), borderValue=(124, 116, 104))
-    return replace(frame, color=color, depth=warp_labels(frame.depth, view), camera=camera)
+    return replace(frame, color=color, depth=warp_labels(frame.depth, view, size=size), camera=camera)
 
 
 def degrade(frame: Frame, random: np.random.Generator) -> Frame:

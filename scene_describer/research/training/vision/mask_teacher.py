@@ -1,4 +1,4 @@
-"""SAM 2.1's opinion of which labelled pieces are one object. Its answers are model labels."""
+"""SAM 2.1 says which labelled pieces are one object, and what a box holds. These are model labels."""
 
 import hashlib
 from functools import cached_property, partial
@@ -54,18 +54,30 @@ class MaskTeacher:
                     break
         return same & unclear
 
-    @torch.inference_mode()
+    def masks_in(self, color: Array, boxes: Array) -> Array:
+        """Coarse logits over the image for each box: its left, top, width and height, as shares."""
+        digest = hashlib.sha256(color.tobytes() + boxes.tobytes()).hexdigest()[:24]
+        return cached_array(self._cache / f"masks-{digest}.npy", partial(self._segment_boxes, color, boxes))
+
+    def _segment_boxes(self, color: Array, boxes: Array) -> Array:
+        corners = np.hstack([boxes[:, :2], boxes[:, :2] + boxes[:, 2:]]) * _SIDE
+        return self._ask(color, input_boxes=torch.tensor(corners[None], dtype=torch.float32))[:, 0]
+
     def _segment(self, color: Array, points: Array) -> Array:
+        return self._ask(
+            color,
+            input_points=torch.tensor((points[None] + 0.5) * _SIDE / _MASK_SIDE, dtype=torch.float32),
+            input_labels=torch.ones(1, len(points), _POINTS, dtype=torch.long),
+        )
+
+    @torch.inference_mode()
+    def _ask(self, color: Array, **prompts: torch.Tensor) -> Array:
         """Three masks' logits for each prompt, with the one that SAM trusts most first."""
         image = cv2.resize(color, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA) / 255
         image = (image - (0.485, 0.456, 0.406)) / (0.229, 0.224, 0.225)
         model = self._model
         with torch.autocast("cpu", torch.bfloat16, enabled=has_bfloat16()):
-            output = model(
-                pixel_values=torch.tensor(image, dtype=torch.float32).permute(2, 0, 1)[None],
-                input_points=torch.tensor((points[None] + 0.5) * _SIDE / _MASK_SIDE, dtype=torch.float32),
-                input_labels=torch.ones(1, len(points), _POINTS, dtype=torch.long),
-            )
+            output = model(torch.tensor(image, dtype=torch.float32).permute(2, 0, 1)[None], **prompts)
         order = output.iou_scores[0].argsort(dim=1, descending=True)
         return output.pred_masks[0].take_along_dim(order[..., None, None], dim=1).float().numpy()
 

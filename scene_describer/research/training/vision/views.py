@@ -1,6 +1,7 @@
 """Training examples for the heads. The backbone is frozen, so its tokens are computed once for each view."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -64,16 +65,22 @@ class Example:
     image_vector: Array
 
 
-def make_examples(annotation: Annotation, count: int, backbone: Backbone, cache: Path) -> list[Example]:
-    """The tokens stay in `cache`, on disk, where an interrupted run finds them again."""
+def make_examples(
+    annotation: Annotation, numbers: Iterable[int], backbone: Backbone, cache: Path
+) -> list[Example]:
     frame, examples = annotation.source.read(), []
-    for number in range(count):
+    for number in numbers:
         altered, _, view = make_view(frame, annotation, number)
-        digest = hashlib.sha256(altered.color.data).hexdigest()[:24]
-        grid = _COARSE_GRID if number and int(digest, 16) % _COARSE_EVERY == 0 else GRID
-        stored = cached_array(cache / f"{digest}.npy", partial(_encoded, altered.color, backbone, grid))
-        examples.append(Example(view, stored[:-TOKEN_WIDTH].reshape(*GRID, -1), stored[-TOKEN_WIDTH:]))
+        examples.append(Example(view, *cached_tokens(altered.color, number > 0, backbone, cache)))
     return examples
+
+
+def cached_tokens(color: Array, altered: bool, backbone: Backbone, cache: Path) -> tuple[Array, Array]:
+    """With the image vector. They stay in `cache`, on disk, where an interrupted run finds them again."""
+    digest = hashlib.sha256(color.data).hexdigest()[:24]
+    grid = _COARSE_GRID if altered and int(digest, 16) % _COARSE_EVERY == 0 else GRID
+    stored = cached_array(cache / f"{digest}.npy", partial(_encoded, color, backbone, grid))
+    return stored[:-TOKEN_WIDTH].reshape(*GRID, -1), stored[-TOKEN_WIDTH:]
 
 
 def _encoded(color: Array, backbone: Backbone, grid: tuple[int, int]) -> Array:

@@ -34,7 +34,10 @@ def labelled(*things, name="made up"):
 
 def scans_file(folder, camera_height=-FLOOR):
     cuboid = to_cuboid(standing(0, 2, (0.35, 0.9, 1.8)), upright_rotation(UP))
-    things = [SceneObject(1, name, name, 1, 0.5, cuboid, (0, 0, 0, 0)) for name in ("bookcase", "gizmo")]
+    things = [
+        SceneObject(id_, name, name, 1, 0.5, cuboid, (0, 0, 0, 0))
+        for id_, name in enumerate(("bookcase", "gizmo"))
+    ]
     scene = Scene("scan", Room("room", 0), tuple(UP), tuple(things), camera_height=camera_height)
     (folder / "scans.jsonl").write_text(30 * (json.dumps(to_json(scene)) + "\n"))
     return folder / "scans.jsonl"
