@@ -83,6 +83,16 @@ def test_an_object_that_is_barely_sure_is_said_only_if_it_dominates_the_view():
         assert "lamp" not in text
 
 
+@pytest.mark.parametrize(("side", "said"), [(180, True), (120, False)])
+def test_behind_three_larger_families_a_barely_sure_object_needs_a_twentieth_of_the_view(side, said):
+    large = [
+        thing(id_, name, 2 * id_ - 2, 3, (1.6, 0.8, 1.2))
+        for id_, name in enumerate(("bed", "sofa", "cabinet"))
+    ]
+    door = thing(3, "door", 1, 5, (0.9, 0.05, 2), confidence=0.6, box2d=(0, 0, side, side))
+    assert all(("door" in text) is said for text in texts(scene_of(*large, door)))
+
+
 def test_a_less_sure_object_is_said_if_it_completes_a_count_or_carries_a_sure_one():
     shaky = [replace(one, confidence=0.7) if one.id in (3, 4) else one for one in bedroom().objects]
     for text in texts(scene_of(*shaky, thing(7, "door", 2, 3, (0.9, 0.05, 2)))):

@@ -16,6 +16,8 @@ _LIKELY = 0.68
 PLAUSIBLE = 0.54
 """The least confidence at which it is named unasked."""
 _DOMINANT_FAMILIES = 3
+_CONSPICUOUS = 0.05
+"""The expected share of the image from which a further family dominates too."""
 
 
 @dataclass(frozen=True)
@@ -94,8 +96,11 @@ def _worth_the_risk(graph: SceneGraph) -> list[SceneObject]:
         families.setdefault(_family(one), []).append(one)
     largest = sorted(families.values(), key=lambda members: -sum(map(_expected_area, members)))
     kept = {one.id: one for one in objects if one.confidence >= FIRM}
-    for members in largest[:_DOMINANT_FAMILIES]:
-        if not any(one.id in kept for one in members):
+    width, height = graph.scene.image_size
+    for rank, members in enumerate(largest):
+        share = sum(map(_expected_area, members)) / (width * height)
+        dominates = rank < _DOMINANT_FAMILIES or share >= _CONSPICUOUS
+        if dominates and not any(one.id in kept for one in members):
             best = max(members, key=_expected_area)
             kept[best.id] = best
     # Leaving out the like of a kept object would make their count wrong, and leaving out its table its place.
