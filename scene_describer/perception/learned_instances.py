@@ -13,7 +13,7 @@ from scene_describer.perception.crf.selection import select_regions
 from scene_describer.perception.cuboids.candidates import find_candidates
 from scene_describer.perception.models import ParserModels
 from scene_describer.perception.region_source import EncodedFrame, Region
-from scene_describer.perception.whole_objects import whole_objects, without_doubles
+from scene_describer.perception.whole_objects import whole_objects, with_class_doubt, without_doubles
 
 MAX_INSTANCES = 48
 _MINIATURE = 0.45  # What is left of the confidence of furniture the size of a toy.
@@ -31,7 +31,8 @@ def learned_instances(
         candidates, room_features(output), labeller.potentials, labeller.crf_weights, exact
     )
     found = whole_objects(candidates, selection, labeller.joining, labeller.priors, categories)
-    confidences = without_doubles(labeller.confidence.probability(found.evidence), found)
+    confidences = with_class_doubt(labeller.confidence.probability(found.evidence), found.of_family)
+    confidences = without_doubles(confidences, found)
     limits, stands = labeller.potentials.limits[found.classes], labeller.priors.stands[found.classes]
     confidences[far_too_small(found.extents.boxes, found.cut_off, limits) & stands] *= _MINIATURE
     masks = found.masks

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import logit
+from scipy.special import expit, logit
 
 from scene_describer.core.arrays import Array
 from scene_describer.core.boxes import Boxes
@@ -24,6 +24,7 @@ CONFIDENCE_FEATURES = 39
 """Columns of the evidence."""
 
 _CENTER_VOTE, _SIZE_VOTE = 0.45, 0.4  # The heads' share in a footprint; the rest is the depth's.
+_CLEAR_FAMILY, _MAX_PENALTY = 0.7, 2.0  # A probability, and log odds.
 _BENDS = ("cabinet", "counter", "shelf")
 
 
@@ -36,6 +37,8 @@ class WholeObjects:
     extents: Extents
     cut_off: Array
     boxes: Boxes
+    of_family: Array
+    """The heads' mean probability that its cells are of its class or a like one."""
     evidence: Array
     """What its confidence is computed from."""
 
@@ -89,6 +92,7 @@ def whole_objects(
     pooled, areas = candidates.probabilities[regions], cell_counts(masks)
     pooled[changed] = averaging(masks[changed]) @ candidates.cell_probabilities
     of_class = pooled[np.arange(len(rows)), classes]
+    of_family = (pooled * same_family(tuple(categories))[classes]).sum(axis=1).clip(0.01, 0.99)
     class_areas = (np.ones(len(cells.points), np.float32) @ candidates.cell_probabilities)[classes] + 1
     evidence = [
         selection.evidence[rows, :-1],
@@ -100,7 +104,7 @@ def whole_objects(
         selection.evidence[rows, -1],
         np.log(areas / cell_counts(candidates.masks[regions])),
         logit(of_class.clip(0.01, 0.99)),
-        logit((pooled * same_family(tuple(categories))[classes]).sum(axis=1).clip(0.01, 0.99)),
+        logit(of_family),
         np.log(class_areas),
         np.log(of_class * areas / class_areas + 0.01),
         np.log1p(earlier.sum(axis=1)),
@@ -108,8 +112,13 @@ def whole_objects(
         np.log(boxes.size.max(axis=1) / priors.size.max(axis=1)),
     ]
     return WholeObjects(
-        masks, classes, extents, candidates.cut_off[regions], boxes, np.column_stack(evidence)
+        masks, classes, extents, candidates.cut_off[regions], boxes, of_family, np.column_stack(evidence)
     )
+
+
+def with_class_doubt(confidences: Array, of_family: Array) -> Array:
+    """However whole a region is, it is often something else if the heads waver between unlike classes."""
+    return expit(logit(confidences) - np.clip(logit(_CLEAR_FAMILY) - logit(of_family), 0, _MAX_PENALTY))
 
 
 def without_doubles(confidences: Array, objects: WholeObjects) -> Array:

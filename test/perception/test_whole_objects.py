@@ -20,6 +20,7 @@ from scene_describer.perception.network.parser_network import NetworkOutput
 from scene_describer.perception.region_source import EncodedFrame, Region
 from scene_describer.perception.things.handles import with_handles_joined
 from scene_describer.perception.vocabulary import SHIPPED_MODELS
+from scene_describer.perception.whole_objects import with_class_doubt
 
 UP = up_at(12)
 MODELS = load_models(SHIPPED_MODELS)
@@ -166,6 +167,11 @@ def test_two_close_monitors_are_sure_though_the_heads_also_think_of_televisions_
     found = sure("monitor", *screens)
     assert sorted(one.box.center[0] for one in found) == pytest.approx([-0.27, 0.27], abs=0.08)
     assert not sure("monitor", (standing(0, 2, (1.4, 0.05, 0.8), base=0.7), belief))
+
+
+def test_wavering_between_unlike_classes_costs_confidence_and_a_clear_class_gains_none():
+    clear, enough, wavering = with_class_doubt(np.full(3, 0.6), np.array([0.99, 0.7, 0.5]))
+    assert (clear, enough) == pytest.approx((0.6, 0.6)) and wavering < 0.5
 
 
 def test_a_bowl_does_not_hold_up_a_table():
