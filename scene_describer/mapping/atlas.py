@@ -29,6 +29,8 @@ class Atlas:
     _contradicted_at: float | None = None
     _lost: tuple[float, Memory] | None = None
     """When track was lost and of which map, while the listener has not been told of another room."""
+    _of_this_room: set[Memory] = field(default_factory=set)
+    """The maps that the camera has left since the listener was last told of another room."""
 
     def follow(self, pose: Array, restarts: int | None) -> Array | None:
         """The pose in the map, if nothing casts doubt on it."""
@@ -53,7 +55,7 @@ class Atlas:
                 else self.memory.views.locate(guessed, restarts is not None)
             )
         if resumed := self._resume(view, fix):
-            fix, elsewhere, self._lost = resumed, self._lost is None, None
+            fix, elsewhere, self._lost = resumed, self.memory not in self._of_this_room, None
         if fix is None:
             if self.anchor is not None and not restarted:
                 self._contradicted_at = view.time if self._contradicted_at is None else self._contradicted_at
@@ -73,7 +75,9 @@ class Atlas:
         view = replace(view, room=memory.rooms.current.id)
         view = replace(view, pose=memory.add_view(view, fix, scene.camera_height))
         self.anchor, self._restarts, self._contradicted_at = view.pose @ np.linalg.inv(given), restarts, None
-        return view, self._has_given_up(view.time) or elsewhere or since is not None
+        elsewhere = self._has_given_up(view.time) or elsewhere or since is not None
+        self._of_this_room.intersection_update(() if elsewhere else self.suspended)
+        return view, elsewhere
 
     @property
     def correction(self) -> Array:
@@ -87,8 +91,8 @@ class Atlas:
             if found := earlier.views.recognise(view.image):
                 self.suspended.remove(earlier)
                 if fix and fix.aligned:
-                    count = len(earlier.views.keyframes)
-                    earlier.absorb(self.memory, found.pose @ np.linalg.inv(fix.pose), self._lost is not None)
+                    count, same_room = len(earlier.views.keyframes), earlier in self._of_this_room
+                    earlier.absorb(self.memory, found.pose @ np.linalg.inv(fix.pose), same_room)
                     links = {index + count: motion for index, motion in fix.motions.items()}
                     self.memory = earlier
                     return replace(found, motions=found.motions | links, closes_loop=True)
@@ -99,6 +103,7 @@ class Atlas:
     def _switch_to(self, memory: Memory) -> None:
         kept = [*self.suspended, self.memory] if self.memory.views.keyframes else self.suspended
         self.suspended = sorted(kept, key=lambda one: -len(one.views.keyframes))[:_MAX_SUSPENDED]
+        self._of_this_room.add(self.memory)
         self.memory = memory
 
     def _has_given_up(self, now: float) -> bool:

@@ -11,7 +11,7 @@ from scene_describer.mapping.association import is_part, looks_alike
 from scene_describer.mapping.keyframe import Keyframe, Probe
 from scene_describer.mapping.observation import Observation
 from scene_describer.mapping.proof import proves_change
-from scene_describer.mapping.track import Track
+from scene_describer.mapping.track import Track, agree
 
 _MAX_DEPARTED = 32
 _GONE_AFTER = 1.4
@@ -27,6 +27,7 @@ _ANNOUNCE_FROM, _RETRACT_UNDER = 0.55, 0.25  # Confidences, with hysteresis betw
 _PLAIN_PERSON = 0.8  # A confidence from which a person is announced without a second look.
 _UNNAMED_AFTER, _UNNAMED_OBSERVATIONS, _UNNAMED_POINTS = 1.4, 3, 25
 _DOUBTFUL_THICKNESS = 0.08  # Metres. What is doubtful and thinner may be a reflection.
+_SHARED_SURFACE = 0.15  # Of its points. Neighbours that only touch share fewer.
 _MOVE_MEMORY = 120.0
 """Seconds after going in which an object can turn up elsewhere as the same one."""
 
@@ -86,7 +87,8 @@ class ChangeFinder:
                 continue
             if track not in self.tracks:
                 continue
-            credible = track.notable and (track.arrived or track.best_confidence >= _RETRACT_UNDER)
+            believed = track.best_confidence >= _RETRACT_UNDER and not self._is_a_double(track)
+            credible = track.notable and (track.arrived or believed)
             if not (credible and not track.is_slight and self._has_left(track)):
                 if not credible or track.is_slight or track.empty_frames >= _UNPROVEN_FRAMES:
                     self.tracks.remove(track)
@@ -120,6 +122,15 @@ class ChangeFinder:
         if not filled and (track.is_person or track.arrived):  # No stored view need show it.
             filled = earlier[-1:]
         return any(proves_change(kept, self.view, track) for kept in self._nearest(filled))
+
+    def _is_a_double(self, track: Track) -> bool:
+        """Whether it shares its surface with a thing of its kind that was there too, and still is."""
+        return not track.is_person and any(
+            agree(other.label, track.label) and other.surface.share_on(track.points) > _SHARED_SURFACE
+            for other in self.tracks
+            if other.notable and other.first_seen <= track.in_place and not other.empty_frames
+            if other.name != ROOT
+        )
 
     def _nearest(self, views: Sequence[Keyframe]) -> list[Keyframe]:
         return sorted(views, key=lambda kept: separation(kept.pose, self.view.pose))[:_WITNESSES]

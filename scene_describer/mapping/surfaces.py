@@ -15,6 +15,7 @@ _FINEST_VOXEL = 0.01  # Metres.
 _MAX_SUPPORT = 4.0  # Sure views. The cap lets a few later ones take a point away again.
 _CORE_SUPPORT = 1.2  # More than one view gives.
 _STRAY_SHARE = 0.015  # Of the points at each end, which may be a neighbour's.
+_ISLAND_GAP, _ISLAND_SHARE = 0.25, 0.1  # So few points, so many metres off the rest, are another thing's.
 _SLACK = (0.08, 1.15)
 """Metres, and a factor, by which points may outreach a box through errors of pose and outline alone."""
 _OVERSIZE, _WIDE_OVERSIZE = 1.6, 2.0  # Times a kind's usual size, beyond which it is two things.
@@ -96,11 +97,21 @@ def grown_to_hold(box: Boxes, points: Array, kind: Kind) -> Boxes:
     """Grown along each axis on which the points are plainly longer, as when no view showed the whole."""
     if len(points) < 10 or kind.is_root:
         return box
-    (low, high), (length, height) = bounds(points, box), largest_size(kind)
+    (low, high), (length, height) = bounds(_without_islands(points, box), box), largest_size(kind)
     longer = high - low > np.maximum(box.size + _SLACK[0], box.size * _SLACK[1])
     longer &= high - low < (length, length, height)
     low, high = np.where(longer, low, -box.size / 2), np.where(longer, high, box.size / 2)
     return Boxes(box.center + _axes(box) @ (low + high) / 2, high - low, box.yaw)
+
+
+def _without_islands(points: Array, box: Boxes) -> Array:
+    """A region may take in a piece of a like thing behind it, and only a gap tells the two apart."""
+    offsets, kept = (points - box.center) @ _axes(box), np.ones(len(points), bool)
+    for along in (*offsets.T[:2], *-offsets.T[:2]):
+        end = np.sort(along)[: int(_ISLAND_SHARE * len(along)) + 1]
+        if len(gaps := np.flatnonzero(np.diff(end) > _ISLAND_GAP)):
+            kept &= along > end[gaps[-1]]
+    return points[kept]
 
 
 def _axes(box: Boxes) -> Array:

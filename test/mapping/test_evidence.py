@@ -6,9 +6,13 @@ import numpy as np
 import pytest
 from support.worlds import Block, Robot, ids, looking, view
 
+from scene_describer.core.boxes import Boxes
+from scene_describer.core.ontology import kind_of
 from scene_describer.core.poses import separation, transform
+from scene_describer.geometry.upright import turned
 from scene_describer.mapping.keyframe import FeatureImage, Keyframe
 from scene_describer.mapping.pose_graph import Link, Motion, optimised, small_motion
+from scene_describer.mapping.surfaces import Surface, grown_to_hold
 
 CHAIR, DESK = Block("chair", -0.7, 3.0), Block("desk", 0.7, 3.6, (1.0, 0.6, 0.75), "white")
 
@@ -42,9 +46,37 @@ def test_two_tracks_that_prove_to_be_one_are_merged_under_the_elder_id():
     assert ([one.id for one in sure(scene)], robot.news) == ([0], [])
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_a_box_grows_to_hold_its_points_but_not_a_piece_of_the_next_table(seed):
+    random = np.random.default_rng(seed)
+    box = Boxes(np.zeros(3), np.array([1.2, 0.8, 0.1]), random.uniform(0, np.pi))
+    top = random.uniform((-1.5, -0.4, 0), (1.5, 0.4, 0.02), (400, 3))
+    piece = random.normal((0, random.choice([-1.3, 1.3]), 0), (0.1, 0.05, 0.01), (25, 3))
+    points = turned(np.concatenate([top, piece])[None], np.array([box.yaw]))[0]
+    assert grown_to_hold(box, points, kind_of("table")).size[:2] == pytest.approx((3.0, 0.8), abs=0.2)
+
+
+def test_a_chair_that_was_mapped_twice_has_not_gone_when_its_double_proves_empty():
+    robot, phantom = Robot(), Block("chair", -0.2, 3.0)
+    robot.watch([CHAIR, phantom], 4)
+    chair, double = sorted(robot.tracker._atlas.memory.tracks, key=lambda one: one.box.center[0])
+    share = len(double.points) // 4
+    double.surface = Surface(
+        np.concatenate([double.points, chair.points[:share]]), np.full(len(double.points) + share, 4.0)
+    )
+    assert (len(sure(robot.watch([CHAIR], 8))), robot.news) == (1, [])
+
+
 def test_two_chairs_side_by_side_stay_two():
     scene = Robot().watch([CHAIR, replace(CHAIR, x=-0.15)], 12)
     assert len(sure(scene)) == 2
+
+
+def test_one_of_two_chairs_side_by_side_is_missed():
+    robot = Robot()
+    robot.watch([CHAIR, replace(CHAIR, x=-0.15)])
+    robot.watch([CHAIR], 8)
+    assert robot.news == [("gone", "chair")]
 
 
 def test_what_was_once_well_seen_outlasts_a_parser_that_misses_it():

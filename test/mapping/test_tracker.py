@@ -240,6 +240,15 @@ def test_a_robot_that_is_carried_off_starts_afresh_and_knows_its_old_place_again
     assert ids(robot.watch([CHAIR, DESK])) == ids(first)
 
 
+def test_a_view_that_odometry_lost_for_a_moment_is_no_new_room_when_it_is_seen_again():
+    robot, box = Robot(), Block("box", 0.0, -2.2)
+    for robot.restarts, yaw in enumerate((0, 180, 0)):
+        robot.watch([CHAIR, box], 3, looking(yaw))
+    for yaw in range(15, 181, 15):
+        scene = robot.watch([CHAIR, box], 1, looking(yaw))
+    assert (robot.news, scene.other_rooms, sorted(ids(scene))) == ([], (), ["box", "chair"])
+
+
 def test_memory_is_bounded(monkeypatch):
     monkeypatch.setattr(memory, "MAX_TRACKS", 2)
     robot = Robot()

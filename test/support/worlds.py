@@ -82,6 +82,8 @@ class Robot:
 
     def __init__(self):
         self.tracker, self.stamp, self.changes = Tracker(), 100.0, []
+        self.restarts = None
+        """A number makes the poses those of our own odometry."""
 
     def watch(self, blocks, frames=4, pose=None, told=lambda pose: pose, parse=lambda scene: scene, **world):
         """`told` spoils the pose that the tracker gets, and `parse` the scene."""
@@ -90,7 +92,7 @@ class Robot:
         for _ in range(frames):
             self.stamp += 0.5
             stamped = Frame(frame.color, frame.depth, frame.camera, stamp=self.stamp)
-            tracked = self.tracker.update(stamped, parse(scene), told(pose))
+            tracked = self.tracker.update(stamped, parse(scene), told(pose), self.restarts)
             self.changes += tracked.changes
         return tracked
 
