@@ -97,9 +97,9 @@ def overshadow(tracks: Sequence[Track]) -> None:
 
 
 def _room_taken(track: Track) -> Boxes:
-    """The parser finds a plant's fronds, or a lamp's shade and foot, apart."""
+    """The parser finds a plant's fronds, a lamp's shade and foot, or a tall pot's rim and base, apart."""
     box = track.box.grown(_FAR_ERROR * max(0.0, track.nearest - _NEAR))
-    return box.grown((0.1, 0.1, 0.8)) if track.kind.is_a("plant", "lamp") else box
+    return box.grown((0.1, 0.1, 0.8)) if track.kind.is_a("plant", "lamp", "plant pot") else box
 
 
 def _is_piece_of(track: Track, other: Track, of_union: float, of_smaller: float) -> bool:
