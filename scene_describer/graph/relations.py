@@ -223,6 +223,7 @@ def _under(things: Arrangement) -> Fit:
         & below(pairs.vertical_gap, 0.5, slack=0.3)
     ).only(table & ~(table | things.have(Trait.BACKED))[:, None] & (on.margin <= 0), _UNLIKELY)
     fit = (things.fit("above") & below(pairs.rise, 1.1, slack=1.5)).inverted | on.inverted | tucked
+    fit = fit.only(~(things.are("sink")[:, None] & things.are("counter")))  # It is set into the counter.
     # Whoever asks what is under a lamp means its table, and not also the bed beside that.
     passed_over = on.strictly.any(axis=1) & ~on.strictly.T
     return Fit(fit.margin, fit.degree * np.where(passed_over, _UNLIKELY, 1))

@@ -35,6 +35,8 @@ REPLY_TEMPLATES = {
     "only": "{1}, but I could have missed others",
     "at-least": "{1}, but I can't name everything here",
     "among-others": "{1}, among other things",
+    "on-side": "on the {3} side of {2} is {1}",
+    "mostly": "{1} is mostly {2}",
     "room-on": "there seems to be room on {1}",
     "taken": "I see {1}, but it's taken up by {2}",
     "in-the-way": "there is {1} in the way, {2} from me",
@@ -50,6 +52,7 @@ REPLY_TEMPLATES = {
     "way-around-starts": "to get there, {1}, and then ask me again",
     "no-way-around": "I haven't seen a way around it",
     "on-the-floor": "there is something low on the floor {1} from me, {2}",
+    "may-miss-low": "I can miss cables and other low things, so take care",
     "goal-sent": "I'm asking my navigation to go there",
     "no-goal": "I can't go there, because {1}",
     "choice": "{1}, or {2}?",
@@ -65,6 +68,8 @@ REPLY_TEMPLATES = {
     "may-miss-small": "I don't see {1}, but I can miss small things",
     "may-be": "I don't recognize {1}, but you may mean {2}",
     "may-be-among": "I don't recognize {1}, but I can't name everything here",
+    "unrecognized": "I don't recognize {1}",
+    "may-mean": "you may mean {1}",
     "instead": "I see {1}, which may be what you mean",
     "instead-known": "I know of {1}, which may be what you mean",
     "no-support": "I don't recognize {1}, but close to me I see {2}",
@@ -107,6 +112,8 @@ REPLY_TEMPLATES = {
     "cannot-know": "I have no way of knowing that",
     "cannot-advise": "I can't tell what is safe or healthy. Please ask someone who knows, such as a doctor",
     "cannot-watch": "I can't promise to keep watch, but you can ask me later what has changed",
+    "cannot-voice": "I can't change my voice, but you can ask me to repeat",
+    "cannot-pick": "I can't tell which thing you mean by that. Tell me its color, or where it is",
     "cannot-tell-apart": "I can't tell them apart by that",
     "cannot-act": "I can't do that",
     "cannot-handle": "I can't move or handle things myself",
@@ -125,6 +132,8 @@ REPLY_TEMPLATES = {
     "privacy": "my camera is on, and I remember the things that I see. I work on this robot, and send nothing to the internet",  # noqa: E501
     "whose-left": "left and right are mine, and distances are from me. If you are facing me, say so, and I'll use yours",  # noqa: E501
     "remembering": "I keep a map of what I have seen, so I remember things when they are out of view",
+    "low-vision": "all right. I'll give directions by the clock face, with twelve straight ahead of me",
+    "brevity": "for a short answer, ask about one thing at a time. You can always say stop",
     "english-only": "I only speak English",
     "chat": "I'm glad of the company, though I'm not much good at small talk",
     "wrong": "I can be wrong, and I'm sorry if I was. It may help if I get a closer look, or if you put it another way",  # noqa: E501

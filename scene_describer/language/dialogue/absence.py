@@ -14,9 +14,10 @@ from scene_describer.language.descriptions.changes import place_phrase, telling_
 from scene_describer.language.descriptions.discourse import Statement, overstating_words
 from scene_describer.language.dialogue import wording
 from scene_describer.language.dialogue.answer import Status
-from scene_describer.language.dialogue.lexicon import NAMELESS, is_called, parser_names
-from scene_describer.language.dialogue.phrases import COLORS
-from scene_describer.language.dialogue.query import Reference
+from scene_describer.language.dialogue.lexicon import NAMELESS, is_called, parser_name, parser_names
+from scene_describer.language.dialogue.measures import distance, located
+from scene_describer.language.dialogue.phrases import BEARINGS, COLORS
+from scene_describer.language.dialogue.query import Intent, Query, Reference
 from scene_describer.language.dialogue.reply import Reply
 from scene_describer.language.dialogue.situation import LIKELY, Grounding, Situation
 from scene_describer.language.tree import Node, Number, Word, node
@@ -27,6 +28,7 @@ _SIZE_RATIO = 2.5
 """A thing is seldom this many times longer or shorter than is usual for its kind."""
 _MOST_POINTED_OUT = 2
 _LANDMARKS = 12
+_HIDING = ("on-floor", "under")
 _SIDES = {"behind-camera": 180, "left-of-room": -90, "right-of-room": 90}
 """Degrees to the right of straight ahead."""
 
@@ -56,6 +58,10 @@ def not_seen(reference: Reference, grounding: Grounding, *, asked_whether: bool 
     glimpses = glimpsed(situation, lambda one: is_called(one, names))
     if glimpses and not grounding.named(missing).any():
         return may_have_seen(glimpses[0], situation, by_name=missing is not reference or missing.implied)
+    parents = {kind.parent for noun in missing.nouns if (kind := kind_named(noun))}
+    coarser = glimpsed(situation, lambda one: one.kind in parents and bool(parser_name(one)))
+    if coarser and not grounding.named(missing).any() and not coarser[0].kind.has(Trait.FURNISHING):
+        return may_have_seen(coarser[0], situation)  # A box, which may be the cardboard one.
     if rivals and not looked:
         large = any(kind.size and not _is_small(kind) for noun in missing.nouns if (kind := kind_named(noun)))
         if large and all(one.name == NAMELESS for one in rivals):  # A stove would not have gone unnamed.
@@ -81,6 +87,13 @@ def not_seen(reference: Reference, grounding: Grounding, *, asked_whether: bool 
         ]
         subject = noun_phrases.definite(elsewhere)
         statements += [node("is", subject, wording.placed(place, situation)) for place in places]
+        if missing.constraints[0].relation in BEARINGS:
+            statements[1:] = [located(subject, elsewhere[0], situation)]
+    elif missing.nouns and elsewhere and [one.relation for one in missing.constraints] == ["close-to-camera"]:
+        nearest = distance(Query(Intent.DISTANCE), elsewhere, situation)
+        return replace(
+            nearest, statements=[*statements, *nearest.statements], answers=(), status=Status.NOT_SEEN
+        )
     elif (
         missing.adjectives
         and len(alike := situation.members(grounding.named(missing))) == 1
@@ -90,8 +103,7 @@ def not_seen(reference: Reference, grounding: Grounding, *, asked_whether: bool 
         other = node(wording.verb(alike), wording.introduced(alike, colors))
         return Reply([*statements, other], status=Status.NOT_SEEN, mentioned=alike)
     elif any(map(_is_small, kinds)) or (
-        not missing.nouns
-        and (asked_whether or any(one.relation == "on-floor" for one in missing.constraints))
+        not missing.nouns and (asked_whether or any(one.relation in _HIDING for one in missing.constraints))
     ):
         return Reply([node("may-miss-small", thing)], status=Status.NOT_SEEN)
     elif not all(meaning and meaning.names & parser_names() for meaning in meanings):
@@ -103,6 +115,9 @@ def not_seen(reference: Reference, grounding: Grounding, *, asked_whether: bool 
     deniable = (
         _stands_elsewhere(missing, elsewhere, situation) if elsewhere else all(map(hard_to_miss, kinds))
     )
+    if any(kind.moves for kind in kinds):  # Someone may have sat down on a chair that is out of view.
+        landmarks = (grounding.find(one) for one in missing.with_targets()[1:])
+        deniable &= all(situation.visible[found].all() for found in landmarks)
     if asked_whether and missing is reference and not (rivals or glimpses or missing.unchecked) and deniable:
         return Reply(
             [node("no", statements[0]), *statements[1:]],

@@ -147,6 +147,8 @@ class Answerer:
         if put_off and not self._open:
             answers.append(self._answer(put_off[0], graph, outage, warned=True))
         answer = _joined(answers)
+        if len(answers) > 1 and answer.objects and not self._open:
+            self._thread.spoken = answer.objects  # "Them" is all that the reply has named.
         self.last_said = answer if answer.text else self.last_said
         return answer
 
@@ -159,6 +161,11 @@ class Answerer:
         warned: bool = False,
     ) -> Answer:
         """`warned` says that the outage has just been told."""
+        if query.passing:
+            before, query = dict(self._preferences), replace(query, passing=False)
+            answer = self._answer(query, graph, outage, guess, warned)
+            self._preferences = before
+            return answer
         self._preferences |= query.preferences
         if query.kind is Intent.REPEAT and self.last_said:
             return replace(self.last_said, go=False)
@@ -174,6 +181,7 @@ class Answerer:
         if query.kind is not Intent.FIND or not guess:
             query = self._thread.completed(query)
         situation = knowledge.situation(query, self.addressed, bool(outage))
+        situation.familiar = self._thread.focus
         grounding = Grounding(
             situation, situation.sure, self._thread.focus, robot=self.robot, earlier=self._thread.earlier
         )
@@ -195,7 +203,8 @@ class Answerer:
         ordering: bool,
         warned: bool,
     ) -> Answer:
-        if query.subject.pronoun and query.kind is not Intent.LAST_SEEN and reply.objects:
+        of_now = query.kind is Intent.LAST_SEEN or "still" in query.words
+        if query.subject.pronoun and not of_now and reply.objects:
             reply = replace(
                 reply, tells_age=reply.tells_age or self._dated >= {one.id for one in reply.objects}
             )
@@ -286,9 +295,13 @@ def _qualified(reply: Reply, query: Query, grounding: Grounding, outage: Outage 
     situation, room = grounding.situation, grounding.situation.scene.room
     elsewhere = bool(query.room) and (room.doubtful or not overviews.is_room(query.room, room))
     if situation.elsewhere:
-        reply = reply.without_verdict().within(wording.room_words(room))
+        reply = reply.without_verdict()
+        if query.room or reply.objects or reply.mentioned or reply.status is not Status.NOT_SEEN:
+            reply = reply.within(wording.room_words(room))
     if reply.objects and grounding.resembling and not query.subject.has_pronoun:
         reply = reply.hedged()
+    if "still" in query.words and wording.verb(reply.objects) == "known":
+        reply = reply.without_verdict()  # It may have been taken away since.
     if outage or elsewhere or not query.literal or (situation.partial and "no" in reply.answers):
         reply = reply.without_verdict()
     if elsewhere and query.subject.nouns and not room.doubtful:

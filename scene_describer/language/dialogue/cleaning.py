@@ -98,7 +98,8 @@ def corrected(words: Sequence[str], lexicon: Lexicon) -> list[str]:
         return after
     slips = spot_mentions(before, lexicon)
     if not slips:
-        return ["and", *after]
+        lacking = before in ([], ["so"], ["and"]) and after[0] not in phrases.ARTICLES  # "No milk either."
+        return list(words) if lacking and text.split()[len(before)] == "no" else ["and", *after]
     return [
         *before[
             : slips[-1].start - (slips[-1].determiner in phrases.ARTICLES and after[0] in phrases.ARTICLES)

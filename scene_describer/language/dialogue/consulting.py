@@ -6,6 +6,7 @@ from dataclasses import replace
 from scene_describer.core.scene import View, Visibility
 from scene_describer.language import noun_phrases
 from scene_describer.language.dialogue import comparisons, facts, listings, overviews, requests, wording
+from scene_describer.language.dialogue.answer import Status
 from scene_describer.language.dialogue.finding.finder import Finder
 from scene_describer.language.dialogue.lexicon import is_vague, parser_name
 from scene_describer.language.dialogue.needs import meet_need
@@ -57,6 +58,8 @@ def consult(
         return overviews.wall(query, situation)
     if kind is Intent.EXTENT:
         return overviews.extent(situation)
+    if kind is Intent.MORE and query.topic and not grounding.find(subject).any():
+        return Reply([node(query.topic)], status=Status.NOT_UNDERSTOOD)  # Its noun was only a guess.
     if kind is Intent.FIND:
         return requests.find(query, grounding, finder, guess)
     if to_the_room and query.room:
@@ -101,6 +104,9 @@ def _as_pair(query: Query, grounding: Grounding) -> Query | None:
         return replace(query, kind=Intent.APART, subject=one, landmark=other)
     if query.kind is Intent.DISTANCE and first and first.relation == "from":
         return replace(query, kind=Intent.APART, subject=alone, landmark=first.targets[0])
+    seen_from = "from" in query.words and not subject.extreme and (alone.nouns or alone.pronoun)
+    if query.kind is Intent.WHERE and first and first.relation == "from" and seen_from:
+        return replace(query, kind=Intent.RELATE, subject=alone, landmark=first.targets[0])
     if (
         query.kind is Intent.EXISTS
         and first
@@ -109,7 +115,8 @@ def _as_pair(query: Query, grounding: Grounding) -> Query | None:
     ):
         holds = grounding.find(alone, exactly=True) & grounding.link(first).strictly
         if not holds.any() and grounding.find(alone, exactly=True).sum() == 1:
-            return replace(query, kind=Intent.RELATE, subject=alone, landmark=first.targets[0])
+            kind = Intent.APART if first.relation == "near" else Intent.RELATE
+            return replace(query, kind=kind, subject=alone, landmark=first.targets[0])
     return None
 
 

@@ -1,8 +1,11 @@
 """Answers about objects that the question names: where, whether, how many, what colour."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+
+import numpy as np
 
 from scene_describer.core.ontology import Trait
 from scene_describer.core.scene import SceneObject
@@ -14,7 +17,7 @@ from scene_describer.language.descriptions.discourse import (
 from scene_describer.language.dialogue import measures, wording
 from scene_describer.language.dialogue.absence import could_be, hard_to_miss, not_seen
 from scene_describer.language.dialogue.answer import Status
-from scene_describer.language.dialogue.phrases import COLORS
+from scene_describer.language.dialogue.phrases import BEARINGS, COLORS
 from scene_describer.language.dialogue.query import Intent, Query, Reference
 from scene_describer.language.dialogue.reply import Ambiguity, Reply
 from scene_describer.language.dialogue.situation import Grounding, Situation, color_of, has_quality
@@ -31,8 +34,9 @@ _DOMINANT = 4.0
 """An object with this many times the image area of its rivals is the one meant."""
 _UNSURE_COLOR = 0.5
 """What is left of the confidence when a colour is only the likeliest."""
+_SAME_SIZE, _SAME_BEARING, _ACROSS_THE_ROOM = 0.85, 10, 3.0
+"""The ratio of lengths and the degrees within which two things are alike, seen from this many metres."""
 _ABOUT_ONE = re.compile(r"(?:is|are) (?:the|my|it)\b")
-_BEARINGS = ("left-of-room", "right-of-room", "front-of-camera", "far-away-from-camera")
 
 
 def exists(query: Query, grounding: Grounding) -> Reply:
@@ -53,8 +57,16 @@ def exists(query: Query, grounding: Grounding) -> Reply:
         return Reply([node("no", _counted(found, subject, situation))], ["no"], found)
     alike = situation.members(grounding.find(replace(subject, adjectives=())))
     if found and not query.literal and (len(found) == 1 or subject.nouns) and not subject.unchecked:
-        seen = node(wording.verb(found), wording.introduced(found, subject.adjectives))
-        return Reply([seen, *nearest_of(found, situation)], objects=found)
+        things, rows = (
+            wording.introduced(found, subject.adjectives),
+            situation.having(one.id for one in found),
+        )
+        places = [one for one in subject.constraints if grounding.link(one).strictly[rows].all()]
+        if places and places[0].targets and not any(one.pronoun for one in places[0].targets):
+            placed = node("which", things, wording.echoed_place(places[0]))
+            far = measures.distance(query, found, situation, again=True).statements
+            return Reply([node(wording.verb(found), placed), *far], objects=found)
+        return Reply([node(wording.verb(found), things), *nearest_of(found, situation)], objects=found)
     colors = [word for word in subject.adjectives if word in COLORS]
     if found and not subject.unchecked:
         seen = node(wording.verb(found), wording.introduced(found, subject.adjectives))
@@ -69,7 +81,8 @@ def exists(query: Query, grounding: Grounding) -> Reply:
             )
         rows = situation.having(one.id for one in found)
         strict = all(grounding.link(one).strictly[rows].any() for one in grounding.constraints_of(subject))
-        if max(one.confidence for one in found) < _SURE_OF_A_YES:
+        sure_of_color = any(set(colors) <= set(one.attributes) for one in found)
+        if max(one.confidence for one in found) < _SURE_OF_A_YES or not sure_of_color:
             return reply.hedged()
         return reply if strict else reply.without_verdict()
     if not alike or not (subject.nouns or subject.pronoun or subject.constraints):
@@ -92,7 +105,7 @@ def count(query: Query, grounding: Grounding) -> Reply:
     if not grounding.named(subject).any() and (alike := situation.members(grounding.find(subject))):
         return _only_alike(alike, situation)
     if not found:
-        return not_seen(subject, grounding)
+        return not_seen(replace(subject, plural=True), grounding)
     if subject.unchecked:
         return _only_alike(found, situation)
     groups = by_name(found)
@@ -149,11 +162,15 @@ def about(query: Query, grounding: Grounding, asks_back: bool = False) -> Reply 
     unconfirmed = not any(all(has_quality(one, word) for word in colors) for one in found)
     standing_in = query.kind is not Intent.COLOR and (unconfirmed or not grounding.named(subject).any())
     single = not subject.plural and not subject.pronoun and len(subject.nouns) < 2
+    if single and not (asks_back or standing_in) and _need_not_ask(query, found, situation):
+        found = [min(found, key=lambda one: situation.ranges[situation.index(one)])]
     several = single and len(found) > 1 and is_counted(found)
     preface: list[Node] = []
     if standing_in:
         relation = "instead" if wording.verb(found) == "seen" else "instead-known"
         preface = [node(relation, wording.introduced(found))]
+        if several and grounding.ruled_out.issuperset(subject.nouns):
+            preface.insert(0, node("unrecognized", wording.echoed(Reference(subject.nouns))))
     elif several and _are_many(found) and query.kind in _OF_THE_NEAREST and not asks_back:
         preface = [node(wording.verb(found), wording.counted(found))]
     elif (
@@ -172,12 +189,27 @@ def about(query: Query, grounding: Grounding, asks_back: bool = False) -> Reply 
         )
     if preface and query.kind is Intent.WHERE:
         nearest = [measures.located(Word("the nearest", (found[0].id,)), found[0], situation)]
-        placed = _placed(found, situation, again=True, skipping=_BEARINGS)
+        placed = _placed(found, situation, again=True, skipping=BEARINGS)
         reply = replace(
             reply, statements=[*nearest, *placed] if several else whereabouts(found, situation, True)
         )
     reply = replace(reply, statements=[*preface, *reply.statements])
     return reply if sure else replace(reply, status=Status.NOT_SEEN, answers=())
+
+
+def _need_not_ask(query: Query, found: Sequence[SceneObject], situation: Situation) -> bool:
+    """Whether the answer would be much the same for each of them."""
+    rows = [situation.index(one) for one in found]
+    if len(found) < 2 or not is_counted(found) or len({one.name for one in found}) > 1:
+        return False
+    if query.kind is Intent.SIZE:
+        sides = np.sort([one.cuboid.size for one in found], axis=1)[:, 1:]
+        return bool((sides.min(axis=0) > _SAME_SIZE * sides.max(axis=0)).all())
+    ranges, bearings = situation.ranges[rows], situation.bearings[rows]
+    together = np.ptp(bearings) < _SAME_BEARING and ranges.min() > max(
+        _ACROSS_THE_ROOM, _SAME_SIZE * ranges.max()
+    )
+    return query.kind in _OF_THE_NEAREST and bool(together)
 
 
 def _are_many(found: Sequence[SceneObject]) -> bool:
@@ -194,7 +226,7 @@ def whereabouts(
     found: Sequence[SceneObject], situation: Situation, again: bool = False
 ) -> list[Node | Statement]:
     """By their landmarks, and then the distance and direction of the nearest."""
-    statements = _placed(found, situation, again, skipping=_BEARINGS)
+    statements = _placed(found, situation, again, skipping=BEARINGS)
     if not again and is_counted(found) and len(found) > (2 if statements else 1):
         return [node(wording.verb(found), wording.introduced(found)), *nearest_of(found, situation)]
     return [
@@ -205,6 +237,9 @@ def whereabouts(
 
 def nearest_of(found: Sequence[SceneObject], situation: Situation) -> list[Node | Statement]:
     """Where they are, after they have been named. Of many, only where the nearest is."""
+    if len(by_name(found)) > 2:
+        nearest = min(found, key=lambda one: situation.ranges[situation.index(one)])
+        return [measures.located(noun_phrases.definite([nearest]), nearest, situation)]
     if len(found) <= _MOST_PLACES:
         return whereabouts(found, situation, again=True)
     return [*measures.distance(Query(Intent.DISTANCE), found, situation, again=True).statements]
@@ -228,6 +263,9 @@ def _color(_: Query, found: Sequence[SceneObject], situation: Situation) -> Repl
             [node("cannot-tell", wording.referred(found, situation), Word("the color"))], objects=found
         )
     tree = _color_tree(found, situation)
+    commonest, share = Counter(map(color_of, found)).most_common(1)[0]
+    if commonest and len(_colors(found)) > 2 and share > len(found) / 2:
+        tree = node("think", node("mostly", wording.referred(found, situation), Word(commonest)))
     confidence = min(one.confidence for one in found) * (1 if tree.relation == "is" else _UNSURE_COLOR)
     return Reply([tree], _colors(found), found, confidence)
 
@@ -250,7 +288,7 @@ def _more(query: Query, found: Sequence[SceneObject], situation: Situation) -> R
         statements.append(node("is", wording.referred(found, situation), words))
     elif len(found) == 2 and len(_colors(found)) == 2:
         return Reply([_color_tree([one], situation) for one in found], _colors(found), found)
-    statements += _placed(found, situation, again=bool(statements), skipping=_BEARINGS)
+    statements += _placed(found, situation, again=bool(statements), skipping=BEARINGS)
     if len(found) == 1:
         statements += measures.size(
             replace(query, words=()), found, situation, again=bool(statements)

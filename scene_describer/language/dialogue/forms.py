@@ -7,6 +7,7 @@ Patterns match the words that `cleaning` leaves.
 
 import re
 
+from scene_describer.core.ontology import kind_of
 from scene_describer.language.dialogue.lexicon import Lexicon
 from scene_describer.language.dialogue.phrases import ADJECTIVES, COLORS, COUNTS, ROOM_SYNONYMS, ROOMS
 
@@ -22,6 +23,7 @@ _PREFERENCES = (
     (re.compile(r"\bi am (?:behind|beside|next to) you\b|\b(?:from|use) your (?:side|point of view|perspective|left and right)\b"), "facing_robot", False),
 )  # fmt: skip
 _IN_A_ROOM = re.compile(rf" (?:in|of|inside|from) (?:the|my|this|our) ({_ROOMS})(?=$| (?:and|on|in|near|next|by|is|are|to|behind|above|under)\b)")  # fmt: skip
+_WHETHER_IN = ("are we in", "am i in", "are you in", "have you been in")
 _ABOUT_A_ROOM = re.compile(rf"(?:describe|tell me about|what is in|what do you (?:know|remember) (?:of|about)) (?:the|my|our) ({_ROOMS})")  # fmt: skip
 A_ROOM = re.compile(rf"\b(?:the|a|my) ({_ROOMS})\b")  # fmt: skip
 UNFINISHED = re.compile(r"\b(?:the|a|an|my|if|whether)$|^(?:where|what|how many|how far|which)(?: is| are)$|^(?:is|are) there$")  # fmt: skip
@@ -29,7 +31,7 @@ _ASKING = re.compile(r"(?:wh\w+|how|is|are|and|or)\b")
 _TAG = re.compile(
     r"(?:(?<= is )|(?<= are ))(.+?)(?:(?<!the)(?<!my)(?<!your)(?<!\bto)(?<!\bon)(?<!not) (?:(?:is|are) (?:it|there|they)|right|yeah))$"
 )
-_DOUBTING = re.compile(r"^(it|they|(?:the|my) \w+) (is|are) not ((?:on|under|behind|by|near|next|in)\b.*) (?:is it|are they)$")  # fmt: skip
+_DOUBTING = re.compile(r"^(it|they|(?:the|my) (?:\w+ )?\w+) (is|are) not (.+) (?:is it|are they)$")  # fmt: skip
 _PARAPHRASES = tuple(
     (re.compile(pattern), plainer)
     for pattern, plainer in (
@@ -51,7 +53,20 @@ _PARAPHRASES = tuple(
         (r"^(what|how many(?: \w+)?) did you say (?:is|are|was|were) ", r"\1 is "),
         (rf"^(?:(?:do|can) you see )?(?:anything|something) ({'|'.join(COLORS)})$", r"what is \1"),
         (r"^(?:is|are) there (?:one|two|three) (\w+) or (?:two|three|four|more|several)$", r"how many \1 are there"),
-        (r"^is (?:it|that) a (big|large|small|tall|long) \w+$", r"how \1 is it"),
+        (rf"^is (?:it|that) a (big|large|small|tall|long) (?!(?:room|place|{_ROOMS})$)\w+$", r"how \1 is it"),
+        (r"^(what (?:is|was|are|were) .+?) (?:earlier(?: on)?|just now|a (?:minute|moment) ago)$", r"\1"),
+        (r"\b(?:at|on) the far (?:end|side)(?: of the room)?$", "in the background"),
+        (r"^what is (?:\w+ )?(?:on|at|to) the (?:far|very|extreme) (left|right)$", r"what is the \1most thing"),
+        (r"^(?:just |only )?(?:one|two|three|four|five|six) (\w+) (?:right|yeah|then)$", r"how many \1 are there"),
+        (r"(?<!the )(?<!\ba )\bround (?=the |it$)", "around "),
+        (r"\bthe (far|near) one\b", lambda said: f"the {'farthest' if said[1] == 'far' else 'nearest'} one"),
+        (r"^what is in (?:this|the) room$", "describe the room"),
+        (r"^(?:look|check|try) (?=(?:on|under|by|behind|near|next to) the \w+$)", "what about "),
+        (r"\b(nearest|closest) (?=(?:the|my) )", r"\1 to "),
+        (r"^what is in the middle$", "what is straight ahead"),
+        (r"^(?:where|how far) is the (?:\w+ )?edge of (the .+)", r"how far is \1"),
+        (r"^how many (?:people |of us )?(?:can|could) (?:sit|be seated)\b.*", "how many seats are there"),
+        (r"^(it|they) (is|are) ((?:next to|by|near|behind|in front of|on) the \w+)$", r"\2 \1 \3"),
         (r"^what is all (?:this|that)(?: stuff)?$", "what do you see"),
         (r"^(?:will|would|can|could) (?:i|we|(?:my|a|the) \w+) (?:fit|get) through (?:it|that|there)$|^(?:will|would) my \w+ fit(?: through)?$", "how wide is it"),
         (r"^ha(?:s|ve) (it|they|the \w+) got (.+) (?:a?round|by) (?:it|them)$", r"are there \2 around \1"),
@@ -67,10 +82,17 @@ _PARAPHRASES = tuple(
         (r"\bover (?=on|to|by|near|at)", ""),
     )
 )  # fmt: skip
+_HAVING = re.compile(r"(?:do(?:es)?|did|has|have) (it|they|(?:the|this|that|my) \w+) (?:have(?: got)?|got) ((?:an?|any) )?(\w+)")  # fmt: skip
+_PART_METRES = 0.3
+_NONE = re.compile(r"(?:(?:so|and) )?no (\w+)(?: either| then| at all| right| yeah)*")
+LOW_VISION = re.compile(r"\bi am (?:\w+ly |registered )?(?:blind|visually impaired|partially sighted)\b|\bi have low vision\b")  # fmt: skip
+IN_PASSING = re.compile(r"\bhow many (?:steps|paces)\b")
+"""It asks for a unit this once."""
 _METRES = {"met": 1.0, "centimet": 0.01, "cm": 0.01, "foot": 0.3048, "feet": 0.3048, "step": 0.7}
 _RANGE = re.compile(rf"\b(?:within|(?:closer|nearer|less) than) (\w+)(?: a)? ({'|'.join(_METRES)})\w*\b(?! (?:of|from) (?:the|it|my))")  # fmt: skip
 _EXCEPT = re.compile(r"\b(?:apart from|other than|besides|except(?: for)?|not counting|never mind|ignoring) (?:the |my |all the )?(\w+)")  # fmt: skip
 _MORE_THAN = re.compile(r"^are there (?:more|fewer|less) (\w+s) than (\w+s)$")
+_IN_MY_WAY = re.compile(r"^(is|are) (it|they|that|the (?:\w+ )?\w+) in (?:my|our) way$")
 HAS_VERB = re.compile(r"\b(?:is|are|was|were|do|does|did|can|have|has)\b")
 LEAVING_OUT = re.compile(r"\b(?:excluding|without|leave out|ignore|skip|is not|but the)\b")
 BETWEEN_ME_AND = re.compile(r"\bbetween (?:me|us|you|here) and ")
@@ -84,17 +106,18 @@ DESTINATION = re.compile(r"(?<!next)(?<!close)(?<!closest)(?<!nearest) (?:to(?! 
 HANDLING = re.compile(r"\b(?:bring|fetch|take|grab|grasp|get|hand|pass|give|carry|put|leave|pick up|find|search for|look for|open|close|(?:turn|switch) o(?:n|ff))(?:(?: to)? (?:me|us))? (?:the|my|an?|some|this|that|those|both)\b")  # fmt: skip
 UNKNOWN_OBJECT = re.compile(r".*?\b(?:the|my|an?|some) (?:\w+ )??\w+(?= (?:on|in|at|to|from|near|by|next|it|you|and|for)\b)")  # fmt: skip
 _ALLOWED_LABELS = (
+    (re.compile(r"what is in the way to |.*\b(?:obstacles?|trip (?:over|on)|trip hazards?)\b"), "way"),
     (re.compile(r"where (?:(?:can|could|should|would) (?:i|we)|i can) (?!find|see|look|get an?\b)|(?:what|something|anything) (?:can |that )?i (?:can )?use\b"), "need|cannot-know"),
     (re.compile(r"where (?:is|are) (?:the|my)\b"), "where|need|relate|distance"),
     (re.compile(r"(?:is|are|was|were|does|did|has|what|which|who|where|when|how)\b"), "(?!command|go$|detail)"),
     (re.compile(r"(?:put|bring|fetch|grab|hand|pass|carry|close|open)(?: me| us)? (?:the|my|this|that)\b"), "command|cannot-act|need"),
     (re.compile(r"(?:the|my) (?:\w+ ){1,2}(?:is|are) (?!.*\b(?:go|take|bring|get|fetch|can|could|would)\b)"), "(?!command|go$)"),
-    (re.compile(r"what is in the way to |.*\bobstacles?\b"), "way"),
     (re.compile(r".*\b(?:can|could|would) you (?:turn|switch) (?:it|the \w+|my \w+) o(?:n|ff)$|(?:turn|switch) o(?:n|ff) (?:the|my)\b"), "command"),
 )  # fmt: skip
 """The labels that a sentence of each form may have."""
-MEASURING = re.compile(r"^(?:how (?:far|big|high|wide|long|tall)|what is|distance|gap)\b|\b(?:distance|height|width) (?:to|of)\b")  # fmt: skip
+MEASURING = re.compile(r"^(?:how (?:far|big|high|wide|long|tall)|what (?:is|size|height)|where is|distance|gap)\b|\b(?:distance|height|width) (?:to|of)\b")  # fmt: skip
 WALL = re.compile(r"(?:how (?:far|close)|distance|which way|where is)\b.*\bthe (?:\w+ )?wall(?: ahead| in front(?: of \w+)?)?$")  # fmt: skip
+THE_SHELL = re.compile(r"^(?:and|(?:what|how) about) the (?:walls?|floor|ceiling)\b")
 PLACING = re.compile(r"^(?:put|place|drop|leave|release|hang|set)\b")
 WHO_IS_HERE = re.compile(r"who is (?:t?here|in the room)")
 DENIED = re.compile(r"what (?:is|are) not\b")
@@ -138,8 +161,21 @@ def paraphrased(text: str) -> str:
     return text
 
 
-def split_comparison(text: str) -> str:
-    """ "Are there more chairs than tables?" gets both numbers."""
+def as_existence(text: str, lexicon: Lexicon) -> str:
+    """ "Does the desk have drawers?" and "no milk either?" ask whether there are any. Empty for other forms."""
+    if (none := _NONE.fullmatch(text)) and none[1].replace("_", " ") in lexicon.forms:
+        return f"is there any {none[1]}"
+    if not (having := _HAVING.fullmatch(text)) or having[3].replace("_", " ") not in lexicon.forms:
+        return ""
+    if having[1] in ("it", "they") and max(kind_of(having[3].replace("_", " ")).size or (0,)) < _PART_METRES:
+        return ""  # "Does it have batteries?" is about its inside.
+    anywhere = having[1].split()[-1] in ("room", "place", *ROOMS)
+    return f"is there {having[2] or ''}{having[3]}" + ("" if anywhere else f" near {having[1]}")
+
+
+def as_two_requests(text: str) -> str:
+    """ "Are there more chairs than tables?" gets both numbers, and "is it in my way?" both places."""
+    text = _IN_MY_WAY.sub(r"how far \1 \2 and what is in my way", text)
     return _MORE_THAN.sub(r"how many \1 are there and how many \2 are there", text)
 
 
@@ -147,7 +183,7 @@ def without_room(text: str) -> tuple[str, str]:
     """ "The mug in the kitchen" as "the mug" and "kitchen"."""
     if whole := _ABOUT_A_ROOM.fullmatch(text):
         return "describe the room", room_named(whole[1])
-    room = None if text.startswith(("are we in", "am i in", "are you in")) else _IN_A_ROOM.search(text)
+    room = None if text.startswith(_WHETHER_IN) else _IN_A_ROOM.search(text)
     return (_IN_A_ROOM.sub("", text), room_named(room[1])) if room else (text, "")
 
 

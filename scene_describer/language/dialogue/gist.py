@@ -10,6 +10,7 @@ from itertools import takewhile
 import numpy as np
 
 from scene_describer.core.arrays import Array
+from scene_describer.core.ontology import Trait, kind_of
 from scene_describer.language.dialogue import phrases
 from scene_describer.language.dialogue.circumlocutions import kind_described
 from scene_describer.language.dialogue.lexicon import Lexicon
@@ -26,6 +27,7 @@ _CIRCUMLOCUTION = re.compile(
     r"(?: (?:for|with|you|i|people|that|which)(?: (?!(?:is|are|where|what|how|near|next|by)\b)\w+)+)?)"
 )  # fmt: skip
 """The model marks these unreliably, since any word may describe."""
+_BY_PARTS = re.compile(r"what (?:is|was) (?:the|that|this) (?:thingy?|machine|gadget|contraption) with (?!.* (?:it|them)$)")  # fmt: skip
 _WITHOUT_SUBJECT = (Intent.WHAT, Intent.OVERVIEW, Intent.SURROUNDINGS, Intent.ROOM, Intent.REST)
 
 
@@ -64,6 +66,12 @@ def gist_of(words: Sequence[str], roles: Mapping[str, Array], lexicon: Lexicon) 
     return Gist(
         span, referred_by(topic) if topic and outside else None, referred_by(unwanted) if unwanted else None
     )
+
+
+def asks_by_parts(words: Sequence[str], lexicon: Lexicon) -> bool:
+    """The wires of "what is that thing with the wires?" are a part of it, and no landmark."""
+    landmarks = (kind_of(one.noun) for one in spot_mentions(words, lexicon))
+    return bool(_BY_PARTS.match(" ".join(words))) and not any(one.has(Trait.FURNISHING) for one in landmarks)
 
 
 def with_nouns(words: Sequence[str], roles: Mapping[str, Array], lexicon: Lexicon) -> list[str]:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import groupby
 
-from scene_describer.core.ontology import Trait, key_of
+from scene_describer.core.ontology import Trait, key_of, kind_of
 from scene_describer.language import noun_phrases
 from scene_describer.language.descriptions.content import bulk
 from scene_describer.language.dialogue import measures, wording
@@ -28,7 +28,7 @@ def row(query: Query, grounding: Grounding) -> Reply:
     on_it = grounding.find(Reference(constraints=(Constraint("on-top-of", (subject,)),)))
     if subject.nouns and on_it.any():
         found = on_it
-    elif subject.plural and grounding.named(subject).any():
+    elif subject.plural and subject.nouns and grounding.named(subject).any():
         found = grounding.named(subject)
     else:
         carrying = situation.relations["on-top-of"].strictly[found].sum(axis=0) > found.sum() / 2
@@ -63,7 +63,8 @@ def kinds(query: Query, grounding: Grounding) -> Reply:
     if not things:
         return not_seen(subject, grounding)
     asked_sort = {"kind", "sort", "type", "kinds", "sorts", "types"}.intersection(query.words)
-    if asked_sort and all(key_of(one.name) in subject.nouns or subject.pronoun for one in things):
+    no_finer = (key_of(one.name) in subject.nouns or one.kind is kind_of(*subject.nouns) for one in things)
+    if asked_sort and (subject.pronoun or (subject.nouns and all(no_finer))):
         return replace(measures.cannot_tell(things, "what kind"), status=Status.NOT_SEEN)
     if not subject.adjectives:
         things.sort(key=lambda one: (one.kind.has(Trait.CLUTTER), -bulk(one)))

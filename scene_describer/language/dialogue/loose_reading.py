@@ -23,7 +23,7 @@ from scene_describer.language.dialogue.query import Constraint, Intent, Query, R
 _OF_ONE_THING = (Intent.COLOR, Intent.SIZE, Intent.MORE, Intent.WHERE, Intent.DISTANCE)
 _OF_ALL = (Intent.OVERVIEW, Intent.SURROUNDINGS)
 _SEEKING = (Intent.WHERE, Intent.COMMAND, Intent.GO, Intent.FIND)
-_PLACED = (Intent.AGAIN, Intent.EXISTS, Intent.COUNT, Intent.NEED, Intent.KINDS)
+_PLACED = (Intent.AGAIN, Intent.EXISTS, Intent.COUNT, Intent.NEED, Intent.KINDS, Intent.DETAIL)
 """The intents for which a place after the noun is kept."""
 _PRONOUN = re.compile(r"\b(?:it|them|they|that|those|one)\b")
 _PLURAL_PRONOUN = re.compile(r"\b(?:them|they|those)\b")
@@ -195,6 +195,8 @@ def _what(query: Query, words: Sequence[str], lexicon: Lexicon) -> Query:
     sought = qualified_by(words)
     if sought.extreme:
         nouns = tuple(dict.fromkeys((*subject.nouns, *(one.noun for one in mentions))))
+        if len(nouns) == 1 and words[-1] in phrases.IN_GENERAL:
+            nouns = ()  # "Is the bowl the biggest thing?" is not about bowls.
         return replace(query, subject=replace(sought, nouns=nouns[:2], adjectives=()), phrase=None)
     if sought.adjectives and not subject.nouns:
         return replace(

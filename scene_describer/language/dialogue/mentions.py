@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 import numpy as np
 
@@ -92,15 +92,15 @@ def referred_by(mention: Mention) -> Reference:
 
 
 def qualified_by(words: Sequence[str]) -> Reference:
-    colors = [color for word in words if (color := phrases.ADJECTIVES.get(word)) in phrases.COLORS]
+    whole = takewhile(lambda word: word not in ("bit", "with"), words)  # "Dark with a bit of red" is not red.
+    colors = [color for word in whole if (color := phrases.ADJECTIVES.get(word)) in phrases.COLORS]
     attributive = (word for before, word in pairwise(("", *words)) if before not in _BEFORE_A_PREDICATE)
     sizes = [
         size for word in attributive if (size := phrases.ADJECTIVES.get(word)) in ("large", "small", "tall")
     ]
-    trim = {"bit", "with"}.intersection(words)  # "Dark with a bit of red" is not red.
     extreme = next((_SUPERLATIVES[word] for word in words if word in _SUPERLATIVES), "")
     return Reference(
-        adjectives=() if trim else tuple(dict.fromkeys(filter(None, colors or sizes[:1]))),
+        adjectives=tuple(dict.fromkeys(filter(None, colors or sizes[:1]))),
         extreme=extreme,
         other=not {"other", "another"}.isdisjoint(words),
     )

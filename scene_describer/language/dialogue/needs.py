@@ -39,6 +39,7 @@ NEEDS = {
     "lie": Need("anywhere to lie down", ("sleep", "lie")),
     "drink": Need("anything to drink", ("drink",), ("faucet", "sink", "bottle", "can")),
     "cup": Need("anything to drink from", ("drink from",)),
+    "spill": Need("a drink", ("drink from", "drink"), ("bottle", "can")),
     "brew": Need("anything to make a hot drink with", ("brew",)),
     "eat": Need("anything to eat", ("eat",), ("refrigerator",)),
     "dish": Need("anything to eat from", kinds=("bowl", "plate")),
@@ -112,7 +113,7 @@ def _offer(query: Query, grounding: Grounding) -> Reply:
     ranks = {one: rank for one in situation.members(grounding.pool) if (rank := need.rank(one)) is not None}
     # In "is there room on the table?", the table is the only one that will do.
     named = [one for one in situation.members(grounding.named(subject)) if one in ranks]
-    suited = named if named and subject.nouns else list(ranks)
+    suited = named if named and (subject.nouns or subject.ids) else list(ranks)
     allowed = grounding.described(
         Reference(excluded=subject.excluded, without=subject.without, unlike=subject.unlike)
     )
@@ -134,6 +135,13 @@ def _offer(query: Query, grounding: Grounding) -> Reply:
     if taken[best]:
         return Reply(
             [node("taken", seen, wording.introduced(taken[best][:3]))], objects=[best], status=Status.NOT_SEEN
+        )
+    spoken_of = best.id in subject.ids or (
+        query.topic == "put" and f"the {best.name}" in " ".join(query.words)
+    )
+    if spoken_of and query.topic in ("put", "sit"):
+        return Reply(
+            [node("room-on", wording.referred([best], situation))], [wording.answer_word(best)], [best]
         )
     offer = node("room-on" if query.topic == "put" else wording.verb([best]), seen)
     return Reply(

@@ -67,6 +67,7 @@ class Parser:
             )
         if opening == "who ":
             self._understood &= not subject.nouns or subject.nouns == ("person",)
+            self._understood &= bool(re.match(r"(?:is|are|do|can)\b", body))  # Not "who left this here?".
             subject = replace(subject, nouns=("anyone",))
         if kind is Intent.MORE and subject == Reference():
             subject = Reference(pronoun=True)

@@ -53,6 +53,9 @@ PLACES = {
     "ground": "on-floor",
     "ceiling": "on-ceiling",
 }
+PARTS = ("handle", "lid", "label", "battery", "page", "wheel")
+"""A question about one of these is about the thing that has it, and does not change what "it" is."""
+BEARINGS = ("left-of-room", "right-of-room", "front-of-camera", "far-away-from-camera")
 NOT_OBJECTS = frozenset(
     {
         *PLACES,
@@ -79,7 +82,8 @@ NEVER_IN_NOUNS = frozenset(
         not no nor only too very really so if but for about than like as when why how will would should shall may
         might must has have had did been being get got go going gone put need want think know make sure use used
         bit then though moment minute while look saw idea favor favour second please
-        whole enough more much many few lot time keep leave find hiding clear free up down gap edge""",
+        whole enough more much many few lot time keep leave find hiding clear free up down gap edge
+        earlier later yesterday today tomorrow already yet either instead altogether outside""",
     )
 )
 BEFORE_NO_NOUN = frozenset({"am", "i", "we", "you", "it", "they", "to", "can", "could", "would", "will", "should", "be", "very", "too", "so", "room"})  # fmt: skip

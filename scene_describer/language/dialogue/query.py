@@ -127,6 +127,8 @@ class Query:
     """The room that it names, if any."""
     preferences: tuple[tuple[str, str | bool], ...] = ()
     """Fields of `Listener` that it sets."""
+    passing: bool = False
+    """Whether the preferences hold for this question only."""
     phrase: Any = field(default=None, compare=False)
     """The finder's reading of it: a `finding.clauses.Phrase`."""
     followed: bool = False

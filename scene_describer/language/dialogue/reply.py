@@ -11,6 +11,7 @@ from scene_describer.language.tree import Node, Word, node
 
 _RESEMBLANCE = 0.5
 """The confidence of an answer that rests on looks alone."""
+_UNASSERTED = ("think", "seems", "unsure", "choice", "which-one", "not-seen", "may-mean")
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Reply:
         plain = self.without_verdict()
         statements = [one if isinstance(one, Statement) else Statement(one) for one in plain.statements]
         at = int(statements[0].tree.relation in ("cannot-handle", "cannot-move"))
-        if statements[at].tree.relation not in ("think", "seems", "unsure", "choice", "which-one"):
+        if statements[at].tree.relation not in _UNASSERTED:
             statements[at] = replace(statements[at], tree=node("think", statements[at].tree))
         return replace(plain, statements=statements, confidence=_RESEMBLANCE)
 

@@ -2,10 +2,12 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from scene_describer.core.arrays import Array
 from scene_describer.core.ontology import kind_named
+from scene_describer.core.scene import SceneObject
 from scene_describer.graph.measurements import centers
 from scene_describer.language.descriptions.content import FIRM
 from scene_describer.language.descriptions.discourse import Statement
@@ -17,12 +19,13 @@ from scene_describer.language.dialogue.lexicon import is_called
 from scene_describer.language.dialogue.overviews import is_room
 from scene_describer.language.dialogue.query import Intent, Query, Reference
 from scene_describer.language.dialogue.reply import Ambiguity, Reply
-from scene_describer.language.dialogue.situation import Grounding
-from scene_describer.language.grouping import is_counted
+from scene_describer.language.dialogue.situation import Grounding, Situation
+from scene_describer.language.grouping import VAGUE, is_counted
 from scene_describer.language.tree import Node, Word, node
 
 _RIVAL_ODDS = 0.25
 """A candidate is offered if it is this likely beside the best."""
+_FILLS_THE_VIEW = 0.1  # Its share of the image.
 _SIGNS_OF_ROOMS = {
     "kitchen": ("refrigerator", "stove", "dishwasher", "counter"),
     "bathroom": ("toilet", "bathtub", "shower"),
@@ -72,9 +75,20 @@ def as_before(query: Query, grounding: Grounding) -> Grounding:
             in_view = facts.dominant(situation.members(grounding.named(one) & situation.visible), situation)
             if not meant and in_view and len(fitting) > 1 and f"this {one.nouns[0]}" in " ".join(query.words):
                 meant = in_view[0]
+            if not meant and len(fitting) > 1 and query.kind not in (Intent.GO, Intent.WAY, Intent.COMMAND):
+                meant = _before_the_eyes(in_view, situation)
+            unknown = [other for other in fitting.values() if other.name == one.nouns[0]]
+            if len(unknown) == 1 and one.nouns[0] in VAGUE:
+                meant = unknown[0]  # "The device" is the one that it had no better word for.
             if meant and is_counted([meant]):  # One piece of a counter is not "the counter".
                 grounding = grounding.settling(one, meant)
     return grounding
+
+
+def _before_the_eyes(in_view: Sequence[SceneObject], situation: Situation) -> SceneObject | None:
+    """The table that fills the view is "the table", whatever others are remembered."""
+    plain = len(in_view) == 1 and situation.areas[situation.index(in_view[0])] > _FILLS_THE_VIEW
+    return in_view[0] if plain else None
 
 
 def find(query: Query, grounding: Grounding, finder: Finder, guess: bool = False) -> Reply | Ambiguity:
@@ -152,6 +166,10 @@ def command(query: Query, grounding: Grounding) -> Reply | Ambiguity:
         if where.go and grounding.robot.takes_goals:
             return where  # The narrator adds whether there is a goal.
         ahead = way.obstacles(situation, where.objects[0]).statements
+        if subject.nouns and re.search(
+            rf"\b(?:around|past) the {re.escape(subject.nouns[0])}\b", " ".join(query.words)
+        ):
+            ahead = way.obstacles(situation, words=("left", "right")).statements  # It is no destination.
         if query.kind is Intent.WAY and subject.pronoun and "how" not in query.words:
             return replace(where, statements=ahead, tells_age=True)  # Where it is has just been said.
         statements += [*wording.remembered(where.objects, situation.scene), *ahead]

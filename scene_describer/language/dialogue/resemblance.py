@@ -3,15 +3,18 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
+from scene_describer.core.ontology import kind_of
 from scene_describer.graph.build import build_graph
 from scene_describer.language.dialogue.absence import could_be
 from scene_describer.language.dialogue.lexicon import NAMELESS
-from scene_describer.language.dialogue.query import Query
+from scene_describer.language.dialogue.query import Constraint, Intent, Query, Reference
 from scene_describer.language.dialogue.situation import Grounding
 from scene_describer.language.dialogue.spelling import sounding_alike
 
 LookUp = Callable[[str], Sequence[int] | None]
 """From a noun phrase to the ids of the objects that look like it; None if it cannot be looked up."""
+_EVERYDAY_WORDS = {"mug": "cup", "teacup": "cup", "cardboard box": "box", "dining chair": "chair"}
+"""People use these kinds' words for any of the coarser kind, so the finer name need not be confirmed."""
 
 
 def looked_up(
@@ -26,6 +29,12 @@ def looked_up(
         present = [noun for noun in situation.names if noun != NAMELESS]
         if misheard := sounding_alike(subject.nouns[0], present):
             return grounding, replace(query, subject=replace(subject, nouns=(misheard,)))
+        longer = [name for name in present if name.startswith(f"{subject.nouns[0]} ")]
+        if longer and query.kind in (Intent.WHERE, Intent.DISTANCE, Intent.WAY) and "my" not in query.words:
+            # "The coffee" is where the coffee machine is.
+            return grounding, replace(query, subject=replace(subject, nouns=(longer[0],)), phrase=None)
+    if (plainer := _in_everyday_words(query, grounding)) != query:
+        query = replace(plainer, literal=False, phrase=None)
     if look_up is None:
         return grounding, query
     meant = (id_ for one in query.references if one.pronoun for id_ in one.ids)
@@ -55,3 +64,21 @@ def looked_up(
         )
         situation = situation.showing(build_graph(replace(situation.source.scene, objects=objects)))
     return replace(grounding, situation=situation, ruled_out=frozenset(ruled_out), resembling=names), query
+
+
+def _in_everyday_words(query: Query, grounding: Grounding) -> Query:
+    """With "cup" for "mug", where it knows of cups and of no mug."""
+    situation = grounding.situation
+    known = {one.kind.name for one in situation.members(grounding.pool)}
+
+    def word_for(noun: str) -> str:
+        plain = _EVERYDAY_WORDS.get(name := kind_of(noun).name, "")
+        return plain if plain in known and name not in known else noun
+
+    def reworded(one: Reference) -> Reference:
+        links = (Constraint(link.relation, tuple(map(reworded, link.targets))) for link in one.constraints)
+        return replace(one, nouns=tuple(dict.fromkeys(map(word_for, one.nouns))), constraints=tuple(links))
+
+    return replace(
+        query, subject=reworded(query.subject), landmark=query.landmark and reworded(query.landmark)
+    )

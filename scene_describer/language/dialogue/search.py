@@ -19,10 +19,11 @@ from scene_describer.language.dialogue.facts import dominant, nearest_of, wherea
 from scene_describer.language.dialogue.lexicon import NAMELESS, is_vague, parser_name, synonyms
 from scene_describer.language.dialogue.measures import located
 from scene_describer.language.dialogue.phrases import ORDINALS
+from scene_describer.language.dialogue.pointing import bearing_most, best_fit, on_one_side
 from scene_describer.language.dialogue.query import Constraint, Query, Reference
 from scene_describer.language.dialogue.ranker import Ranker
 from scene_describer.language.dialogue.reply import Ambiguity, Reply
-from scene_describer.language.dialogue.situation import Grounding
+from scene_describer.language.dialogue.situation import Grounding, color_of
 from scene_describer.language.grouping import by_name, is_counted
 from scene_describer.language.tree import Node, Word, node
 
@@ -45,16 +46,23 @@ def search(query: Query, grounding: Grounding, ranker: Ranker) -> Reply | Ambigu
         unseen := unseen_place(subject, grounding)
     ):
         return Reply([unseen], status=Status.NOT_SEEN)
-    strict = loose = grounding.described(subject)
+    if on_a_side := on_one_side(query, grounding):
+        return on_a_side
+    strict = loose = grounding.described(subject) & ~_beside_the_point(subject, grounding)
     for constraint in constraints:
         link = grounding.link(constraint)
         strict, loose = strict & link.strictly, loose & link.loosely
         if constraint.relation == "under":  # However thin its box, what lies on a table is not under it.
             loose = loose & ~grounding.link(replace(constraint, relation="on-top-of")).strictly
-    if not loose.any() and [one.relation for one in constraints] == ["far-away-from-camera"]:
+    if not loose.any() and (likeliest := best_fit(subject, grounding)):
+        return likeliest
+    at_the_back = [one.relation for one in constraints] == ["far-away-from-camera"]
+    if not loose.any() and at_the_back and grounding.named(subject).sum() > 1:
         return _singled_out(replace(subject, constraints=(), extreme="farthest"), grounding)
     if not loose.any():
-        return _without_support(subject, grounding) or not_seen(subject, grounding)
+        return (
+            _shown(subject, grounding) or _without_support(subject, grounding) or not_seen(subject, grounding)
+        )
     if ambiguity := _ambiguity(constraints, strict, grounding):
         return ambiguity
     if subject.extreme or not constraints:
@@ -96,6 +104,22 @@ def search(query: Query, grounding: Grounding, ranker: Ranker) -> Reply | Ambigu
     return Reply(statements, words, named, mentioned=landmarks).weighed(chance, threshold, measured=measured)
 
 
+def _beside_the_point(subject: Reference, grounding: Grounding) -> Array:
+    """The other windows are not what is near the window, nor is the table under all of it on my left."""
+    situation, first = grounding.situation, subject.constraints[0] if subject.constraints else None
+    if first and not subject.nouns and first.relation in ("left-of-room", "right-of-room"):
+        return bearing_most(situation)
+    if first and not subject.nouns and first.targets and _is_outside(first):
+        landmarks = grounding.find(first.targets[0])
+        return landmarks & (landmarks.sum() > 1)
+    return situation.having(())
+
+
+def _is_outside(place: Constraint) -> bool:
+    """Whether it is a place beside all of its landmarks, and so none of them."""
+    return place.relation in ("near", "next-to") or (place.targets[0].plural and place.relation != "between")
+
+
 def _is_closed(constraint: Constraint, grounding: Grounding) -> bool:
     """Whatever overlaps the box of a cupboard, it was not seen inside it."""
     if constraint.relation not in ("in", "inside") or not constraint.targets:
@@ -122,6 +146,17 @@ def _with_the_nearest(
     if [one.name for one in first] == [named[0].name]:
         return named
     return list(dict.fromkeys([*first, *(one for one in named if fitting[situation.index(one)])]))
+
+
+def _shown(subject: Reference, grounding: Grounding) -> Reply | None:
+    """What is "on" a screen or a poster is what it shows."""
+    first = subject.constraints[0] if subject.constraints else None
+    if not first or first.relation not in ("on-top-of", "in") or subject.nouns:
+        return None
+    found = grounding.situation.members(grounding.find(first.targets[0]))
+    if not (found and found[0].kind.is_a("screen", "picture", "board", "paper")):
+        return None
+    return Reply([node("cannot-read")], status=Status.NOT_UNDERSTOOD)
 
 
 def _without_support(subject: Reference, grounding: Grounding) -> Reply | None:
@@ -167,6 +202,7 @@ def _ambiguity(constraints: Sequence[Constraint], fitting: Array, grounding: Gro
         }
         candidates = [one for one, names in contents.items() if names]
         rivals = len(candidates) > 1 and is_counted(candidates)
+        rivals &= constraint.relation != "near" or len(contents) <= _KINDS_ON_A_SIDE  # "By the windows".
         if rivals and not frozenset.intersection(*(contents[one] for one in candidates)):
             return Ambiguity(target, candidates)
     return None
@@ -177,9 +213,10 @@ def _singled_out(subject: Reference, grounding: Grounding) -> Reply:
     named = grounding.pool & ~situation.mask(
         one.name == NAMELESS or one.kind.is_a("rug") for one in situation.objects
     )
-    if subject.extreme == "nearest" and not (subject.nouns or subject.constraints or subject.ids):
-        in_view = named & situation.visible  # Whoever sits at a table does not mean the table.
-        named = named & (situation.relations["on-top-of"].strictly[in_view].sum(axis=0) <= in_view.sum() / 2)
+    if subject.extreme in ("nearest", "leftmost", "rightmost") and not (subject.nouns or subject.ids):
+        named = named & ~bearing_most(situation)
+        if subject.extreme != "nearest" and (named & situation.visible).any():
+            named = named & situation.visible
     among = named if subject.extreme and grounding.find(subject, among=named).any() else None
     found = situation.members(grounding.find(subject, among=among))
     for noun in subject.nouns if subject.extreme else ():  # One of two that is not seen cannot lose.
@@ -190,8 +227,12 @@ def _singled_out(subject: Reference, grounding: Grounding) -> Reply:
         return not_seen(subject, grounding)
     if subject.pronoun:
         tree = node("is", noun_phrases.pronoun(found, subject=True), wording.introduced(found))
+        tree = node("unnamed", tree) if found[0].name == NAMELESS else tree
     elif not subject.extreme:
-        found = found if subject.plural else [*by_name(found)[0]]
+        if not subject.plural:  # "The blue thing" may be any of those in view.
+            in_view = [one for one in found if wording.verb([one]) == "seen" and one.name != NAMELESS]
+            groups = by_name(in_view)[:_KINDS_ON_A_SIDE] if subject.adjectives else []
+            found = [one for group in groups or by_name(found)[:1] for one in group]
         tree = node(wording.verb(found), wording.introduced(found, subject.adjectives))
         if found[0].name == NAMELESS:
             tree = node("unnamed", tree)
@@ -209,7 +250,12 @@ def _singled_out(subject: Reference, grounding: Grounding) -> Reply:
     if subject.extreme in _BY_SIZE and subject.nouns == (key_of(found[0].name),) and len(namesakes) > 2:
         who = Word(f"the {subject.extreme} one", (found[0].id,))
         statements = [located(who, found[0], situation)]  # Its name alone would tell nothing.
-    if subject.extreme in ("nearest", "farthest") and not any(one.targets for one in subject.constraints):
+    if subject.extreme in ("leftmost", "rightmost") and subject.ids and len(by_name(namesakes)) == 1:
+        statements = [located(Word("that one", (found[0].id,)), found[0], situation)]
+    by_landmark = any(one.targets for one in subject.constraints)
+    if subject.extreme and by_landmark and subject.nouns == (key_of(found[0].name),) and len(namesakes) > 2:
+        statements = [located(Word("that one", (found[0].id,)), found[0], situation)]
+    if subject.extreme in ("nearest", "farthest") and not by_landmark:
         where = whereabouts(found, situation, again=True)
         if key_of(found[0].name) == "".join(subject.nouns):
             where = [
@@ -217,6 +263,10 @@ def _singled_out(subject: Reference, grounding: Grounding) -> Reply:
                 *where[:-1],
             ]
         statements = where if key_of(found[0].name) == "".join(subject.nouns) else [tree, where[-1]]
+    if subject.extreme and len(namesakes) == 2 == len({color_of(one) for one in namesakes} - {""}):
+        it = noun_phrases.pronoun(found, subject=True)  # Of two cups, the colour tells which.
+        if len(by_name(namesakes)) == 1:
+            statements = [*statements, node("seems", it, Word(color_of(found[0])))]
     return Reply(statements, [wording.answer_word(group[0]) for group in by_name(found)], found)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from scene_describer.core.arrays import Array
-from scene_describer.core.ontology import ROOT, key_of
+from scene_describer.core.ontology import ROOT, key_of, kind_of
 from scene_describer.core.scene import SceneObject, Visibility
 from scene_describer.geometry.goals import Robot
 from scene_describer.geometry.roll import upright_share
@@ -26,6 +26,8 @@ _NEAR_LENGTHS = 2.0
 _RELATIVE = {"left-of-room": "leftmost", "right-of-room": "rightmost", "far-away-from-camera": "farthest"}
 """If no cup is on the left of the room, "the cup on the left" is left of the other cups."""
 _SMALL_METRES = 0.2
+_PACKAGES = ("carton", "food box")
+"""These are asked for by their contents, so a plain box that does not look like one is no stand-in."""
 LIKELY = 0.3
 """A doubtful object of this confidence is never named, but nor is it denied or walked through."""
 
@@ -44,6 +46,8 @@ class Situation:
         """All of the room, unmirrored, and whether it is another room than the camera's."""
         self.partial = False
         """Whether the room has more of what was asked about than `objects` holds."""
+        self.familiar: tuple[int, ...] = ()
+        """The ids that "it" means in the conversation, which need no telling apart."""
         self._rows = {one.id: row for row, one in reversed([*enumerate(self.objects)])}
         self.classes = [parser_name(one) or key_of(one.name) for one in self.objects]
         self.names = [key_of(one.name) for one in self.objects]
@@ -74,6 +78,7 @@ class Situation:
         """The same part of the map, with some of its objects changed."""
         changed = Situation(graph, self.listener)
         changed.whole, changed.elsewhere, changed.partial = self.whole, self.elsewhere, self.partial
+        changed.familiar = self.familiar
         return changed
 
     def mask(self, flags: Iterable[bool]) -> Array:
@@ -134,6 +139,8 @@ class Grounding:
         if not found.any() and not exactly:
             found = self.named(reference, loosely=True)
             names, coarser = lexicon.names(reference.nouns), lexicon.coarser_names(reference.nouns)
+            if any(kind_of(noun).is_a(*_PACKAGES) for noun in self.ruled_out.intersection(reference.nouns)):
+                found &= self.situation.mask(one.kind.is_a(*_PACKAGES) for one in self.situation.objects)
             if any(is_called(one, names) for one in self.situation.whole.glimpsed):  # No chair for that sofa.
                 found &= self.situation.mask(is_called(one, coarser) for one in self.situation.objects)
         spoken_of = self.situation.having(self.focus * reference.other)

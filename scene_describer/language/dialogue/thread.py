@@ -24,10 +24,10 @@ _OPPOSITES |= {second: first for first, second in _OPPOSITES.items()}
 _SIDES = dict.fromkeys(("left-of-room", "leftmost"), "to-left-of")
 _SIDES |= dict.fromkeys(("right-of-room", "rightmost"), "to-right-of")
 _SIDES |= {"front-of-camera": "in-front-of", "far-away-from-camera": "behind", "on-floor": "under"}
+_EXTREMES = {"left-of-room": "leftmost", "right-of-room": "rightmost"}
+_SIZE_WORDS = {"tallest": "tall", "largest": "big", "smallest": "big"}
 _REFERENTS_KEPT = 6
 _LEAST_SUPPORT = 0.25  # Metres.
-_PARTS = ("handle", "lid", "label", "battery", "page", "wheel")
-"""A question about one of these does not change what "it" is."""
 _OTHER_SIDE = re.compile(r"\b(?:other|opposite) (?:side|way|direction|hand)$")
 _STANDS_IN = re.compile(r"\b(?:the|which|an?) (?:\w+ ){0,2}ones?\b")
 _WHICH_OF_TWO = re.compile(r"which (?:one )?is (?:the )?\w+er(?: one)?")
@@ -36,6 +36,14 @@ _A_SIDE = re.compile(r"\b(?:left|right|behind|back|ahead)\b(?! one)")
 _IN_ALL = re.compile(r"\b(?:did you|have you|you saw|room|place)\b")
 _CHECKING = re.compile(r" (?:right|yes|yeah|is it)$")
 _SUPPOSING = re.compile(r"(?:could|might|may) ")
+_USING_IT = re.compile(r"^(?:is|are) (?:it|they|that)\b|\b(?:on|in) (?:it|that|there)\b|\bsit there$")
+_IS_IT_ONE = re.compile(r"is it (?:an?|my) ")
+_ON_THERE = re.compile(r"\bon (?:there|it|that)$")
+_BARE_PLACES = {"above": "above", "below": "under", "underneath": "under", "on top": "on-top-of"}
+_BARE_PLACE = re.compile(rf"(?:and|(?:what|how) about) ({'|'.join(_BARE_PLACES)})")
+_THERE_IS_ONE = re.compile(
+    r"(?:is there|do you see|can you see) one\b|are there any (?:on|near|by|next|in|under)\b"
+)
 _OF_THOSE = re.compile(r"\bof (?:those|them|these)\b")
 
 
@@ -60,6 +68,8 @@ class Thread:
     """Likewise, a need for which nothing was found."""
     aliases: Mapping[int, str] = field(default_factory=dict)
     """What the objects that were last found by their looks were called."""
+    listing: Query | None = None
+    """The last question for what is on something, without what it has named. "On there" returns to it."""
     pair: tuple[Reference, ...] = ()
     """The two things that were last compared or related."""
 
@@ -78,6 +88,8 @@ class Thread:
     def note(self, query: Query, reply: Reply, lexicon: Lexicon) -> None:
         subject, spoken_of = query.subject, reply.objects or reply.mentioned
         named = next((one.nouns for one in subject.with_targets() if one.nouns), ())
+        if query.kind is Intent.REMARK and self.focus and _IS_IT_ONE.match(" ".join(query.words)):
+            named, spoken_of = (), ()  # "Is it my phone?" is still about the same thing.
         if query.kind in (Intent.REMARK, Intent.SILENCE) and not lexicon.names(named):
             named = ()  # A stray word of a remark is no thing to come back to.
         if spoken_of or query.kind is Intent.NEED or (named and query.kind is not Intent.REMARK):
@@ -96,19 +108,24 @@ class Thread:
                 self.earlier = tuple(dict.fromkeys((*self.focus, *self.earlier)))[:_REFERENTS_KEPT]
         elif self.focus and subject.has_pronoun and not subject.pronoun:
             named = ()  # "Is anyone on it?" leaves "it" as it was.
-        elif named and not (subject.other or subject.without or (self.focus and named[0] in _PARTS)):
+        elif named and not (subject.other or subject.without or (self.focus and named[0] in phrases.PARTS)):
             self.focus = self.spoken = ()
             self.missing = Reference(named[:1], subject.plural, subject.adjectives if subject.nouns else ())
         elif reply.status is Status.NOT_SEEN and not (subject.has_pronoun or subject.without):
             self.focus = self.spoken = ()
+        elif query.kind in (Intent.ROOM, Intent.EXTENT):  # "It" is now the room.
+            self.focus, self.spoken, self.missing = (), (), None
         if query.kind is Intent.NEED:
-            self.need = replace(query, subject=replace(subject, without=(*subject.without, *self.focus)))
+            without = (*subject.without, *self.focus)
+            self.need = replace(query, subject=replace(subject, without=without, ids=()))
         elif subject.nouns and not subject.has_pronoun and query.kind is not Intent.REMARK:
             self.need = None
-        self.nouns = named if named and named[0] not in _PARTS else self.nouns
+        self.nouns = named if named and named[0] not in phrases.PARTS else self.nouns
         if query is self.last:
             self.told = (*subject.without, *(one.id for one in spoken_of))
             self.pair = _pair_of(query) or self.pair
+            if query.kind is Intent.WHAT and [one.relation for one in subject.constraints] == ["on-top-of"]:
+                self.listing = replace(query, subject=replace(subject, without=self.told, plural=True))
 
     def _followed_up(self, query: Query) -> Query:
         kind, last, words = query.kind, self.last, " ".join(query.words)
@@ -119,6 +136,22 @@ class Thread:
             and (turned := _turned(last, self.told))
         ):
             return turned
+        if last and (side := _BARE_PLACE.fullmatch(words)) and not self.missing:
+            landmarks = [one.targets for one in last.subject.constraints if one.targets]
+            place = Constraint(
+                _BARE_PLACES[side[1]], landmarks[0] if landmarks else (Reference(pronoun=True),)
+            )
+            return Query(Intent.WHAT, Reference(constraints=(place,)), query.words)
+        if (
+            query.topic == "cannot-inside"
+            and words == "is it empty"
+            and self.focus
+            and _is_bare_top(self.nouns)
+        ):
+            on_it = Constraint("on-top-of", (Reference(pronoun=True),))
+            return Query(Intent.WHAT, Reference(constraints=(on_it,)), query.words)
+        if kind is Intent.NEED and "else" in query.words and self.need and self.need.topic == query.topic:
+            return replace(self.need, words=query.words)
         if kind is Intent.SETTING:
             if last and last.kind in (Intent.WALL, Intent.EXTENT, Intent.APART):
                 return last
@@ -146,8 +179,17 @@ class Thread:
             return query
         if kind is Intent.SURE:
             return replace(query, subject=Reference(pronoun=bool(self.focus or self.missing)))
+        if kind is Intent.NEED and not query.subject.nouns and _USING_IT.search(words):
+            return replace(query, subject=replace(query.subject, pronoun=False, ids=self.focus))
         if kind in (*_OF_THE_ROOM, Intent.NEED):  # The "it" of "where can I warm it up?" is not in the room.
             return replace(query, subject=replace(query.subject, pronoun=False))
+        if (
+            kind is Intent.EXISTS
+            and len(self.focus) == 1
+            and _IS_IT_ONE.match(words)
+            and not query.subject.narrowed
+        ):
+            return Query(Intent.WHAT, Reference(pronoun=True), query.words)
         if kind in (Intent.ROW, Intent.REMARK):
             return query
         return self._with_subject(query, words)
@@ -155,11 +197,30 @@ class Thread:
     def _with_subject(self, query: Query, words: str) -> Query:
         kind, subject, last = query.kind, query.subject, self.last
         bare = not subject.nouns
-        if subject.pronoun and subject.constraints and self.nouns and _STANDS_IN.search(words):
+        if bare and kind is Intent.EXISTS and _THERE_IS_ONE.match(words):  # "Is there one by the sofa?"
+            return replace(query, subject=replace(subject, nouns=self.nouns, pronoun=not self.nouns))
+        landmarks = subject.constraints[0].targets if subject.constraints else ()
+        a_landmark = kind is Intent.WHAT and any(not (one.nouns or one.pronoun) for one in landmarks)
+        if (
+            (a_landmark or (subject.pronoun and subject.constraints))
+            and self.nouns
+            and _STANDS_IN.search(words)
+        ):
             return replace(query, subject=_with_landmark(subject, self.nouns))  # "Is it by the red one?"
+        side = subject.constraints[0].relation if subject.constraints else ""
+        if bare and len(self.spoken) > 1 and words.startswith("which") and side in _EXTREMES:
+            return replace(query, subject=Reference(ids=self.spoken, extreme=_EXTREMES[side]))
         if bare and len(self.focus) == 1 and len(self.earlier) > 1 and _WHICH_OF_TWO.fullmatch(words):
             return replace(query, subject=replace(subject, ids=self.earlier[:2], pronoun=False))
-        in_general = phrases.IN_GENERAL.intersection(query.words)
+        if (
+            bare
+            and kind is Intent.WHAT
+            and last
+            and (turned := _turned(last, ()))
+            and _is_about_it(subject, turned)
+        ):
+            return turned  # After "what is behind the lamp?", "in front of it" is in front of the lamp.
+        in_general, mixed = phrases.IN_GENERAL.intersection(query.words), len(self.spoken) > len(self.focus)
         of_those = _OF_THOSE.search(words) and (subject.extreme or subject.adjectives)
         listed = last and last.kind in _LISTING and len(self.spoken) > 1
         best = listed and subject.extreme and not (subject.constraints or in_general or subject.other)
@@ -171,7 +232,8 @@ class Thread:
         of_the_landmark = any(one.other for one in subject.with_targets()[1:])
         stands_in = subject.other or (_STANDS_IN.search(words) and not of_the_landmark)  # "The white one".
         if bare and self.nouns and stands_in and not unnamed:
-            listed = last and last.kind in (*_LISTING, *_OF_THE_ROOM) and len(self.spoken) > len(self.focus)
+            listed = last and last.kind in (*_LISTING, *_OF_THE_ROOM, Intent.COUNT, Intent.ROW) and mixed
+            subject = replace(subject, plural=subject.plural or "ones" in query.words)
             among = replace(subject, ids=self.spoken) if listed else replace(subject, nouns=self.nouns)
             phrase = query.phrase and replace(query.phrase, noun=self.nouns[0])
             subject, bare = replace(among, pronoun=False), False
@@ -199,11 +261,21 @@ class Thread:
             if re.search(r"\b(?:ahead|in front|behind|left|(?:the|my|your) right)\b", words):
                 sought = None
             pointed = subject.pronoun and (
-                kind is not Intent.WAY or re.search(r"\b(?:to|for|of) (?:it|them)\b", words)
+                kind is not Intent.WAY or re.search(r"\b(?:to|for|of|and) (?:it|them)\b", words)
             )
-            if last and last.kind is kind is Intent.WAY and re.search(r"\b(?:a?round|past)\b", words):
+            if (
+                last
+                and last.kind is kind is Intent.WAY
+                and re.search(r"\b(?:a?round|past|in between)\b", words)
+            ):
                 return last
-            meant = sought or pointed or re.search(r"\b(?:(?:get|go|me|walk) there|knock|spill|reach)", words)
+            if kind is Intent.WAY and "through" in query.words and self.focus and self.nouns == ("door",):
+                return Query(Intent.SIZE, Reference(pronoun=True), ("how", "wide"))
+            meant = (
+                sought
+                or pointed
+                or re.search(r"\b(?:(?:get|go|me|walk) there|take me$|knock|spill|reach)", words)
+            )
             known = self.focus or (self.missing and not sought)
             return replace(query, subject=Reference(pronoun=bool(known and meant and not query.room)))
         if bare and kind is Intent.MORE:
@@ -216,8 +288,6 @@ class Thread:
         comparing = (
             kind is Intent.WHAT and subject.extreme and not subject.constraints and len(self.focus) > 1
         )
-        if bare and subject.pronoun and subject.plural and len(self.spoken) == 1 and kind in _ESTIMATED:
-            return replace(query, subject=replace(subject, nouns=self.nouns, pronoun=not self.nouns))
         comparing = comparing and "which" in query.words and not in_general
         counting = kind in (Intent.COUNT, Intent.KINDS) and subject.pronoun and not query.literal
         counting |= (
@@ -226,6 +296,11 @@ class Thread:
             and (len(query.words) < 6 or not query.literal)
             and not subject.constraints
         )
+        if bare and kind is Intent.COUNT and in_general and not (subject.constraints or subject.adjectives):
+            listed = subject.pronoun and len(self.spoken) > 1  # "How many things is that?"
+            return replace(query, subject=Reference(plural=True, ids=self.spoken if listed else ()))
+        if bare and counting and mixed and subject.pronoun and subject.plural:
+            return replace(query, subject=replace(subject, ids=self.spoken, pronoun=False))
         if bare and self.nouns and (comparing or counting):
             return replace(query, subject=replace(subject, nouns=self.nouns, pronoun=False))
         if bare and kind is Intent.WHAT and "else" in query.words and subject.adjectives:
@@ -239,7 +314,8 @@ class Thread:
         subject, last = query.subject, self.last
         fresh = query.kind is Intent.PHRASE and not _STANDS_IN.search(" ".join(query.words)) and not bare
         if bare and {"anything", "something"}.intersection(query.words):
-            return replace(query, kind=Intent.WHAT)
+            on_the_floor = subject.constraints == (Constraint("on-floor"),)  # Furniture is no answer to that.
+            return replace(query, kind=Intent.EXISTS if on_the_floor else Intent.WHAT)
         if last and last.kind is Intent.APART and subject.constraints == (Constraint("close-to-camera"),):
             return Query(Intent.DISTANCE, last.subject)
         if not last or last.kind in (*_WITHOUT_SUBJECT, Intent.RELATE, Intent.APART) or fresh:
@@ -252,6 +328,8 @@ class Thread:
             subject = asked.targets[0]  # "And to the sofa?"
         elif asked and first and first.targets and any(one.other for one in asked.targets):
             subject = _with_landmark(replace(before, constraints=(asked,)), first.targets[0].nouns)
+        elif last.kind in _LISTING and subject.ids:
+            return replace(query, kind=Intent.KINDS)  # "Just the ones on the right."
         elif last.kind in _LISTING and not bare:
             if not (first and first.targets and query.kind is Intent.AGAIN and _holds_things(subject, first)):
                 return replace(query, kind=Intent.WHERE)
@@ -261,6 +339,8 @@ class Thread:
             subject = replace(before, constraints=(replace(first, relation=side),), without=())
         elif last.kind is Intent.WHAT and subject.adjectives and not subject.constraints:
             subject = replace(subject, constraints=before.constraints)
+        elif bare and not (subject.narrowed or query.room or query.preferences):
+            return replace(query, understood=False)  # The same answer again would be to another question.
         elif bare and not subject.pronoun:
             subject = replace(
                 subject,
@@ -279,7 +359,10 @@ class Thread:
         if not (self.last and nouns):
             return Query(Intent.REMARK, topic="noted")
         plural = said.plural if said.nouns else bool(self.missing and self.missing.plural)
-        return Query(Intent.WHERE, Reference(nouns, plural, said.adjectives[:1]), query.words)
+        places = said.constraints if self.missing else ()
+        return Query(
+            Intent.WHERE, Reference(nouns, plural, said.adjectives[:1], constraints=places), query.words
+        )
 
     def _another(self, query: Query) -> Query:
         """ "What else?" and "not that one" ask again, without what has been told."""
@@ -287,6 +370,9 @@ class Thread:
         excluded, unlike = said.excluded, said.unlike
         if query.kind is Intent.INSTEAD and (another := self._alternative(query)):
             return another
+        strayed = not last or last.kind not in _LISTING
+        if self.listing and strayed and _ON_THERE.search(" ".join(query.words)):
+            return replace(self.listing, words=query.words, literal=False)
         if unlike and not unlike.narrowed:
             excluded = (*excluded, *unlike.nouns)
         if not last or last.kind in (Intent.OVERVIEW, Intent.ROOM, Intent.EXTENT, Intent.CHANGES):
@@ -305,7 +391,7 @@ class Thread:
         if not (others and self.nouns):
             return Query(Intent.KINDS, Reference(without=told, excluded=excluded), query.words)
         subject = Reference(self.nouns, query.kind is Intent.REST, other=not excluded, excluded=excluded)
-        return Query(Intent.WHERE, subject, query.words)
+        return Query(Intent.COLOR if last.kind is Intent.COLOR else Intent.WHERE, subject, query.words)
 
     def _alternative(self, query: Query) -> Query | None:
         """The nearest that has not been offered, of what is named or was last needed."""
@@ -322,7 +408,10 @@ class Thread:
         return Query(Intent.WHERE, replace(said, nouns=nouns, other=other, extreme=extreme), query.words)
 
     def _between(self, query: Query) -> Query:
-        ends = _pair_of(query)
+        ends, last = _pair_of(query), self.last
+        if not ends and last and len(last.subject.nouns) == 2 and last.subject.extreme in _SIZE_WORDS:
+            both = Reference(last.subject.nouns, joined=True)  # "By how much?", after "which is taller?".
+            return Query(Intent.SIZE, both, ("how", _SIZE_WORDS[last.subject.extreme]))
         if not ends and (query.subject.nouns or len(self.focus) > 1) and "much" not in query.words:
             return replace(query, kind=Intent.APART)
         if not (ends := ends or self.pair):
@@ -333,6 +422,8 @@ class Thread:
         if reference.pronoun and not reference.ids:
             if self.missing and not self.focus:
                 return replace(self.missing, constraints=reference.constraints, implied=True)
+            if reference.plural and len(self.spoken) == 1 and self.nouns:  # "Them", after one of them.
+                return self._bound(replace(reference, nouns=self.nouns, pronoun=False))
             reference = replace(reference, ids=self.spoken if reference.plural else self.focus)
         constraints = [
             Constraint(one.relation, tuple(map(self._bound, one.targets))) for one in reference.constraints
@@ -362,6 +453,11 @@ def _holds_things(subject: Reference, place: Constraint) -> bool:
     return place.relation not in ("on-top-of", "in") or size is None or max(size) > _LEAST_SUPPORT
 
 
+def _is_bare_top(nouns: tuple[str, ...]) -> bool:
+    """An empty chair or table is one with nothing on it."""
+    return not {"put", "sit"}.isdisjoint(kind_of(*nouns).purposes)
+
+
 def _with_landmark(subject: Reference, nouns: tuple[str, ...]) -> Reference:
     """With these nouns for the "one" of "by the red one" or "on the other one"."""
     first = subject.constraints[0]
@@ -373,6 +469,15 @@ def _side_of(subject: Reference) -> str:
     """After "what is right of the bowl?", "and left?" is left of the bowl."""
     place = subject.constraints[0].relation if subject.constraints else subject.extreme
     return _SIDES.get(place, "")
+
+
+def _is_about_it(subject: Reference, asked: Query) -> bool:
+    """Whether it asks for the same place as `asked`, with a pronoun for the landmark."""
+    same = [one.relation for one in subject.constraints] == [
+        one.relation for one in asked.subject.constraints
+    ]
+    sideways = same and subject.constraints[0].relation in _OPPOSITES
+    return sideways and asked.kind is Intent.WHAT and subject.has_pronoun and not subject.pronoun
 
 
 def _turned(last: Query, told: tuple[int, ...]) -> Query | None:

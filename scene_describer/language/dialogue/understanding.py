@@ -8,11 +8,12 @@ from itertools import islice, pairwise
 import numpy as np
 
 from scene_describer.core.arrays import Array
+from scene_describer.core.ontology import kind_of
 from scene_describer.core.stopping import is_stop
 from scene_describer.language.dialogue import forms, phrases
 from scene_describer.language.dialogue.cleaning import corrected, without_courtesies, words_of
 from scene_describer.language.dialogue.finding.clauses import WORDS
-from scene_describer.language.dialogue.gist import gist_of, with_nouns
+from scene_describer.language.dialogue.gist import asks_by_parts, gist_of, with_nouns
 from scene_describer.language.dialogue.intents import Guess, load_intents
 from scene_describer.language.dialogue.lexicon import Lexicon
 from scene_describer.language.dialogue.loose_reading import guessed_query, loose_query, without_idle_words
@@ -46,6 +47,8 @@ _READ_WHOLE = (
 )
 """A remark may be the need itself, or take back an order."""
 _CHOOSING = (Intent.NEED, Intent.INSTEAD, Intent.REST, Intent.WHERE, Intent.EXISTS)
+_NEEDED: dict[tuple[str, ...], str] = {("food",): "eat", ("snack",): "eat", ("drink",): "drink"}
+"""Nouns that go by use: a box of cereal is food, though its kind is a box."""
 _INTENTS = {one.value: one for one in Intent}
 
 
@@ -69,7 +72,7 @@ class Interpreter:
         if len(utterance) > MAX_CHARACTERS:
             return [self.read(utterance)]
         queries = []
-        for query in self._requests(forms.split_comparison(self._cleaned(utterance)), _MOST_REQUESTS):
+        for query in self._requests(forms.as_two_requests(self._cleaned(utterance)), _MOST_REQUESTS):
             subject = query.subject
             each = query.kind in _ASKED_OF_EACH or (query.kind is Intent.EXISTS and not query.literal)
             queries += [
@@ -135,6 +138,12 @@ class Interpreter:
             return Query(Intent.STOP)
         if len(words := text.split()) > 2 and all(word in self._lexicon.forms for word in words):
             text = f"where are {' and '.join(words)}"  # "Phone wallet keys."
+        query = self._with_preferences(text)
+        if query.topic == "low-vision" or forms.LOW_VISION.search(text):
+            return replace(query, preferences=(("directions", "clock"), *query.preferences))
+        return replace(query, passing=bool(forms.IN_PASSING.search(text)))
+
+    def _with_preferences(self, text: str) -> Query:
         text, preferences = forms.without_preferences(text)
         asks_too = spot_mentions(text.split(), self._lexicon) or forms.MEASURING.search(text)
         if preferences and not asks_too:
@@ -160,9 +169,18 @@ class Interpreter:
     def _within_remarks(self, words: list[str]) -> Query:
         """The intent is that of the whole utterance, and the rest is read from the request in it."""
         text, parsed = " ".join(words), self._parser.parse(words)
-        if _is_plain(parsed):
+        if whether := forms.as_existence(text, self._lexicon):
+            return replace(self._parser.parse(whether.split()), literal=False)
+        by_parts = asks_by_parts(words, self._lexicon)
+        if _is_plain(parsed) and not by_parts:
             return self._plainly(text)
         named = with_nouns(words, self._model.guess(words).roles, self._lexicon)
+        if by_parts:
+            parts = {one.noun for one in spot_mentions(words, self._lexicon)}
+            nouns = [one.noun for one in spot_mentions(named, self._lexicon)[:1] if named != words]
+            if not nouns or any(kind_of(part) is kind_of(*nouns) for part in parts):
+                return Query(Intent.REMARK, topic="cannot-pick")
+            return Query(Intent.MORE, Reference(tuple(nouns)), tuple(named), topic="cannot-pick")
         guess = self._model.guess(named)
         gist = gist_of(named, guess.roles, self._lexicon)
         whole = _INTENTS.get(guess.label.split()[0], Intent.REMARK) in _READ_WHOLE or parsed.literal
@@ -202,6 +220,8 @@ class Interpreter:
             return Query(Intent.EXISTS, Reference(("anyone",)), tuple(words))
         name = "exists" if name == "person" else name
         kind, topic = (_INTENTS[name], need) if name in _INTENTS else (Intent.REMARK, name)
+        if kind is Intent.AGAIN and forms.THE_SHELL.search(text):
+            return Query(Intent.REMARK, topic="cannot-shell")
         if parsed.understood and self._stands(parsed, kind, guess, words, topical):
             return parsed
         least = _LEAST_PROBABILITIES.get(name, _LEAST_PROBABILITY)
@@ -280,6 +300,12 @@ class Interpreter:
 
 def _as_meant(query: Query, text: str) -> Query:
     subject = query.subject
+    if query.kind is Intent.EXISTS and subject.pronoun and not subject.constraints and subject.adjectives:
+        sized = {"large", "small", "tall", "wide"}.issuperset(subject.adjectives)
+        return replace(query, kind=Intent.SIZE, subject=replace(subject, adjectives=())) if sized else query
+    by_use = _NEEDED.get(subject.nouns) if not subject.narrowed else None
+    if by_use and query.kind in (Intent.KINDS, Intent.EXISTS, Intent.WHERE):
+        return Query(Intent.NEED, words=query.words, topic=by_use)
     if query.kind is Intent.EXISTS and not subject.nouns and phrases.LINK.match(text.partition(" ")[2]):
         return replace(query, subject=replace(subject, pronoun=True), literal=False)  # "Is near the screen?"
     if query.kind is Intent.PHRASE and subject.extreme and phrases.IN_GENERAL.intersection(query.words):
@@ -303,6 +329,7 @@ def _is_plain(parsed: Query) -> bool:
     named = parsed.kind in (Intent.WHERE, Intent.COUNT, Intent.COLOR, Intent.DISTANCE) and bool(subject.nouns)
     there = parsed.words[:2] in (("is", "there"), ("are", "there")) and bool(subject.nouns)
     there &= any(one.targets and one.relation not in ("in", "inside") for one in subject.constraints)
+    named &= not set(subject.nouns).intersection(phrases.PARTS)
     return parsed.literal and (placed or named or there)
 
 

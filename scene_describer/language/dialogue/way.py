@@ -8,11 +8,12 @@ from itertools import pairwise
 import numpy as np
 
 from scene_describer.core.arrays import Array
+from scene_describer.core.ontology import Trait
 from scene_describer.core.scene import SceneObject
 from scene_describer.geometry.goals import NoGoal, Robot, route_to
 from scene_describer.graph.measurements import centers, inward_normals
 from scene_describer.language import noun_phrases
-from scene_describer.language.dialogue import measures, wording
+from scene_describer.language.dialogue import facts, measures, wording
 from scene_describer.language.dialogue.answer import Status
 from scene_describer.language.dialogue.floor_ahead import LOW, UNDERFOOT, FloorAhead, Obstacle
 from scene_describer.language.dialogue.query import Intent, Query
@@ -40,6 +41,7 @@ _ASIDE = {
     **dict.fromkeys(("back", "backward", "backwards", "behind", "reverse"), (-1j, "behind me")),
 }
 _STEPS = re.compile(r"\b(?:stairs|drops|(?:any|there|or) steps|an? (?:step|drop) (?:ahead|down|here))\b")
+_WHICH_WAY = re.compile(r"\bwhich (?:side|way|direction)\b")
 _TRIPPING = {"floor", "ground", "trip", "fall", "hazard", "hazards", "clutter"}
 
 
@@ -49,7 +51,7 @@ def obstacles(situation: Situation, goal: SceneObject | None = None, words: Sequ
     floor = FloorAhead(situation, space.grid) if space else None
     if goal:
         return _to(goal, situation, floor)
-    if {"left", "right"} <= set(words) or {"which", "side"} <= set(words):
+    if {"left", "right"} <= set(words) or _WHICH_WAY.search(" ".join(words)):
         left, right = (obstacles(situation, words=("the", side)) for side in ("left", "right"))
         return Reply([*left.statements, *right.statements], confidence=1.0)
     heading, where = _direction(words, situation)
@@ -64,9 +66,24 @@ def obstacles(situation: Situation, goal: SceneObject | None = None, words: Sequ
         )
         steps = [measures.located(noun_phrases.definite([one]), one, situation) for one in stairs[:1]]
         return replace(reply, statements=[*(steps or [node("no-steps")]), *reply.statements])
-    if _TRIPPING.intersection(words) and not (first and first.height <= LOW):
-        return replace(reply, statements=[*_litter(situation), *reply.statements])
+    if _TRIPPING.intersection(words):
+        litter = [] if first and first.height <= LOW else _litter(situation)
+        low = [one for one in _underfoot(situation) if one not in reply.objects][:1]
+        lying = (
+            [node("on-floor", wording.introduced(low)), *facts.nearest_of(low, situation)[-1:]] if low else []
+        )
+        caution = [node("may-miss-low")] * (first is not None)  # The other replies have their own.
+        statements = [*litter, *reply.statements, *lying, *caution]
+        return replace(reply, statements=statements, objects=[*reply.objects, *low])
     return reply
+
+
+def _underfoot(situation: Situation) -> list[SceneObject]:
+    """The low things on the floor within a few steps, other than furniture. The nearest first."""
+    loose = situation.mask(not one.kind.has(Trait.FURNISHING) for one in situation.objects)
+    low = situation.places["on-floor"].strictly & (situation.boxes.height < 1.5 * LOW)
+    found = situation.members(situation.sure & loose & low & (situation.ranges < _LOOK_AHEAD))
+    return sorted(found, key=lambda one: situation.ranges[situation.index(one)])
 
 
 def with_litter(reply: Reply, query: Query, situation: Situation) -> Reply:

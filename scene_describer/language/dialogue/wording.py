@@ -68,9 +68,21 @@ def _counted_noun(group: Group, count: int) -> Word:
 
 def referred(objects: Sequence[SceneObject], situation: Situation) -> Tree:
     """ "The chairs", or "the chair on the left" if there are others."""
-    if len(objects) == 1:
-        return noun_phrases.told_apart(objects[0], situation.members(situation.sure), situation.scene.up)
-    return noun_phrases.conjoined([noun_phrases.definite(group) for group in by_name(objects)])
+    if len(objects) != 1:
+        return noun_phrases.conjoined([noun_phrases.definite(group) for group in by_name(objects)])
+    one, sure = objects[0], situation.members(situation.sure)
+    tree = noun_phrases.told_apart(one, sure, situation.scene.up)
+    if tree.relation != "one-of":
+        return tree
+    if situation.familiar == (one.id,):
+        return noun_phrases.definite(objects)
+    directions = {
+        other.id: situation.listener.direction(situation.bearings[situation.index(other)])
+        for other in (one, *sure)
+        if other.name == one.name
+    }
+    alone = list(directions.values()).count(directions[one.id]) == 1
+    return node("which", noun_phrases.definite(objects), Word(directions[one.id])) if alone else tree
 
 
 def guessed(answer: str) -> Tree:

@@ -77,7 +77,7 @@ def test_directions_are_the_cameras(relation, chair):
         ("what is on the sofa", Status.NOT_SEEN, "I don't see a sofa."),
         ("how many chairs", Status.NOT_SEEN, "I don't see any chairs."),
         ("where is the lamp on the bed", Status.NOT_SEEN, "I don't see a lamp on the bed."),
-        ("what is on the picture", Status.NOT_SEEN, "I don't see anything on the picture."),
+        ("what is on the picture", Status.NOT_UNDERSTOOD, "I can't read"),
         ("where is the giraffe", Status.NOT_SEEN, "haven't learned to recognize"),
         ("is there a water bed", Status.NOT_SEEN, "I see a bed, but I can't tell"),
         ("what is behind you", Status.NOT_SEEN, "I may not have looked there"),
