@@ -35,7 +35,7 @@ COUNTS = {word: count for count in range(2, 100) for word in (str(count), *NUMBE
 PRONOUNS = frozenset({"it", "them", "they", "those", "these", "that", "this", "him", "her", "he", "she"})
 ANYTHING = frozenset({"object", "thing", "item", "one", "anything", "something", "stuff"})
 ANYTHINGS = frozenset({"objects", "things", "items", "ones"})
-IN_GENERAL = frozenset({"thing", "things", "object", "objects", "item", "items"})
+IN_GENERAL = frozenset({"thing", "things", "object", "objects", "item", "items", "everything"})
 ARTICLES = frozenset({"the", "a", "an", "any", "some", "my", "our", "your"})
 FILLERS = frozenset(
     re.findall(
@@ -63,6 +63,7 @@ NOT_OBJECTS = frozenset(
         "gap",
         "edge",
         "corner",
+        "middle",
         "spot",
         "area",
         "me",

@@ -269,7 +269,12 @@ class Thread:
                 and re.search(r"\b(?:a?round|past|in between)\b", words)
             ):
                 return last
-            if kind is Intent.WAY and "through" in query.words and self.focus and self.nouns == ("door",):
+            if (
+                kind is Intent.WAY
+                and re.search(r"\b(?:get|fit|go) through", words)
+                and self.focus
+                and self.nouns == ("door",)
+            ):
                 return Query(Intent.SIZE, Reference(pronoun=True), ("how", "wide"))
             meant = (
                 sought
@@ -299,7 +304,7 @@ class Thread:
         if bare and kind is Intent.COUNT and in_general and not (subject.constraints or subject.adjectives):
             listed = subject.pronoun and len(self.spoken) > 1  # "How many things is that?"
             return replace(query, subject=Reference(plural=True, ids=self.spoken if listed else ()))
-        if bare and counting and mixed and subject.pronoun and subject.plural:
+        if bare and counting and mixed and (subject.plural or subject.adjectives):
             return replace(query, subject=replace(subject, ids=self.spoken, pronoun=False))
         if bare and self.nouns and (comparing or counting):
             return replace(query, subject=replace(subject, nouns=self.nouns, pronoun=False))

@@ -26,7 +26,14 @@ MAX_CHARACTERS = 300
 
 _LEAST_PROBABILITY = 0.25
 """Below this, the intent model's guess is dropped."""
-_LEAST_PROBABILITIES = {"silence": 0.5, "stop": 0.5, "emergency": 0.5, "need": 0.35, "repeat": 0.4}
+_LEAST_PROBABILITIES = {
+    "silence": 0.5,
+    "stop": 0.5,
+    "emergency": 0.5,
+    "need": 0.35,
+    "repeat": 0.4,
+    "way": 0.45,
+}
 """To stay silent by mistake, or to offer the wrong thing, is worse than to ask again."""
 _OVERRULES_UNKNOWN_NOUN, _OVERRULES_GRAMMAR = 0.4, 0.9
 """The probabilities at which the guess beats the grammar's reading, without and with all words known."""
@@ -303,6 +310,8 @@ def _as_meant(query: Query, text: str) -> Query:
     if query.kind is Intent.EXISTS and subject.pronoun and not subject.constraints and subject.adjectives:
         sized = {"large", "small", "tall", "wide"}.issuperset(subject.adjectives)
         return replace(query, kind=Intent.SIZE, subject=replace(subject, adjectives=())) if sized else query
+    if query.kind is Intent.WHAT and subject.pronoun and subject.adjectives:
+        return replace(query, subject=replace(subject, pronoun=False))  # "That white blob."
     by_use = _NEEDED.get(subject.nouns) if not subject.narrowed else None
     if by_use and query.kind in (Intent.KINDS, Intent.EXISTS, Intent.WHERE):
         return Query(Intent.NEED, words=query.words, topic=by_use)
