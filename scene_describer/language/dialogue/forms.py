@@ -169,6 +169,8 @@ def as_existence(text: str, lexicon: Lexicon) -> str:
     """ "Does the desk have drawers?" and "no milk either?" ask whether there are any. Empty for other forms."""
     if (none := _NONE.fullmatch(text)) and none[1].replace("_", " ") in lexicon.forms:
         return f"is there any {none[1]}"
+    if past := re.fullmatch(r"(?:was|were) there (.+)", text):
+        return f"is there {past[1]}"
     if not (having := _HAVING.fullmatch(text)) or having[3].replace("_", " ") not in lexicon.forms:
         return ""
     if having[1] in ("it", "they") and max(kind_of(having[3].replace("_", " ")).size or (0,)) < _PART_METRES:

@@ -177,7 +177,9 @@ class Interpreter:
         """The intent is that of the whole utterance, and the rest is read from the request in it."""
         text, parsed = " ".join(words), self._parser.parse(words)
         if whether := forms.as_existence(text, self._lexicon):
-            return replace(self._parser.parse(whether.split()), literal=False)
+            asked = self._parser.parse(whether.split())
+            if asked.literal and asked.subject.nouns:
+                return _as_meant(replace(asked, literal=False), whether)
         by_parts = asks_by_parts(words, self._lexicon)
         if _is_plain(parsed) and not by_parts:
             return self._plainly(text)

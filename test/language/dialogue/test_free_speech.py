@@ -70,6 +70,7 @@ def talk(scene, utterances):
         (TABLE, "where's the bowl | is it a plate", {4}, "It is a bowl"),
         (TABLE, "where are the bowl and the stapler | how far apart are they", {4, 8}, "centimeters from"),
         (ROOM, "where's the sofa | what room is this | does it have windows", {7}, "window"),
+        (ROOM, "were there any plants by the sofa", {2}, "a plant"),
         (ROOM, "does the counter have a coffee machine", {6}, "coffee machine"),
         (ROOM, "where did you say the coffee was", {6}, "The coffee machine is on the counter"),
         (ROOM, "did you pass a cardboard box", {10}, "I know of a box"),
