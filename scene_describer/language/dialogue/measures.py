@@ -28,7 +28,7 @@ def located(who: Tree, one: SceneObject, situation: Situation) -> Node:
 def height(_: Query, found: Sequence[SceneObject], situation: Situation) -> Reply:
     """Of its top above the floor. That of a seat is its back's, so it is not called a surface."""
     one, index = found[0], situation.index(found[0])
-    if situation.scene.camera_height is None:
+    if not _has_seen_the_floor(situation):
         return cannot_tell([one], "how high that is, because I haven't seen the floor")
     top = situation.placement.elevations[index] + situation.boxes.height[index]
     who, length = wording.referred([one], situation), Word(situation.listener.length(top))
@@ -44,7 +44,7 @@ def reach(query: Query, found: Sequence[SceneObject], situation: Situation) -> R
     index = situation.index(far.objects[0])
     near = situation.ranges[index] < _REACH and situation.placement.elevations[index] < _HIGHEST_REACH
     top = situation.placement.elevations[index] + situation.boxes.height[index]
-    high = [node("its-top", Word(situation.listener.length(top)))] if situation.scene.camera_height else []
+    high = [node("its-top", Word(situation.listener.length(top)))] if _has_seen_the_floor(situation) else []
     verdict = node("within-reach" if near else "out-of-reach")
     return Reply([*far.statements, *high, verdict], far.answers, far.objects)
 
@@ -81,15 +81,23 @@ def _size(query: Query, run: Sequence[SceneObject], who: Tree, situation: Situat
         sides = {"long" if "long" in query.words[:4] else side: sides[side]}
     # The box of a worktop is a slab, and a picture that is "high" hangs there.
     raised = situation.placement.elevations[situation.index(one)] > _OFF_THE_FLOOR
-    if side == "high" and raised and (one.kind.has(Trait.TABLETOP) or "high" in query.words):
+    on_a_guess = not (raised or situation.scene.camera_height is None or _has_seen_the_floor(situation))
+    unmeasured = on_a_guess or (raised and one.kind.has(Trait.TABLETOP))
+    if side == "high" and (unmeasured or (raised and "high" in query.words)):
         return height(query, run, situation)
-    if raised and one.kind.has(Trait.TABLETOP):
+    if unmeasured:
         sides.pop("high", None)
     lengths = noun_phrases.conjoined(
         [Word(f"{situation.listener.length(metres)} {word}") for word, metres in sides.items()]
     )
     tree = node("measures", who, lengths)
     return Reply([tree], [f"{metres:.2f}" for metres in sides.values()], run)
+
+
+def _has_seen_the_floor(situation: Situation) -> bool:
+    """Where none shows, the parser guesses the camera's height, and stands the furniture on that guess."""
+    scene = situation.scene
+    return (scene.space.camera_height if scene.space else scene.camera_height) is not None
 
 
 def distance(_: Query, found: Sequence[SceneObject], situation: Situation, again: bool = False) -> Reply:

@@ -1,11 +1,13 @@
 """The way and goals, in scenes that have a map of space."""
 
+from dataclasses import replace
 from functools import cache
 
 import pytest
 from support.walked import HERE, around, walked
 from support.worlds import Block
 
+from scene_describer.core.space import Space
 from scene_describer.geometry.goals import NoGoal, Robot
 from scene_describer.language.listener import Listener
 from scene_describer.pipeline.narrator import Narrator
@@ -111,3 +113,13 @@ def test_what_is_in_the_way_does_not_become_the_destination():
     assert talk(scene, "is the way clear", "is the way clear").text == first
     assert "behind me looks clear" in talk(scene, "where is the door", "is the way clear behind me").text
     assert "To get there" in talk(scene, "where is the door", "is the way clear").text
+
+
+@pytest.mark.parametrize("question", ["how tall is the desk", "how high is the desk", "how big is the desk"])
+def test_no_height_is_given_above_a_floor_that_was_only_guessed(question):
+    scene = known(Block("desk", 0, 2, (1.2, 0.6, 0.75)))
+    unseen = replace(scene, space=Space(replace(scene.space.grid, floor_seen=False)))
+    assert "75 centimeters" in talk(scene, question).text
+    text = talk(unseen, question).text
+    assert "75 centimeters" not in text
+    assert ("1.2 meters" if "big" in question else "haven't seen the floor") in text
