@@ -8,7 +8,7 @@ import numpy as np
 
 from scene_describer.core.arrays import Array
 from scene_describer.core.boxes import Boxes
-from scene_describer.core.ontology import ROOT, Trait
+from scene_describer.core.ontology import ROOT, Trait, kind_of
 from scene_describer.core.scene import SURE_OBJECT
 from scene_describer.mapping.association import is_part, overlaps
 from scene_describer.mapping.observation import Observation
@@ -103,6 +103,8 @@ def _room_taken(track: Track) -> Boxes:
 
 
 def _is_piece_of(track: Track, other: Track, of_union: float, of_smaller: float) -> bool:
+    if track.own_name and track.own_name == other.own_name and _make_one_of_that_name(track, other):
+        return True
     sameness = track.sameness.get(other.id, 0)
     if agree(track.label, other.label) and track.name != ROOT:
         if track.kind.has(Trait.UNCOUNTED) or track.kind.has(Trait.ONE_PIECE):  # A run is several cuboids.
@@ -113,6 +115,16 @@ def _is_piece_of(track: Track, other: Track, of_union: float, of_smaller: float)
         return of_union > 0.4
     inside = sameness > 0 or (of_smaller > _NESTED and not other.kind.has(Trait.OPEN))
     return of_union > 0.3 or (track.name == ROOT and inside)
+
+
+def _make_one_of_that_name(track: Track, other: Track) -> bool:
+    """Whether one is over the other, and both are no higher than one such thing: a machine and its tray."""
+    kind, boxes = kind_of(track.own_name), Boxes.stacked([track.box, other.box])
+    if kind.size is None:
+        return False
+    gap = np.hypot(*(track.box.center - other.box.center)[:2])
+    height = boxes.top.max() - boxes.bottom.min()
+    return bool(gap < min(kind.size[:2]) / 2 and height < largest_size(kind)[1] < np.inf)
 
 
 def _stand_apart(track: Track, other: Track) -> bool:
