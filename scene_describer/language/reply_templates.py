@@ -22,6 +22,9 @@ REPLY_TEMPLATES = {
     "out-of-reach": "from where I am, I think that is out of arm's reach",
     "at-edge": "I think {1} is at the edge of {2}, as far as I have seen it",
     "from-edge": "I think {1} is about {3} from the edge of {2}",
+    "farther": "{1} is farther from me than {2}, and {3}",
+    "nearer": "{1} is nearer to me than {2}, and {3}",
+    "equally-far": "{1} is about as far from me as {2}, and {3}",
     "gap": "they are {1} apart",
     "in-order": "from {2}, {1}",
     "quite-sure": "I'm quite sure about {1}, though I can be wrong",
@@ -53,6 +56,7 @@ REPLY_TEMPLATES = {
     "no-way-around": "I haven't seen a way around it",
     "on-the-floor": "there is something low on the floor {1} from me, {2}",
     "may-miss-low": "I can miss cables and other low things, so take care",
+    "misses-cables": "cables and other low things are easy for me to miss",
     "goal-sent": "I'm asking my navigation to go there",
     "no-goal": "I can't go there, because {1}",
     "choice": "{1}, or {2}?",
@@ -87,6 +91,8 @@ REPLY_TEMPLATES = {
     "nothing-so-near": "I don't recognize any that close, but I can miss things",
     "still-missing": "I still don't recognize {1}. It may be hidden, or somewhere that I haven't looked",
     "room-unmeasured": "I haven't seen enough of the room to tell its size",
+    "too-brief": "I didn't get a good enough look to tell the {1}",
+    "all-in-view": "all that I recognize here is in view",
     "glimpsed": "I may have seen {1}",
     "glimpsed-at": "that was {1}, {2}",
     "wall-unmeasured": "I haven't measured a wall here",
@@ -104,6 +110,13 @@ REPLY_TEMPLATES = {
     "cannot-tell": "I see {1}, but I can't tell {2}",
     "cannot-tell-known": "I know of {1}, but I can't tell {2}",
     "cannot-see-inside": "I can't see inside {1}",
+    "cannot-see-under": "I can't see underneath {1}",
+    "hidden-there": "I can't see whether anything else is hidden there",
+    "cannot-see-contents": "I can't tell what is in it, so check before you {1}",
+    "cannot-check": "I can't tell whether a thing is {1}",
+    "cannot-fit": "I can't tell whether there is room to get through",
+    "cannot-sense": "I can't smell, taste or feel, and I only listen for words, so I can't warn you of gas or smoke",  # noqa: E501
+    "cannot-recall": "I remember things and where they are, but not my route or what happened on it",
     "cannot-inside": "I can't see inside things or tell how full they are, only what and where they are",
     "cannot-state": "I can't tell that with my camera, only where things are, and their size and color",
     "cannot-read": "I can't read or tell brands and pictures apart, only say what and where things are",
@@ -125,6 +138,7 @@ REPLY_TEMPLATES = {
     "too-many-relations": "that is too involved for me. Please keep to six relations",
     # Conversation.
     "help": "ask me what I see, where something is, how big or how far it is, what is in the way, or for somewhere to sit. You can also say repeat, more, or stop",  # noqa: E501
+    "limits": "I can't handle things, read, smell, see inside things, or tell whether they are on, open or safe. I can miss small things, cables and steps that lead down",  # noqa: E501
     "greeting": "hello, I'm listening. Ask me what I see, or where something is",
     "thanks": "you're welcome",
     "goodbye": "goodbye for now",

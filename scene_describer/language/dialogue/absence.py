@@ -217,7 +217,19 @@ def unseen_place(reference: Reference, grounding: Grounding) -> Node | None:
                 and not holders[0].kind.is_a("shelf")
             ):
                 return node("cannot-see-inside", noun_phrases.definite(holders[:1]))
+        if constraint.relation == "under" and constraint.targets:
+            covers = situation.members(grounding.find(constraint.targets[0]))
+            if covers and all(_lies_flat(one, situation) for one in covers):
+                return node("cannot-see-under", wording.referred(covers, situation))
     return None
+
+
+def _lies_flat(one: SceneObject, situation: Situation) -> bool:
+    """Whether it leaves no gap to look into, as a table or a shelf does."""
+    row = situation.index(one)
+    rests = situation.relations["on-top-of"].strictly[row].any() or situation.places["on-floor"].strictly[row]
+    raised = one.kind.has(Trait.FURNISHING) or one.kind.moves or one.kind.is_a("screen", "lamp")
+    return one.kind.is_a("rug") or bool(rests and not raised)
 
 
 def _has_looked(situation: Situation, degrees: float) -> bool:

@@ -11,7 +11,7 @@ from scene_describer.geometry.goals import Robot
 from scene_describer.graph.scene_graph import SceneGraph
 from scene_describer.language.description import Sentence
 from scene_describer.language.descriptions.discourse import Statement
-from scene_describer.language.dialogue import clarifying, overviews, requests, way, wording
+from scene_describer.language.dialogue import caveats, clarifying, overviews, requests, way, wording
 from scene_describer.language.dialogue.answer import Answer, Outage, Status
 from scene_describer.language.dialogue.consulting import RANKED, consult, guessed
 from scene_describer.language.dialogue.finding.finder import Finder, load_finder
@@ -167,7 +167,7 @@ class Answerer:
             self._preferences = before
             return answer
         self._preferences |= query.preferences
-        if query.kind is Intent.REPEAT and self.last_said:
+        if query.kind is Intent.REPEAT and self.last_said and not query.strange:
             return replace(self.last_said, go=False)
         ordering = query.kind is Intent.GO or self._open is not None  # A mere follow-up moves no robot.
         asked, knowledge = self._open, self.observe(graph)
@@ -178,17 +178,25 @@ class Answerer:
             )
             if reply := self._resume(asked, query, grounding):
                 return self._said(reply, asked.query, grounding, outage, ordering, warned)
+        words = query.words
         if query.kind is not Intent.FIND or not guess:
             query = self._thread.completed(query)
         situation = knowledge.situation(query, self.addressed, bool(outage))
         situation.familiar = self._thread.focus
         grounding = Grounding(
-            situation, situation.sure, self._thread.focus, robot=self.robot, earlier=self._thread.earlier
+            situation,
+            situation.sure,
+            self._thread.focus,
+            robot=self.robot,
+            earlier=self._thread.earlier,
+            owned=self._thread.owned,
         )
         if query.understood and query.kind not in (*_SCENELESS, Intent.ROOM, Intent.NEED):
             grounding, query = looked_up(query, grounding, self.look_up, self._thread.aliases)
             self._thread.aliases = grounding.resembling
         reply = self._respond(query, grounding, guess)
+        if not guess:
+            reply = caveats.with_unchecked(reply, words, grounding)
         if guess and query.kind not in (Intent.FIND, Intent.REMARK):
             seen, reply = reply, guessed(query, grounding, reply, self._ranker)
             self._open = self._open if reply is seen else None
@@ -236,7 +244,7 @@ class Answerer:
             return requests.remark(query, grounding)
         if any(one.pronoun and not one.ids for one in query.references):
             return Reply([node("no-referent")], status=Status.NOT_UNDERSTOOD)
-        grounding = requests.narrowed(query, grounding, self._finder)
+        grounding = requests.narrowed(query, requests.in_sight(query, grounding), self._finder)
         return self._settle(query, grounding if guess else requests.as_before(query, grounding))
 
     def _settle(self, query: Query, grounding: Grounding, guess: bool = False) -> Reply:
@@ -248,7 +256,7 @@ class Answerer:
             return overviews.changes(reports, situation.scene, self._grammar, self._seed)
         outcome = consult(query, grounding, self._ranker, self._finder, self._seed, guess)
         if isinstance(outcome, Reply):
-            return way.with_litter(outcome, query, situation)
+            return caveats.with_blind_spots(way.with_litter(outcome, query, situation), query, grounding)
         return self._ask_back(query, outcome, grounding)
 
     def _ask_back(self, query: Query, ambiguity: Ambiguity, grounding: Grounding) -> Reply:

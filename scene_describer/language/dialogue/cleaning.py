@@ -12,6 +12,7 @@ from scene_describer.language.dialogue.mentions import spot_mentions
 from scene_describer.language.dialogue.spelling import mended, sound_of
 
 _NOISE = re.compile(r"\[[^\]]*\]|\([^)]*\)|\*[^*]*\*|<\|?\w+\|?>|♪[^♪]*♪?")
+_BROKEN_OFF = re.compile(r"\b(the|my|an?) \w+- (?=\1 )", re.IGNORECASE)  # "My tab- my laptop."
 _SUPERLATIVES = {"big": "largest", "large": "largest", "small": "smallest", "tall": "tallest", "near": "nearest", "close": "nearest", "far": "farthest"}  # fmt: skip
 _CONTRACTIONS = (
     (r"\b(?:can ?not|can ?t)\b", "can not"),
@@ -34,6 +35,8 @@ _CONTRACTIONS = (
     (r"\b(?:most|more) (big|large|small|tall|near|close|far)\b", lambda said: _SUPERLATIVES[said[1]]),
     (r"\b(?:teeniest|littlest)\b", "smallest"),
     (r"\bways out\b", "exits"),
+    (r"\b(or|and|is there|are there) like (?=(?:an?|any|some|the|my) )", r"\1 "),
+    (r"\b(is|are|was|were|it|thing|one|anything|something|there) right (?=(?:in the (?:middle|cent|corner)|at the|next to|beside|by the|behind|under|above|below|near|on top))", r"\1 "),
     (r"\bgimme\b", "give me"),
     (r"\b(?:u+[hm]+|e+r+m*|a+h+|h+m+|m+h*m+|oh+|eh)\b", ""),
 )  # fmt: skip
@@ -57,7 +60,7 @@ _CORRECTION = re.compile(
 
 def words_of(text: str, lexicon: Lexicon, expected: frozenset[str] = frozenset()) -> list[str]:
     """Without noise, hesitations and stutters, with typos mended and nouns joined. "," marks any break."""
-    parts = re.split(r"[,;:.!?]+(?:\s|$)|\s-+\s", _NOISE.sub(" ", text))
+    parts = re.split(r"[,;:.!?]+(?:\s|$)|\s-+\s", _NOISE.sub(" ", _BROKEN_OFF.sub("", text)))
     plain = " , ".join(filter(None, map(key_of, parts)))
     for pattern, full in _CONTRACTIONS:
         plain = re.sub(pattern, full, plain)

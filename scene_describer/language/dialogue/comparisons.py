@@ -18,6 +18,7 @@ from scene_describer.language.tree import Word, node
 _STACKED = ("inside", "on-top-of", "under", "above")
 
 _AT_THE_EDGE = 0.05  # Metres.
+_AS_FAR = 0.08  # The share of their distance within which two things are equally far.
 
 _Pair = tuple[SceneObject, SceneObject]
 
@@ -52,6 +53,18 @@ def relate(query: Query, grounding: Grounding) -> Reply:
         other = Word("the other one", (pair[1].id,))
         where = node("is", noun_phrases.definite(pair[:1]), noun_phrases.placed(relation, other))
     statements = [Statement(where, overstating_words(relation, pair[1]))]
+    if {"front", "behind"} <= set(query.words) and relation in ("to-left-of", "to-right-of"):
+        lead = situation.ranges[cell[0]] - situation.ranges[cell[1]]
+        depth = (
+            "equally-far"
+            if abs(lead) < _AS_FAR * situation.ranges[cell[1]]
+            else "farther"
+            if lead > 0
+            else "nearer"
+        )
+        first, second = (wording.referred([one], situation) for one in pair)
+        side = Word("to the right of it" if rightward > 0 else "to the left of it")
+        statements = [Statement(node(depth, first, second, side))]
     if relation not in _STACKED:
         statements.append(Statement(node("gap", Word(situation.listener.distance(_gap(pair, situation))))))
     return Reply(statements, [relation], pair)

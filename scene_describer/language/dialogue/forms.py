@@ -9,9 +9,17 @@ import re
 
 from scene_describer.core.ontology import kind_of
 from scene_describer.language.dialogue.lexicon import Lexicon
-from scene_describer.language.dialogue.phrases import ADJECTIVES, COLORS, COUNTS, ROOM_SYNONYMS, ROOMS
+from scene_describer.language.dialogue.phrases import (
+    ADJECTIVES,
+    COLORS,
+    COUNTS,
+    EXTREMES,
+    ROOM_SYNONYMS,
+    ROOMS,
+)
 
 _ROOMS = "|".join(ROOMS)
+_FEW = "two|three|four|five|six|[2-6]"
 
 _PREFERENCES = (
     (re.compile(r"\b(?:in|use|using|prefer|to) (?:feet|yards|inches|imperial)\b(?: and inches)?"), "units", "feet"),
@@ -42,7 +50,7 @@ _PARAPHRASES = tuple(
         (r".*\b(?:room|space|gap|fit|get|put|pass|squeeze|walk)\b.* between (the .+) and (the .+)", r"how far is \1 from \2"),
         (r".*\b(?:room|space|gap|fit|get|pass|squeeze|walk)\b.* between (?:the|those) (?:two )?(\w+s)$", r"how far apart are the \1"),
         (r"^(?:(?:what is )?(?:the )?distance|how far is it) from (?!me|you|here|us)(.+?) to (?!me|you|here|us)(.+)", r"how far is \1 from \2"),
-        (r"^(what|which|how many)\b(.+?)(?: that)? (?:(?:have|did) you (?:seen?|found|detect(?:ed)?|pass)|(?<!do )(?<!can )you (?:saw|have seen|found|detected|passed))(?: so far)?(?<!else)$", lambda said: said[0] if said[2] in ("", " else") else said[1] + said[2]),
+        (r"^(what|which|how many)\b(?!.* (?:first|last) )(.+?)(?: that)? (?:(?:have|did) you (?:seen?|found|detect(?:ed)?|pass)|(?<!do )(?<!can )you (?:saw|have seen|found|detected|passed))(?: so far)?(?<!else)$", lambda said: said[0] if said[2] in ("", " else") else said[1] + said[2]),
         (r"\b(?:at|on) the (?:far|other|near|left|right|front|back) (?:end|edge) of\b", "on"),
         (rf"^(is|are) (it|they|the \w+) (?:{'|'.join(COLORS)}) or (?:{'|'.join(COLORS)})$", r"what color \1 \2"),
         (r"^what (?:is|are) (it|they|that)(?: \w+ing)? on$", r"where is \1"),
@@ -72,7 +80,7 @@ _PARAPHRASES = tuple(
         (r"^how many (?:people |of us )?(?:can|could) (?:sit|be seated)\b.*", "how many seats are there"),
         (r"^(it|they) (is|are) ((?:next to|by|near|behind|in front of|on) the \w+)$", r"\2 \1 \3"),
         (r"^what is all (?:this|that)(?: stuff)?$", "what do you see"),
-        (r"^(?:will|would|can|could) (?:i|we|(?:my|a|the) \w+) (?:fit|get) through (?:it|that|there)$|^(?:will|would) my \w+ fit(?: through)?$", "how wide is it"),
+        (r"^(?:will|would|can|could) (?:i|we|(?:my|a|the) \w+) (?:fit|get) through(?: it| that| t?here)?$|^(?:will|would) my \w+ fit$", "can i fit through"),
         (r"^ha(?:s|ve) (it|they|the \w+) got (.+) (?:a?round|by) (?:it|them)$", r"are there \2 around \1"),
         (r"\bat (?:eleven|twelve|one|11|12|1) o clock$", "straight ahead"),
         (r"\bat (?:two|three|four|2|3|4) o clock$", "on the right"),
@@ -94,7 +102,16 @@ IN_PASSING = re.compile(r"\bhow many (?:steps|paces)\b")
 """It asks for a unit this once."""
 _METRES = {"met": 1.0, "centimet": 0.01, "cm": 0.01, "foot": 0.3048, "feet": 0.3048, "step": 0.7}
 _RANGE = re.compile(rf"\b(?:within|(?:closer|nearer|less) than) (\w+)(?: a)? ({'|'.join(_METRES)})\w*\b(?! (?:of|from) (?:the|it|my))")  # fmt: skip
-_EXCEPT = re.compile(r"\b(?:apart from|other than|besides|except(?: for)?|not counting|never mind|ignoring) (?:the |my |all the )?(\w+)")  # fmt: skip
+_EXCEPT = re.compile(r"\b(?:apart from|other than|besides|except(?: for)?|not counting|never mind|ignoring) (?:the |my |all the )?(\w+(?: (?:(?:and|or) )?(?:the |my )?\w+)*)")  # fmt: skip
+_TOP_FEW = re.compile(
+    r"(?:(?:what|which|where|name|list|give|tell|show|just|only|and|is|are|me|the) )*"
+    rf"(?:(?P<before>{_FEW}) (?:\w+ (?:are )?(?:the )?)?)?(?P<extreme>{'|'.join(one for one in EXTREMES if one.endswith('st'))})"
+    rf"(?: (?P<after>{_FEW}))?(?: \w+)?(?: (?:to|from) (?:me|you|us)| here| you can see)?$"
+)
+CONVERTING = re.compile(r"(?:and )?(?:what|where) (?:is|would) (?:that|it|this)(?: be)?$")
+"""What is left of "what is that in feet?"."""
+PUZZLED = re.compile(r"\W*(?:huh|eh|what|pardon)\W*", re.IGNORECASE)
+"""Within a sentence, the first two are mere hesitations."""
 _MORE_THAN = re.compile(r"^are there (?:more|fewer|less) (\w+s) than (\w+s)$")
 _IN_MY_WAY = re.compile(r"^(is|are) (it|they|that|the (?:\w+ )?\w+) in (?:my|our) way$")
 HAS_VERB = re.compile(r"\b(?:is|are|was|were|do|does|did|can|have|has)\b")
@@ -110,7 +127,7 @@ DESTINATION = re.compile(r"(?<!next)(?<!close)(?<!closest)(?<!nearest) (?:to(?! 
 HANDLING = re.compile(r"\b(?:bring|fetch|take|grab|grasp|get|hand|pass|give|carry|put|leave|pick up|find|search for|look for|open|close|(?:turn|switch) o(?:n|ff))(?:(?: to)? (?:me|us))? (?:the|my|an?|some|this|that|those|both)\b")  # fmt: skip
 UNKNOWN_OBJECT = re.compile(r".*?\b(?:the|my|an?|some) (?:\w+ )??\w+(?= (?:on|in|at|to|from|near|by|next|it|you|and|for)\b)")  # fmt: skip
 _ALLOWED_LABELS = (
-    (re.compile(r"what is in the way to |.*\b(?:obstacles?|trip (?:over|on)|trip hazards?)\b"), "way"),
+    (re.compile(r"what is in the way to |can i fit through$|.*\b(?:obstacles?|trip (?:over|on)|trip hazards?)\b"), "way"),
     (re.compile(r"where (?:(?:can|could|should|would) (?:i|we)|i can) (?!find|see|look|get an?\b)|(?:what|something|anything) (?:can |that )?i (?:can )?use\b"), "need|cannot-know"),
     (re.compile(r"where (?:is|are) (?:the|my)\b"), "where|need|relate|distance"),
     (re.compile(r"(?:is|are|was|were|does|did|has|what|which|who|where|when|how)\b"), "(?!command|go$|detail)"),
@@ -147,13 +164,32 @@ def without_range(text: str) -> tuple[str, float]:
     return _RANGE.sub("", text).strip() or "what", count * _METRES[match[2]]
 
 
+def top_few(text: str) -> tuple[int, str] | None:
+    """The number and the extreme of "what are the three nearest things?"."""
+    match = _TOP_FEW.match(text)
+    if not match:
+        return None
+    count = COUNTS.get(match["before"] or match["after"])
+    return (count, EXTREMES[match["extreme"]]) if count else None
+
+
 def without_exceptions(text: str, lexicon: Lexicon) -> tuple[str, tuple[str, ...]]:
     """ "Apart from the chairs, what is here?" as "what is here" and "chair"."""
     match = _EXCEPT.search(text)
-    if not match or not (noun := lexicon.forms.get(match[1].replace("_", " "))):
+    if not match:
         return text, ()
-    rest = f"{text[: match.start()]} {text[match.end() :]}".split()
-    return " ".join(rest) if len(rest) > 2 or set(rest) & set(COLORS) else "what else", (noun,)
+    nouns: list[str] = []
+    end = 0
+    for word in re.finditer(r"\w+", match[1]):
+        if (noun := lexicon.forms.get(word[0].replace("_", " "))) and not (nouns and word[0] == "can"):
+            nouns.append(noun)
+            end = match.start(1) + word.end()
+        elif word[0] not in ("and", "or", "the", "my"):
+            break
+    if not nouns:
+        return text, ()
+    rest = f"{text[: match.start()]} {text[end:]}".split()
+    return " ".join(rest) if len(rest) > 2 or set(rest) & set(COLORS) else "what else", tuple(nouns)
 
 
 def paraphrased(text: str) -> str:

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
@@ -20,8 +21,11 @@ SHIPPED_INTENTS = Path(__file__).parents[2] / "models" / "intents.safetensors"
 ROLES = ("topical", "asked", "unwanted", "described")
 """A word may name what the utterance is about, belong to the request and not to a remark around it, name a
 thing that is turned down, or be part of a description that stands for a noun."""
-_SEEKING = re.compile("where|exists|need|command|distance|detail|last-seen")
+_SEEKING = re.compile("where|exists|need|command|distance|reach|detail|last-seen")
 _SOCIAL = ("chat", "noted", "silence", "thanks", "greeting", "goodbye", "wrong")
+_GENERAL_LABELS = 6
+"""A word that is in the examples of this many labels may be said with any."""
+_ALIKE = 0.55  # The cosine of two words' vectors.
 _STEP = ".step"
 """Ends the name of the scales by which the rows of an 8-bit matrix are multiplied."""
 
@@ -41,8 +45,18 @@ class Guess:
 class IntentModel:
     """A tuned sentence encoder, with one head on the mean of its pieces and one on each piece."""
 
-    def __init__(self, labels: Sequence[str], pieces: Pieces, weights: Mapping[str, Array]) -> None:
+    def __init__(
+        self,
+        labels: Sequence[str],
+        pieces: Pieces,
+        weights: Mapping[str, Array],
+        taught: Mapping[str, Collection[str]] | None = None,
+    ) -> None:
+        """`taught` has the words of each label's examples. An older file lacks them."""
         self.labels, self._pieces, self._weights = labels, pieces, weights
+        self._taught = {label: frozenset(words) for label, words in (taught or {}).items()}
+        uses = Counter(word for words in self._taught.values() for word in words)
+        self._general = {word for word, count in uses.items() if count >= _GENERAL_LABELS}
         self._scores = lru_cache(maxsize=64)(self._run)
 
     def guess(self, words: Sequence[str], allowed: str = "") -> Guess:
@@ -55,6 +69,14 @@ class IntentModel:
         best = probabilities.argmax()
         return Guess(self.labels[best], float(probabilities[best]), roles, float(seeking), float(social))
 
+    def is_foreign(self, word: str, label: str) -> bool:
+        """Whether no such word was taught for the label. The network is sure of "how far is Easter?" too."""
+        own = self._taught.get(label)
+        if not own or word in own or word in self._general:
+            return False
+        vector = self.word_vector(word)
+        return all(vector @ self.word_vector(one) < _ALIKE for one in own)
+
     def save(self, path: Path) -> None:
         tensors = {}
         for name, values in self._weights.items():
@@ -62,7 +84,8 @@ class IntentModel:
                 step = tensors[name + _STEP] = np.abs(values).max(axis=1, keepdims=True) / 127 + 1e-12
                 values = np.round(values / step).astype(np.int8)
             tensors[name] = np.ascontiguousarray(values)
-        about = {"labels": list(self.labels), "pieces": self._pieces.vocabulary}
+        taught = {label: sorted(words) for label, words in self._taught.items()}
+        about = {"labels": list(self.labels), "pieces": self._pieces.vocabulary, "taught": taught}
         save_file(tensors, path, {"version": "2", "about": json.dumps(about, separators=(",", ":"))})
 
     @with_one_blas_thread
@@ -93,4 +116,4 @@ def load_intents(path: Path = SHIPPED_INTENTS) -> IntentModel:
         weights = {name: file.get_tensor(name) for name in names}
     for name in [name for name in weights if name.endswith(_STEP)]:
         weights[name.removesuffix(_STEP)] = weights[name.removesuffix(_STEP)] * weights.pop(name)
-    return IntentModel(about["labels"], Pieces(about["pieces"]), weights)
+    return IntentModel(about["labels"], Pieces(about["pieces"]), weights, about.get("taught"))

@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from scene_describer.core.ontology import Trait, key_of, kind_of
+from scene_describer.core.scene import SceneObject
 from scene_describer.language import noun_phrases
 from scene_describer.language.descriptions.content import bulk
 from scene_describer.language.dialogue import measures, wording
@@ -11,7 +12,8 @@ from scene_describer.language.dialogue.absence import not_seen
 from scene_describer.language.dialogue.answer import Status
 from scene_describer.language.dialogue.facts import whereabouts
 from scene_describer.language.dialogue.lexicon import NAMELESS
-from scene_describer.language.dialogue.query import Constraint, Query, Reference
+from scene_describer.language.dialogue.pointing import bearing_most
+from scene_describer.language.dialogue.query import OUT_OF_VIEW, Constraint, Query, Reference
 from scene_describer.language.dialogue.reply import Reply
 from scene_describer.language.dialogue.situation import Grounding
 from scene_describer.language.grouping import by_name
@@ -56,7 +58,11 @@ def row(query: Query, grounding: Grounding) -> Reply:
 def kinds(query: Query, grounding: Grounding) -> Reply:
     """ "What furniture is there?", "what is blue?", and what else there is."""
     situation, subject = grounding.situation, query.subject
+    if subject.count and subject.extreme:
+        return _top_few(subject, grounding)
     found = grounding.find(subject, exactly=True)
+    if query.topic == OUT_OF_VIEW and not (found := found & ~situation.visible & ~situation.vague).any():
+        return Reply([node("nothing-else" if subject.without else "all-in-view")], status=Status.NOT_SEEN)
     if not (subject.nouns or subject.adjectives or subject.pronoun):
         found = found & ~situation.vague
     things = situation.members(found)
@@ -74,3 +80,24 @@ def kinds(query: Query, grounding: Grounding) -> Reply:
     tree = node("among-others", tree) if len(groups) > _MOST_KINDS else tree
     where = whereabouts(named, situation, again=True) if len(named) == 1 else []
     return Reply([tree, *where], [wording.answer_word(group[0]) for group in groups[:_MOST_KINDS]], named)
+
+
+def _top_few(subject: Reference, grounding: Grounding) -> Reply:
+    """ "The three nearest", in order, each with where it is."""
+    situation = grounding.situation
+    things: list[SceneObject] = []
+    left = grounding.described(subject, exactly=True)
+    if not subject.nouns:
+        left = left & ~situation.vague & ~(bearing_most(situation) & (subject.extreme == "nearest"))
+    while left.any() and len(things) < subject.count:
+        first = grounding.extreme(subject, left)
+        things += situation.members(first)
+        left = left & ~first
+    if not things:
+        return not_seen(replace(subject, count=0, extreme=""), grounding)
+    statements = []
+    for at, one in enumerate(things):
+        again = any(other.name == one.name for other in things[:at])
+        statements.append(measures.located(noun_phrases.indefinite([one], further=again), one, situation))
+    statements += [node("nothing-else")] * (len(things) < subject.count)
+    return Reply(statements, [wording.answer_word(one) for one in things], things)

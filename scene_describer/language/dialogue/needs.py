@@ -16,6 +16,7 @@ _CROWDED_SHARE = 0.6
 """A surface with this share of it covered has no room."""
 _SITTER_AREA = 0.35
 """Square metres of a sofa or a bed for each person or thing on it, and for the one who asks."""
+_SEALED, _OPEN = ("bottle", "can"), ("container", "cup", "bowl", "box", "refrigerator")
 
 
 @dataclass(frozen=True)
@@ -144,9 +145,15 @@ def _offer(query: Query, grounding: Grounding) -> Reply:
             [node("room-on", wording.referred([best], situation))], [wording.answer_word(best)], [best]
         )
     offer = node("room-on" if query.topic == "put" else wording.verb([best]), seen)
-    return Reply(
-        [offer, *facts.whereabouts([best], situation, again=True)], [wording.answer_word(best)], [best]
-    )
+    statements = [offer, *facts.whereabouts([best], situation, again=True)]
+    if query.topic in ("drink", "eat", "cup") and _hides_contents(best, query.topic):
+        statements.append(node("cannot-see-contents", Word("eat" if query.topic == "eat" else "drink")))
+    return Reply(statements, [wording.answer_word(best)], [best])
+
+
+def _hides_contents(one: SceneObject, need: str) -> bool:
+    """A spray can looks like a bottle. Whoever asks for a cup will fill it themselves."""
+    return one.kind.is_a(*_SEALED) or (need != "cup" and one.kind.is_a(*_OPEN))
 
 
 def _taken_by(one: SceneObject, need: str, situation: Situation) -> list[SceneObject]:

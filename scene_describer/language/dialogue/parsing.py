@@ -15,7 +15,7 @@ _MAX_UNKNOWN_WORDS = 3
 _NEGATION = re.compile(r"\b(?:not|no|except|without)\b")
 _BEYOND_IT = re.compile(
     r"\bwith .* (?:it|them)$|^(?:ring|watch|iron|switch|light) (?:it|them)\b|\b(?:second|third) .*\bfrom\b"
-    r"|^(?:where|what) (?:(?:can|could|should|do) (?:i|we)|i can) (?!find|see)"
+    r"|^(?:where|what) (?:(?:can|could|should|do) (?:i|we)|i can) (?!find|see)|\b(?:my|a|any) name\b"
 )
 """What the rules below would misread: "with a lamp on it", "second from the left", "where can I put"."""
 _POSSESSIVE = re.compile(r"\b(?:its|their) (left|right)(?: side)?\b")

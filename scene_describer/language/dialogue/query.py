@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any
 
+OUT_OF_VIEW = "out-of-view"
+"""The topic of a question for the things that are only remembered."""
+
 
 class Intent(str, Enum):
     WHAT = "what"
@@ -77,7 +80,7 @@ class Reference:
     unchecked: tuple[str, ...] = ()
     """Words before the noun that cannot be verified: the "pool" of "pool table"."""
     count: int = 0
-    """The "two" of "two beds"."""
+    """The "two" of "two beds" and of "the two nearest"."""
     joined: bool = False
     """Whether "and" stands between the nouns."""
 
@@ -121,8 +124,10 @@ class Query:
     """False if words were left over that may change the meaning. Only a guess can then be given."""
     literal: bool = False
     """Whether the grammar accounted for every word, and knew every noun. Only then is there a yes or a no."""
+    strange: bool = False
+    """Whether it has words that nothing accounts for, so that it may only look like a follow-up."""
     topic: str = ""
-    """The need, the template of a remark, or the style of an overview."""
+    """The need, the template of a remark, the style of an overview, or `OUT_OF_VIEW`."""
     room: str = ""
     """The room that it names, if any."""
     preferences: tuple[tuple[str, str | bool], ...] = ()

@@ -17,7 +17,7 @@ from scene_describer.language.dialogue.answer import Status
 from scene_describer.language.dialogue.finding.finder import COMMITTED, Finder
 from scene_describer.language.dialogue.lexicon import is_called
 from scene_describer.language.dialogue.overviews import is_room
-from scene_describer.language.dialogue.query import Intent, Query, Reference
+from scene_describer.language.dialogue.query import OUT_OF_VIEW, Intent, Query, Reference
 from scene_describer.language.dialogue.reply import Ambiguity, Reply
 from scene_describer.language.dialogue.situation import Grounding, Situation
 from scene_describer.language.grouping import VAGUE, is_counted
@@ -36,6 +36,18 @@ _SIGNS_OF_ROOMS = {
 _OF_NO_OBJECT = ("cannot-act", "cannot-advise", "cannot-shell")
 _WITH_ABILITIES = ("cannot-act", "cannot-know", "cannot-shell")
 """The other refusals say themselves what it can do."""
+_IN_SIGHT = re.compile(
+    r"\b(?:you can see|in (?:your )?(?:view|sight)|see now)\b|est \w+ (?:can |do )?you see\b"
+)
+_AMONG_THE_SEEN = (
+    Intent.WHAT,
+    Intent.KINDS,
+    Intent.COUNT,
+    Intent.WHERE,
+    Intent.DISTANCE,
+    Intent.SIZE,
+    Intent.COLOR,
+)
 _ORDER_TO_GO = re.compile(
     r"\b(?:(?:go|move|drive|walk|head|navigate|roll|come|get)"
     r"(?: over| up| back| across| closer| and (?:stand|wait))?"
@@ -46,6 +58,16 @@ _NO_ORDER = re.compile(
     r"\b(?:not|never|no|dont|cant|without|avoid|away|stop|if|when|how|why|did|should|later|after|im|ill)\b"
     r"|\b(?:i|we|he|she|they)\b(?! (?:want|need|would like))"
 )
+
+
+def in_sight(query: Query, grounding: Grounding) -> Grounding:
+    """ "The farthest thing you can see" is one in view, if any such fits."""
+    if query.topic == OUT_OF_VIEW or not _IN_SIGHT.search(" ".join(query.words)):
+        return grounding
+    seen = replace(grounding, pool=grounding.pool & grounding.situation.visible)
+    return (
+        seen if query.kind in _AMONG_THE_SEEN and seen.find(query.subject, exactly=True).any() else grounding
+    )
 
 
 def narrowed(query: Query, grounding: Grounding, finder: Finder) -> Grounding:
@@ -62,20 +84,25 @@ def narrowed(query: Query, grounding: Grounding, finder: Finder) -> Grounding:
 
 def as_before(query: Query, grounding: Grounding) -> Grounding:
     """Of several tables, "the table" is the one that was last spoken of."""
-    situation = grounding.situation
+    situation, text = grounding.situation, " ".join(query.words)
     if query.kind in (Intent.FIND, Intent.KINDS, Intent.NEED):
         return grounding
     for one in query.references[query.kind in (Intent.EXISTS, Intent.COUNT) :]:
         plain = len(one.nouns) == 1 and not (
             one.plural or one.narrowed or one.unchecked or one in grounding.settled
         )
-        if plain and re.search(rf"\b(?:the|that|this) {re.escape(one.nouns[0])}\b", " ".join(query.words)):
+        if plain and re.search(rf"\b(?:the|that|this|my) {re.escape(one.nouns[0])}\b", text):
             fitting = {other.id: other for other in situation.members(grounding.named(one))}
-            meant = next((fitting[id_] for id_ in grounding.earlier if id_ in fitting), None)
+            own = f"my {one.nouns[0]}" in text
+            before = grounding.owned if own else grounding.earlier
+            meant = next((fitting[id_] for id_ in before if id_ in fitting), None)
             in_view = facts.dominant(situation.members(grounding.named(one) & situation.visible), situation)
-            if not meant and in_view and len(fitting) > 1 and f"this {one.nouns[0]}" in " ".join(query.words):
+            just_named = meant is not None and meant.id in grounding.focus
+            pointed = f"this {one.nouns[0]}" in text or (f"that {one.nouns[0]}" in text and not just_named)
+            if pointed and in_view and len(fitting) > 1 and meant not in in_view:
                 meant = in_view[0]
-            if not meant and len(fitting) > 1 and query.kind not in (Intent.GO, Intent.WAY, Intent.COMMAND):
+            moving = query.kind in (Intent.GO, Intent.WAY, Intent.COMMAND)
+            if not meant and len(fitting) > 1 and not (moving or own):
                 meant = _before_the_eyes(in_view, situation)
             unknown = [other for other in fitting.values() if other.name == one.nouns[0]]
             if len(unknown) == 1 and one.nouns[0] in VAGUE:

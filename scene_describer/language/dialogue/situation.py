@@ -112,6 +112,8 @@ class Grounding:
     robot: Robot = field(default_factory=Robot)
     earlier: tuple[int, ...] = ()
     """The ids that were spoken of singly, the latest first."""
+    owned: tuple[int, ...] = ()
+    """Those that the listener has called "my"."""
     scores: dict[Query, Any] = field(default_factory=dict, init=False)
     """The ranker's, by question."""
 

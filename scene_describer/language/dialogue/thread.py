@@ -44,6 +44,9 @@ _BARE_PLACE = re.compile(rf"(?:and|(?:what|how) about) ({'|'.join(_BARE_PLACES)}
 _THERE_IS_ONE = re.compile(
     r"(?:is there|do you see|can you see) one\b|are there any (?:on|near|by|next|in|under)\b"
 )
+_FROM_IT = re.compile(r"how (?:far|close)(?: away)? from (?!me|you|here|us)")
+_OF_EVERYTHING = re.compile(r"what is (?:nearest|closest|f[au]rthest)\b")
+_OVER_THERE = re.compile(r"\belse\b.* (?:over|a?round|near|back) there$")
 _OF_THOSE = re.compile(r"\bof (?:those|them|these)\b")
 
 
@@ -60,6 +63,8 @@ class Thread:
     nouns: tuple[str, ...] = ()
     earlier: tuple[int, ...] = ()
     """The objects that were spoken of singly, the latest first."""
+    owned: tuple[int, ...] = ()
+    """Those that the listener has called "my", which are kept for longer."""
     need: Query | None = None
     """The need that "it" was offered for, to which "anything softer?" returns."""
     missing: Reference | None = None
@@ -75,8 +80,15 @@ class Thread:
 
     def completed(self, query: Query) -> Query:
         """A query that stands by itself."""
-        if not query.understood or query.kind in (Intent.STOP, Intent.SILENCE, Intent.REPEAT):
+        if not query.understood or query.kind in (Intent.STOP, Intent.SILENCE):
             return query
+        whole = query if query.kind is Intent.REPEAT else self._filled_in(query)
+        if query.strange and _borrows(whole, query):
+            # A confident answer about the wrong thing is worse than none.
+            return Query(Intent.PHRASE, words=query.words, understood=False)
+        return whole
+
+    def _filled_in(self, query: Query) -> Query:
         query = self._followed_up(query)
         if self.unmet and query.subject.pronoun and not query.subject.ids and query.kind is not Intent.REMARK:
             return replace(self.unmet, preferences=query.preferences)
@@ -106,6 +118,11 @@ class Thread:
                 self.focus = (reply.mentioned[0].id,)  # But after "what is on the desk?", the desk.
             if len(self.focus) == 1:
                 self.earlier = tuple(dict.fromkeys((*self.focus, *self.earlier)))[:_REFERENTS_KEPT]
+                if any(
+                    re.search(rf"\bmy (?:\w+ )?{re.escape(noun)}\b", " ".join(query.words))
+                    for noun in subject.nouns
+                ):
+                    self.owned = tuple(dict.fromkeys((*self.focus, *self.owned)))[:_REFERENTS_KEPT]
         elif self.focus and subject.has_pronoun and not subject.pronoun:
             named = ()  # "Is anyone on it?" leaves "it" as it was.
         elif named and not (subject.other or subject.without or (self.focus and named[0] in phrases.PARTS)):
@@ -159,6 +176,24 @@ class Thread:
                 return query
             again = last.kind in (Intent.FIND, Intent.WHERE, Intent.NEED, Intent.GO)
             return Query(Intent.WHERE, Reference(pronoun=True)) if again else last
+        known = len(self.focus) == 1 or self.missing
+        if (
+            kind is Intent.DISTANCE
+            and known
+            and _FROM_IT.match(words)
+            and query.subject.nouns not in ((), self.nouns)
+        ):
+            return replace(query, kind=Intent.APART, subject=Reference(pronoun=True), landmark=query.subject)
+        if (
+            kind in (Intent.REST, Intent.WHAT, Intent.OVERVIEW)
+            and last
+            and _OVER_THERE.search(words)
+            and not query.subject.nouns
+        ):
+            places = [one.targets for one in last.subject.constraints if len(one.targets) == 1]
+            if places or self.focus:
+                near = Constraint("near", places[0] if places else (Reference(pronoun=True),))
+                return Query(Intent.WHAT, Reference(plural=True, constraints=(near,)), query.words)
         if kind is Intent.APART or (kind is Intent.DISTANCE and "apart" in query.words):
             return self._between(query)
         if kind is Intent.DETAIL and self.focus and query.subject.adjectives and _CHECKING.search(words):
@@ -224,6 +259,7 @@ class Thread:
         of_those = _OF_THOSE.search(words) and (subject.extreme or subject.adjectives)
         listed = last and last.kind in _LISTING and len(self.spoken) > 1
         best = listed and subject.extreme and not (subject.constraints or in_general or subject.other)
+        best = best and not (subject.count or _OF_EVERYTHING.match(words))
         if bare and self.spoken and (of_those or (best and kind is not Intent.PHRASE)):
             return replace(query, subject=replace(subject, ids=self.spoken, pronoun=False))
         # After "what is that red thing?", "the blue one" is any blue thing.
@@ -273,7 +309,7 @@ class Thread:
                 kind is Intent.WAY
                 and re.search(r"\b(?:get|fit|go) through", words)
                 and self.focus
-                and self.nouns == ("door",)
+                and kind_of(*self.nouns).is_a("door")
             ):
                 return Query(Intent.SIZE, Reference(pronoun=True), ("how", "wide"))
             meant = (
@@ -438,6 +474,13 @@ class Thread:
                 one for one in constraints if all(end.ids or not end.pronoun for end in one.targets)
             ]
         return replace(reference, constraints=tuple(constraints))
+
+
+def _borrows(whole: Query, said: Query) -> bool:
+    """Whether it names nothing itself, and takes its thing or its answer from the conversation."""
+    if whole.kind is Intent.REMARK or any(one.nouns for one in said.references):
+        return False
+    return whole.kind is Intent.REPEAT or any(one.nouns or one.ids for one in whole.references)
 
 
 def _pair_of(query: Query) -> tuple[Reference, ...]:

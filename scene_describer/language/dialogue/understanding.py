@@ -19,7 +19,7 @@ from scene_describer.language.dialogue.lexicon import Lexicon
 from scene_describer.language.dialogue.loose_reading import guessed_query, loose_query, without_idle_words
 from scene_describer.language.dialogue.mentions import qualified_by, spot_mentions, topical_mention
 from scene_describer.language.dialogue.parsing import MAX_LINKS, Parser
-from scene_describer.language.dialogue.query import Intent, Query, Reference
+from scene_describer.language.dialogue.query import OUT_OF_VIEW, Intent, Query, Reference
 from scene_describer.language.dialogue.spelling import english
 
 MAX_CHARACTERS = 300
@@ -38,6 +38,8 @@ _LEAST_PROBABILITIES = {
 _OVERRULES_UNKNOWN_NOUN, _OVERRULES_GRAMMAR = 0.4, 0.9
 """The probabilities at which the guess beats the grammar's reading, without and with all words known."""
 _SURELY_TOPICAL, _SEEKING, _SOCIAL = 0.7, 0.4, 0.35
+_FOLLOWS_ON = 0.65
+"""Below this probability, an utterance with unread words may well not be about what was spoken of before."""
 _MOST_REQUESTS = 3
 _SHORT_QUESTION = 4  # Words.
 _NO_REQUESTS = (Intent.SILENCE, Intent.PHRASE, Intent.AGAIN, Intent.DETAIL, Intent.SETTING, Intent.STOP)
@@ -54,6 +56,7 @@ _READ_WHOLE = (
 )
 """A remark may be the need itself, or take back an order."""
 _CHOOSING = (Intent.NEED, Intent.INSTEAD, Intent.REST, Intent.WHERE, Intent.EXISTS)
+_LISTS = ("kinds", "what", "overview", "surroundings", "rest")
 _NEEDED: dict[tuple[str, ...], str] = {("food",): "eat", ("snack",): "eat", ("drink",): "drink"}
 """Nouns that go by use: a box of cereal is food, though its kind is a box."""
 _INTENTS = {one.value: one for one in Intent}
@@ -72,11 +75,13 @@ class Interpreter:
         """As one request."""
         if len(utterance) > MAX_CHARACTERS:
             return Query(Intent.REMARK, topic="too-long")
+        if forms.PUZZLED.fullmatch(utterance):
+            return Query(Intent.REPEAT)
         return self._request(self._cleaned(utterance))
 
     def read_all(self, utterance: str) -> list[Query]:
         """Each request in it: "where's the cup and how big is it", "where are the cup and the bowl"."""
-        if len(utterance) > MAX_CHARACTERS:
+        if len(utterance) > MAX_CHARACTERS or forms.PUZZLED.fullmatch(utterance):
             return [self.read(utterance)]
         queries = []
         for query in self._requests(forms.as_two_requests(self._cleaned(utterance)), _MOST_REQUESTS):
@@ -153,18 +158,21 @@ class Interpreter:
     def _with_preferences(self, text: str) -> Query:
         text, preferences = forms.without_preferences(text)
         asks_too = spot_mentions(text.split(), self._lexicon) or forms.MEASURING.search(text)
-        if preferences and not asks_too:
+        if preferences and (not asks_too or forms.CONVERTING.match(text)):
             return Query(Intent.SETTING, preferences=preferences)
         if forms.UNFINISHED.search(text):
             return Query(Intent.REMARK, topic="unfinished")
         if forms.WALL.match(text) and not spot_mentions(text.split(), self._lexicon):
             return Query(Intent.WALL, words=tuple(text.split()), preferences=preferences)
         text, within = forms.without_range(text)
-        if within:
+        count, extreme = forms.top_few(text) or (0, "")
+        if within or count:
             named = topical_mention(
                 words := text.split(), self._lexicon, self._model.guess(words).roles["topical"]
             )
-            sought = Reference((named.noun,) if named else (), plural=True, within=within)
+            sought = Reference(
+                (named.noun,) if named else (), plural=True, extreme=extreme, count=count, within=within
+            )
             return Query(Intent.KINDS, sought, tuple(words), preferences=preferences)
         denied = forms.NOT_THAT_ONE.search(text)
         query = self._within_remarks((denied[1] if denied else text).split())
@@ -193,9 +201,15 @@ class Interpreter:
         guess = self._model.guess(named)
         gist = gist_of(named, guess.roles, self._lexicon)
         whole = _INTENTS.get(guess.label.split()[0], Intent.REMARK) in _READ_WHOLE or parsed.literal
+        # In a list, "besides the chairs" is no mere remark.
+        whole |= guess.label in _LISTS and bool(forms.without_exceptions(text, self._lexicon)[1])
         if whole or named[gist.span] == named:
             query = self._plainly(" ".join(named))
-            if gist.unwanted and not parsed.literal and query.kind in _CHOOSING:
+            if (
+                gist.unwanted
+                and not (parsed.literal or query.subject.excluded[1:])
+                and query.kind in _CHOOSING
+            ):
                 return replace(gist, antecedent=None).applied_to(query)
             return query if named == words else replace(query, literal=False)
         request = " ".join(without_courtesies(named[gist.span]))
@@ -227,6 +241,9 @@ class Interpreter:
         name, _, need = guess.label.partition(" ")
         if name == "person" and guess.probability > _LEAST_PROBABILITY and not parsed.literal:
             return Query(Intent.EXISTS, Reference(("anyone",)), tuple(words))
+        if name == OUT_OF_VIEW and guess.probability > _OVERRULES_UNKNOWN_NOUN and not parsed.literal:
+            return Query(Intent.KINDS, Reference(plural=True), tuple(words), topic=name)
+        name = "kinds" if name == OUT_OF_VIEW else name
         name = "exists" if name == "person" else name
         kind, topic = (_INTENTS[name], need) if name in _INTENTS else (Intent.REMARK, name)
         if kind is Intent.AGAIN and forms.THE_SHELL.search(text):
@@ -247,7 +264,17 @@ class Interpreter:
             asked = self._parser.parse(text[asking.start() :].split())  # "I want to draw, is there a pen?"
             if asked.literal and asked.kind in (Intent.WHERE, Intent.EXISTS) and asked.subject.nouns:
                 return replace(query, landmark=asked.subject)
-        return query
+        return replace(query, strange=self._is_strange(words, guess))
+
+    def _is_strange(self, words: Sequence[str], guess: Guess) -> bool:
+        """It takes two of three signs: no pronoun, an unsure guess, and a word foreign to that guess."""
+        known = phrases.FUNCTION_WORDS | phrases.NEVER_IN_NOUNS | self._lexicon.forms.keys()
+        unread = [word for word in words if word not in known and word.isalpha() and not word.endswith("ly")]
+        unanchored = phrases.PRONOUNS.isdisjoint(words) and {"one", "ones", "its", "else"}.isdisjoint(words)
+        unsure = max(guess.probability, 0 if unanchored else guess.seeking) < _FOLLOWS_ON
+        if unanchored == unsure:
+            return unsure and bool(unread)
+        return any(self._model.is_foreign(word, guess.label) for word in unread)
 
     def _stands(
         self, parsed: Query, guessed: Intent, guess: Guess, words: Sequence[str], topical: Array

@@ -42,7 +42,19 @@ _ASIDE = {
 }
 _STEPS = re.compile(r"\b(?:stairs|drops|(?:any|there|or) steps|an? (?:step|drop) (?:ahead|down|here))\b")
 _WHICH_WAY = re.compile(r"\bwhich (?:side|way|direction)\b")
-_TRIPPING = {"floor", "ground", "trip", "fall", "hazard", "hazards", "clutter"}
+_TRIPPING = {
+    "floor",
+    "ground",
+    "trip",
+    "fall",
+    "hazard",
+    "hazards",
+    "clutter",
+    "stumble",
+    "wires",
+    "cables",
+    "cords",
+}
 
 
 def obstacles(situation: Situation, goal: SceneObject | None = None, words: Sequence[str] = ()) -> Reply:
@@ -72,8 +84,7 @@ def obstacles(situation: Situation, goal: SceneObject | None = None, words: Sequ
         lying = (
             [node("on-floor", wording.introduced(low)), *facts.nearest_of(low, situation)[-1:]] if low else []
         )
-        caution = [node("may-miss-low")] * (first is not None)  # The other replies have their own.
-        statements = [*litter, *reply.statements, *lying, *caution]
+        statements = [*litter, *reply.statements, *lying]
         return replace(reply, statements=statements, objects=[*reply.objects, *low])
     return reply
 

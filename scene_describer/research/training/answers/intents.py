@@ -1,6 +1,7 @@
 """Tunes a sentence encoder on utterances.txt, to tell each one's intent and the roles of its words."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from random import Random
 from typing import Any
@@ -102,7 +103,16 @@ def learn_intents(
         schedule.step()
     weights = {name.removeprefix("encoder."): one.numpy() for name, one in network.state_dict().items()}
     positions = "embeddings.position_embeddings.weight"
-    return IntentModel(labels, pieces, weights | {positions: weights[positions][: MAX_PIECES + 2]})
+    weights[positions] = weights[positions][: MAX_PIECES + 2]
+    return IntentModel(labels, pieces, weights, taught_words(utterances))
+
+
+def taught_words(utterances: Sequence[tuple[str, str]]) -> dict[str, set[str]]:
+    """By label, without the remarks and the placeholders."""
+    words = defaultdict(set)
+    for text, label in utterances:
+        words[label].update(re.findall(r"\b[a-z]+\b", re.sub(r"\{.*?\}", "", text)))
+    return words
 
 
 @torch.no_grad()
