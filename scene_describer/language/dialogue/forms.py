@@ -130,10 +130,14 @@ _ALLOWED_LABELS = (
     (re.compile(r"what is in the way to |can i fit through$|.*\b(?:obstacles?|trip (?:over|on)|trip hazards?)\b"), "way"),
     (re.compile(r"where (?:(?:can|could|should|would) (?:i|we)|i can) (?!find|see|look|get an?\b)|(?:what|something|anything) (?:can |that )?i (?:can )?use\b"), "need|cannot-know"),
     (re.compile(r"where (?:is|are) (?:the|my)\b"), "where|need|relate|distance"),
+    (re.compile(r"is (?:this|that) my \w+$"), "(?!room|command|go$|detail)"),
+    (re.compile(r"(?:is|are) there .* on the \w+$"), "(?!cannot-state|command|go$|detail)"),
     (re.compile(r"(?:is|are|was|were|does|did|has|what|which|who|where|when|how)\b"), "(?!command|go$|detail)"),
     (re.compile(r"(?:put|bring|fetch|grab|hand|pass|carry|close|open)(?: me| us)? (?:the|my|this|that)\b"), "command|cannot-act|need"),
     (re.compile(r"(?:the|my) (?:\w+ ){1,2}(?:is|are) (?!.*\b(?:go|take|bring|get|fetch|can|could|would)\b)"), "(?!command|go$)"),
     (re.compile(r".*\b(?:can|could|would) you (?:turn|switch) (?:it|the \w+|my \w+) o(?:n|ff)$|(?:turn|switch) o(?:n|ff) (?:the|my)\b"), "command"),
+    (re.compile(r".*\btake me$"), "(?!silence|noted)"),
+    (re.compile(r".*\b(?:where|which way|how far)\b"), "(?!low-vision)"),
 )  # fmt: skip
 """The labels that a sentence of each form may have."""
 MEASURING = re.compile(r"^(?:how (?:far|big|high|wide|long|tall)|what (?:is|size|height)|where is|distance|gap)\b|\b(?:distance|height|width) (?:to|of)\b")  # fmt: skip

@@ -168,7 +168,7 @@ def _tagged_query(kind: Intent, words: Sequence[str], lexicon: Lexicon, topical:
         unknown = forms.UNKNOWN_THING.search(" ".join(words[own.end if own else 0 :]))
         if others:
             landmark = referred_by((later or others)[0])
-        elif unknown and phrases.NOT_OBJECTS.isdisjoint(unknown[1].split()):
+        elif unknown and (phrases.NOT_OBJECTS | {"left", "right"}).isdisjoint(unknown[1].split()):
             landmark = Reference((unknown[1],))
     phrase = read_phrase(words, lexicon)
     about_it = subject.nouns == (phrase.noun,) or not mentions

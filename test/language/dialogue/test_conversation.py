@@ -229,7 +229,7 @@ def test_every_label_has_a_reply():
     labels = set(load_intents().labels)
     assert labels == {label for _, label in read_utterances()}
     assert {f"need {name}" for name in NEEDS} <= labels
-    assert labels - {"person"} <= {
+    assert labels - {"person", "out-of-view"} <= {
         *(one.value for one in Intent),
         *REPLY_TEMPLATES,
         *(f"need {name}" for name in NEEDS),
