@@ -193,9 +193,8 @@ def command(query: Query, grounding: Grounding) -> Reply | Ambiguity:
         if where.go and grounding.robot.takes_goals:
             return where  # The narrator adds whether there is a goal.
         ahead = way.obstacles(situation, where.objects[0]).statements
-        if subject.nouns and re.search(
-            rf"\b(?:around|past) the {re.escape(subject.nouns[0])}\b", " ".join(query.words)
-        ):
+        it = f"the {re.escape(subject.nouns[0])}|" if subject.nouns else ""
+        if re.search(rf"\b(?:around|past) (?:{it}it|them|that)\b", " ".join(query.words)):
             ahead = way.obstacles(situation, words=("left", "right")).statements  # It is no destination.
         if query.kind is Intent.WAY and subject.pronoun and "how" not in query.words:
             return replace(where, statements=ahead, tells_age=True)  # Where it is has just been said.

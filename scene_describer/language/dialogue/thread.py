@@ -304,7 +304,8 @@ class Thread:
                 and last.kind is kind is Intent.WAY
                 and re.search(r"\b(?:a?round|past|in between)\b", words)
             ):
-                return last
+                to_a_thing = last.subject.nouns or last.subject.pronoun
+                return last if to_a_thing else replace(last, words=(*last.words, *query.words))
             if (
                 kind is Intent.WAY
                 and re.search(r"\b(?:get|fit|go) through", words)

@@ -41,7 +41,7 @@ _ASIDE = {
     **dict.fromkeys(("back", "backward", "backwards", "behind", "reverse"), (-1j, "behind me")),
 }
 _STEPS = re.compile(r"\b(?:stairs|drops|(?:any|there|or) steps|an? (?:step|drop) (?:ahead|down|here))\b")
-_WHICH_WAY = re.compile(r"\bwhich (?:side|way|direction)\b")
+_WHICH_WAY = re.compile(r"\b(?:which (?:side|way|direction)|(?:around|past) (?:it|them|that))\b")
 _TRIPPING = {
     "floor",
     "ground",
@@ -139,6 +139,7 @@ def _obstructing(situation: Situation, standing: Array | None = None) -> Array:
 
 def _to(goal: SceneObject, situation: Situation, floor: FloorAhead | None) -> Reply:
     row, on = situation.index(goal), situation.relations["on-top-of"].strictly
+    named = noun_phrases.definite([goal])  # The listener may have meant another way, and must hear which.
     heading = np.exp(1j * np.angle(centers(situation.boxes)[row]))
     own = on[row] | on[:, row] | (np.arange(len(on)) == row)
     supports = on[row] & ~situation.mask(one.kind.is_a("rug") for one in situation.objects)
@@ -147,11 +148,11 @@ def _to(goal: SceneObject, situation: Situation, floor: FloorAhead | None) -> Re
     if at_hand or (floor and raised and situation.ranges[row] < _AT_THE_SUPPORT):
         higher = _obstructing(situation, situation.boxes.top > situation.boxes.bottom[row]) & ~own
         first = _first_object(situation, heading, situation.ranges[row], higher, _REACHING_HALF_WIDTH)
-        return _in_the_way(first, situation) if first else Reply([node("way-there-unknown")])
+        return _in_the_way(first, situation) if first else Reply([node("way-there-unknown", named)])
     length = situation.ranges[supports].min(initial=situation.ranges[row])
     first = _first_obstacle(situation, floor, heading, length, _obstructing(situation) & ~own, own)
     if first is None:
-        reply = _nothing_in_the_way(situation, floor, heading, length - _ARRIVED, "")
+        reply = _nothing_in_the_way(situation, floor, heading, length - _ARRIVED, "", named)
         return replace(reply, status=Status.ANSWERED)
     if floor is None or not floor.grid.floor_seen:
         return _in_the_way(first, situation)
@@ -236,14 +237,14 @@ def _is_wall(first: Obstacle, situation: Situation, heading: complex) -> bool:
 
 
 def _nothing_in_the_way(
-    situation: Situation, floor: FloorAhead | None, heading: complex, length: float, where: str
+    situation: Situation, floor: FloorAhead | None, heading: complex, length: float, where: str, *goal: Tree
 ) -> Reply:
-    """`where` is empty on the way to a thing."""
+    """`where` is empty on the way to a `goal`."""
     distance, place = situation.listener.distance, Word(where or "there")
     if floor is None or length < _ARRIVED + UNDERFOOT:
         if where and heading != 1j:
             return Reply([node("way-unseen", place)], status=Status.NOT_SEEN)
-        return Reply([node("way-unknown" if where else "way-there-unknown")], status=Status.NOT_SEEN)
+        return Reply([node("way-unknown" if where else "way-there-unknown", *goal)], status=Status.NOT_SEEN)
     stretch = floor.seen_stretch(heading, min(length, _FAR_AHEAD), _WALKING_HALF_WIDTH)
     if not stretch or stretch[1] - stretch[0] < UNDERFOOT:
         return Reply([node("way-unseen", place)], status=Status.NOT_SEEN)
@@ -255,7 +256,7 @@ def _nothing_in_the_way(
     end -= _EDGE
     if not whole and end < _STEP:
         return Reply([node("way-unseen", place)], status=Status.NOT_SEEN)
-    said = node("way-there-clear") if whole else node("way-clear", place, Word(distance(end)))
+    said = node("way-there-clear", *goal) if whole else node("way-clear", place, Word(distance(end)))
     return Reply([said], confidence=1.0)
 
 

@@ -37,7 +37,7 @@ def talk(scene, *utterances, robot=None, listener=None, **options):
             "The floor straight ahead looks clear for about four meters, but",
         ),
         (None, "can I back up", "The floor behind me looks clear for about one and a half meters"),
-        (None, "how do I get to the door", "The floor on the way there looks clear"),
+        (None, "how do I get to the door", "The floor on the way to the door looks clear"),
         (None, "is anything on the floor", "I don't see anything on the floor"),
         (SOFA, "what is in my way", "There is a sofa in the way, about one and a half meters from me."),
         (SOFA, "how do I get to the door", "degrees to my right, then bear left"),
@@ -123,3 +123,16 @@ def test_no_height_is_given_above_a_floor_that_was_only_guessed(question):
     text = talk(unseen, question).text
     assert "75 centimeters" not in text
     assert ("1.2 meters" if "big" in question else "haven't seen the floor") in text
+
+
+@pytest.mark.parametrize(
+    "question", ["can you get around it", "can I get past it", "how do I get around that"]
+)
+def test_the_way_around_a_thing_is_not_the_way_to_it(question):
+    text = talk(known(DOOR, SOFA), "can I keep going straight", question).text
+    assert "to my left" in text and "to my right" in text
+    assert "to the sofa" not in text and "between me and" not in text
+
+
+def test_a_way_that_is_called_clear_says_where_it_leads():
+    assert "on the way to the door" in talk(known(DOOR), "take me to the door", "is the way clear").text
