@@ -15,6 +15,7 @@ from scene_describer.language.dialogue import caveats, clarifying, overviews, re
 from scene_describer.language.dialogue.answer import Answer, Outage, Status
 from scene_describer.language.dialogue.consulting import RANKED, consult, guessed
 from scene_describer.language.dialogue.finding.finder import Finder, load_finder
+from scene_describer.language.dialogue.follow_ups import completed
 from scene_describer.language.dialogue.knowledge import Knowledge
 from scene_describer.language.dialogue.lexicon import lexicon_for
 from scene_describer.language.dialogue.query import Intent, Query, Reference
@@ -180,7 +181,7 @@ class Answerer:
                 return self._said(reply, asked.query, grounding, outage, ordering, warned)
         words = query.words
         if query.kind is not Intent.FIND or not guess:
-            query = self._thread.completed(query)
+            query = completed(self._thread, query)
         situation = knowledge.situation(query, self.addressed, bool(outage))
         situation.familiar = self._thread.focus
         grounding = Grounding(
