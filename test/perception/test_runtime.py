@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import torch
@@ -66,3 +70,24 @@ def test_a_gpu_that_torch_cannot_run_on_is_passed_over(monkeypatch):
     assert runtime.resolve_device("auto") == "cpu"
     with pytest.raises(InputError, match="cannot run on the GPU"):
         runtime.resolve_device("cuda")
+
+
+HELD_TO_AVX2 = """
+import numpy as np, torch
+from scene_describer.perception.network.quantisation import compress_weights
+from scene_describer.perception.network.runtime import compile_module
+
+torch.manual_seed(0)
+network = torch.nn.Sequential(torch.nn.Linear(256, 256)).requires_grad_(False)
+inputs = torch.randn(1, 64, 256)
+exact = network(inputs).numpy()
+compress_weights(network)
+(output,) = compile_module(lambda: network, [inputs.numpy()], [], "cpu")(inputs.numpy())
+print(np.linalg.norm(output - exact) / np.linalg.norm(exact))
+"""
+
+
+def test_compressed_weights_run_where_the_processor_is_held_to_avx2(tmp_path):
+    """In a process of its own, since OpenVINO reads the limit once."""
+    environment = os.environ | {runtime.MAX_INSTRUCTIONS: "AVX2", "XDG_CACHE_HOME": str(tmp_path)}
+    assert float(subprocess.check_output([sys.executable, "-c", HELD_TO_AVX2], env=environment)) < 0.02

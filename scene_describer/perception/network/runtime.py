@@ -150,6 +150,8 @@ def _compile(folder: Path, precision: str) -> Any:
         "ENABLE_CPU_PINNING": "NO",
         "INFERENCE_PRECISION_HINT": precision,
     }
+    if _held_to():  # It would still multiply 8-bit weights with VNNI, and then find no kernels for that.
+        settings["DYNAMIC_QUANTIZATION_GROUP_SIZE"] = "0"
     # A compiled network keeps its precision, and the cache may have come from another processor.
     compiled = folder / f"{precision}{_held_to()}"
     intact = {blob for blob in compiled.glob("*.blob") if is_intact(blob)}
