@@ -123,7 +123,8 @@ def soak(bench: Bench, minutes: int, walk_seconds: float) -> Rows:
             for _ in range(round(seconds * 2)):
                 bench.spin(0.5)
                 values = bench.observer.values("perception")
-                frame_times[values["frames"]] = float(values["frame time (s)"])
+                if "frames" in values:  # The first diagnostics may be from before the first frame.
+                    frame_times[values["frames"]] = float(values["frame time (s)"])
                 samples.append(_megabytes(bench))
         sizes.append(median(samples))
         loads.append(os.getloadavg()[0])
