@@ -24,6 +24,7 @@ from scene_describer.speech.voice import check_length
 from scene_describer.visualization.overlay import draw_overlay
 
 _MAX_RELATIONS = 100
+_BUSY_SHARE = 0.15  # Of the time. Drawing every frame would starve the parser on two cores.
 _FRAMES_KEPT = 30
 """A scene arrives later than its frame, by the time that perception takes."""
 
@@ -46,7 +47,7 @@ class VisualizerNode(BaseNode[VisualizerSettings]):
         self._description: msg.Description | None = None
         self._relations: list[msg.Relation] = []
         self._highlight: frozenset[int] = frozenset()
-        self._answered_at = 0.0
+        self._answered_at = self._rests_until = 0.0
         self._frames: deque[msg.Rgbd] = deque(maxlen=_FRAMES_KEPT)
         self._scene_frame: msg.Rgbd | None = None
         self._rgbd: Subscription | None = None
@@ -80,7 +81,7 @@ class VisualizerNode(BaseNode[VisualizerSettings]):
             self._place = (scene.camera_pose, message.fixed_frame)
         moved = {one.subject.id for one in scene.changes if one.subject and one.kind is ChangeKind.MOVED}
         self._relations = [one for one in self._relations if not moved & {one.source, one.target}]
-        self._redraw()
+        self._redraw(at_once=bool(scene.changes))
 
     def _on_description(self, message: msg.Description) -> None:
         check_length(" ".join(sentence.text for sentence in message.sentences))
@@ -93,20 +94,22 @@ class VisualizerNode(BaseNode[VisualizerSettings]):
         self._answered_at = time.monotonic()
         self._redraw()
 
-    def _redraw(self) -> None:
+    def _redraw(self, *, at_once: bool = True) -> None:
         self._stale = {"markers", "overlay"}
+        self._rests_until = 0.0 if at_once else self._rests_until
         self._draw()
 
     def _draw(self) -> None:
-        if self._scene is None:
+        self._scene_frame = self._scene_frame or next(
+            (one for one in self._frames if one.header.stamp == self._header.stamp), None
+        )
+        started = time.monotonic()
+        if self._scene is None or started < self._rests_until:
             return
         if "markers" in self._stale and self._markers.get_subscription_count():
             self._stale.remove("markers")
             pose, frame = self._place or (np.eye(4), self._header.frame_id)
             self._markers.publish(to_markers(self._scene, pose, frame, self._relations, self._highlight))
-        self._scene_frame = self._scene_frame or next(
-            (one for one in self._frames if one.header.stamp == self._header.stamp), None
-        )
         if "overlay" in self._stale and self._scene_frame:
             self._stale.remove("overlay")
             image = from_rgbd(self._scene_frame)
@@ -115,3 +118,4 @@ class VisualizerNode(BaseNode[VisualizerSettings]):
             )
             overlay = draw_overlay(image.color, image.camera, self._scene, text, self._highlight)
             self._overlay.publish(to_image(overlay, "rgb8", self._header))
+        self._rests_until = started + (time.monotonic() - started) / _BUSY_SHARE
