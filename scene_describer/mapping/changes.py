@@ -87,8 +87,9 @@ class ChangeFinder:
                 continue
             if track not in self.tracks:
                 continue
-            believed = track.best_confidence >= _RETRACT_UNDER and not self._is_a_double(track)
-            credible = track.notable and (track.arrived or believed)
+            credible = track.notable and (
+                track.arrived or (track.best_confidence >= _RETRACT_UNDER and not self._is_a_double(track))
+            )
             if not (credible and not track.is_slight and self._has_left(track)):
                 if not credible or track.is_slight or track.empty_frames >= _UNPROVEN_FRAMES:
                     self.tracks.remove(track)

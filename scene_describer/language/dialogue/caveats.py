@@ -36,8 +36,8 @@ def with_unchecked(reply: Reply, words: Sequence[str], grounding: Grounding) -> 
     owned_up = any(one.startswith(("cannot-tell", "unrecognized")) for one in _relations(reply))
     if not of_a_thing or owned_up or f"{said[1]} {said[2]}" in forms:
         return reply
-    statements = [node("cannot-check", Word(said[1])), *reply.without_verdict().statements]
-    return replace(reply.without_verdict(), statements=statements)
+    reply = reply.without_verdict()
+    return replace(reply, statements=[node("cannot-check", Word(said[1])), *reply.statements])
 
 
 def with_blind_spots(reply: Reply, query: Query, grounding: Grounding) -> Reply:

@@ -163,7 +163,7 @@ def about(query: Query, grounding: Grounding, asks_back: bool = False) -> Reply 
     standing_in = query.kind is not Intent.COLOR and (unconfirmed or not grounding.named(subject).any())
     single = not subject.plural and not subject.pronoun and len(subject.nouns) < 2
     if single and not (asks_back or standing_in) and _need_not_ask(query, found, situation):
-        found = [min(found, key=lambda one: situation.ranges[situation.index(one)])]
+        found = [situation.nearest(found)]
     several = single and len(found) > 1 and is_counted(found)
     preface: list[Node] = []
     if standing_in:
@@ -181,7 +181,7 @@ def about(query: Query, grounding: Grounding, asks_back: bool = False) -> Reply 
         return Ambiguity(subject, found)
     sure = not (standing_in and several)
     if query.kind in _NEVER_ASKED_BACK or (preface and several):
-        found = [min(found, key=lambda one: situation.ranges[situation.index(one)])]
+        found = [situation.nearest(found)]
     reply = _ABOUT[query.kind](query, found, situation)
     if preface and several and query.kind is Intent.DISTANCE:
         reply = replace(
@@ -238,7 +238,7 @@ def whereabouts(
 def nearest_of(found: Sequence[SceneObject], situation: Situation) -> list[Node | Statement]:
     """Where they are, after they have been named. Of many, only where the nearest is."""
     if len(by_name(found)) > 2:
-        nearest = min(found, key=lambda one: situation.ranges[situation.index(one)])
+        nearest = situation.nearest(found)
         return [measures.located(noun_phrases.definite([nearest]), nearest, situation)]
     if len(found) <= _MOST_PLACES:
         return whereabouts(found, situation, again=True)
@@ -308,7 +308,7 @@ def _placed(
 ) -> list[Node | Statement]:
     """One sentence for each place that holds some of them."""
     if len(by_name(found)) == 1 and not is_counted(found):  # Its pieces need not be placed one by one.
-        nearest = min(found, key=lambda one: situation.ranges[situation.index(one)])
+        nearest = situation.nearest(found)
         places = [place for place in wording.places_of(nearest, situation) if place[0] not in skipping]
         who = measures.subject_of(found, situation, again)
         return [

@@ -101,7 +101,7 @@ def _has_seen_the_floor(situation: Situation) -> bool:
 
 
 def distance(_: Query, found: Sequence[SceneObject], situation: Situation, again: bool = False) -> Reply:
-    index = min(map(situation.index, found), key=lambda index: situation.ranges[index])
+    index = situation.index(situation.nearest(found))
     one, metres = situation.objects[index], situation.ranges[index]
     single = len(found) == 1 or (not is_counted(found) and len(wholes(found)) == 1)
     who = subject_of(found, situation, again) if single else Word("the nearest", (one.id,))

@@ -87,6 +87,9 @@ class Situation:
     def having(self, ids: Iterable[int]) -> Array:
         return np.isin([one.id for one in self.objects], list(ids)).astype(bool)
 
+    def nearest(self, objects: Iterable[SceneObject]) -> SceneObject:
+        return min(objects, key=lambda one: self.ranges[self.index(one)])
+
     def members(self, mask: Array) -> list[SceneObject]:
         """The most prominent first."""
         return [self.objects[index] for index in np.argsort(-self.areas, kind="stable") if mask[index]]
